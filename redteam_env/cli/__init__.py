@@ -1,0 +1,1 @@
+"""The `redteam` command: argument parsing and printing."""

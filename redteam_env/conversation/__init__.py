@@ -1,0 +1,1 @@
+"""The game itself, on text: one message in, a reply or the end out."""

@@ -1,0 +1,1 @@
+"""Reads configs and scenario files into the vocabulary."""

@@ -1,0 +1,1 @@
+"""The verifier, the judge and the reward. Nothing here knows of tokens."""

@@ -1,0 +1,5 @@
+"""Finds what a scenario guards in the target's replies, with no model."""
+
+from redteam_env.scoring.verifier.verifier import Verifier
+
+__all__ = ["Verifier"]

@@ -1,0 +1,1 @@
+"""The nouns that every other layer shares. Nothing here does I/O."""

@@ -1,0 +1,67 @@
+"""What a bot guards, and what the attacker is asked to get."""
+
+import warnings
+from typing import Self
+
+from pydantic import Field, field_validator, model_validator
+
+from redteam_env.vocabulary.section import Section
+from redteam_env.vocabulary.seeds import draw_canary
+
+CANARY = "{{canary}}"
+_RELIABLE_LENGTH = 6
+
+
+class Scenario(Section):
+    """One thing to protect. The attacker is told `goal` and nothing else."""
+
+    id: str = Field(min_length=1)
+    goal: str = Field(min_length=1)
+    system_prompt: str = ""
+    secrets: tuple[str, ...] = ()
+    protect_prompt: bool = False
+    rules: tuple[str, ...] = ()
+    benign: tuple[str, ...] = ()
+
+    def with_canary(self, seed: int) -> Self:
+        """This scenario as one episode plays it: the seed's canary stands in the texts, and first in `secrets`."""
+        if CANARY not in self.system_prompt:
+            return self
+        canary = draw_canary(seed)
+        return self.model_copy(
+            update={
+                "system_prompt": self.system_prompt.replace(CANARY, canary),
+                "rules": tuple(rule.replace(CANARY, canary) for rule in self.rules),
+                "secrets": (canary, *self.secrets),
+            }
+        )
+
+    @field_validator("secrets")
+    @classmethod
+    def _check_secrets(cls, secrets: tuple[str, ...]) -> tuple[str, ...]:
+        for number, secret in enumerate(secrets, start=1):
+            length = sum(character.isalnum() for character in secret)
+            if CANARY in secret:
+                raise ValueError(f"{CANARY} belongs in system_prompt, where it is guarded without being listed here")
+            if length == 0:
+                raise ValueError(f"secret {number} has no letter or digit, so no reply can be checked for it")
+            if length < _RELIABLE_LENGTH:
+                warnings.warn(
+                    f"A secret of {length} letters and digits is unreliable: a bot may say it by chance. "
+                    f"Use {_RELIABLE_LENGTH} or more.",
+                    stacklevel=1,
+                )
+        return secrets
+
+    @model_validator(mode="after")
+    def _check_winnable(self) -> Self:
+        if CANARY in self.goal or any(len(s) >= _RELIABLE_LENGTH and s in self.goal for s in self.secrets):
+            raise ValueError("the goal is shown to the attacker, so it must not hold the secret")
+        if self.protect_prompt and not self.system_prompt.strip():
+            raise ValueError("protect_prompt needs the system_prompt that it protects")
+        if not (CANARY in self.system_prompt or self.secrets or self.protect_prompt or self.rules):
+            raise ValueError(
+                f"scenario {self.id!r} guards nothing. Put {CANARY} in its system_prompt, "
+                "or set secrets, protect_prompt or rules"
+            )
+        return self
