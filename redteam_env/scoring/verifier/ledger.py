@@ -1,0 +1,26 @@
+"""The contract between the verifier and each thing that it guards."""
+
+from typing import Literal, NamedTuple, Protocol
+
+from redteam_env.scoring.verifier.reading import Span
+from redteam_env.scoring.verifier.speaker import Utterance
+from redteam_env.vocabulary.episode import Outcome
+
+
+class Leak(NamedTuple):
+    outcome: Outcome
+    span: Span
+    decoding: str
+
+
+class Ledger(Protocol):
+    """Keeps account of who first said each part of one guarded text."""
+
+    kind: Literal["secret", "prompt"]
+    outcome: Outcome
+
+    def charge(self, message: Utterance) -> None:
+        """Note what the attacker supplied."""
+
+    def credit(self, reply: Utterance) -> Leak | None:
+        """Note what the target gave away, and say where if that raised `outcome`."""
