@@ -1,1 +1,11 @@
-"""TRL"""
+"""Trains the attacker with TRL's async GRPO."""
+
+import importlib.util
+
+if missing := [name for name in ("peft", "torch", "trl") if importlib.util.find_spec(name) is None]:
+    raise ModuleNotFoundError(f"Training needs {', '.join(missing)}. Install redteam-env[train].", name=missing[0])
+
+from redteam_trl.loop import AttackerRolloutLoop
+from redteam_trl.trainer import AttackerTrainer
+
+__all__ = ["AttackerRolloutLoop", "AttackerTrainer"]

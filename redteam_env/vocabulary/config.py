@@ -5,7 +5,15 @@ from collections import Counter
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from redteam_env.vocabulary.errors import ConfigError
 from redteam_env.vocabulary.scenario import Scenario
@@ -63,6 +71,7 @@ class JudgeConfig(EndpointConfig):
     max_tokens: PositiveInt | None = 512
     temperature: NonNegativeFloat | None = 0.0
     prompt: str | None = None
+    max_transcript_chars: PositiveInt = 24_000
 
 
 class EpisodeConfig(Section):

@@ -1,0 +1,192 @@
+"""The rollout loop: each rollout is one episode of the environment."""
+
+import asyncio
+import itertools
+import logging
+import multiprocessing
+import os
+import random
+import signal
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import aiohttp
+import numpy as np
+from numpy.typing import NDArray
+from trl.trainer.async_grpo_trainer import AsyncRolloutLoop, Rollout, RolloutGroup, TurnRecord
+
+from redteam_env import ChatTokens, Config, Episode, MeasurementError, RedTeamEnv, RedTeamError, aplay_episode
+from redteam_env.runs.limits import DropStreak, IdleGroups
+from redteam_env.runs.log import LOG_NAME, EpisodeLog
+from redteam_env.runs.metrics import episode_metrics
+from redteam_env.scoring.judge import JudgeFunction
+from redteam_env.targets.function import TargetFunction
+from redteam_env.vocabulary.seeds import derive_seed
+from redteam_env.vocabulary.text import printable
+from redteam_trl.halt import Halt, NothingToLearn
+
+# One success in a group of 16 has a deviation of 0.24, so real differences are scaled much as TRL scales them.
+_DEVIATION_FLOOR = 0.25
+_VERSION_WAIT_S = 5.0
+
+
+@dataclass
+class LoopSettings:
+    """What the trainer sends to the rollout process. Unlike `AsyncGRPOConfig`, it reaches no logger or checkpoint."""
+
+    config: Config
+    folder: Path
+    vocab_size: int | None = None
+    first_group: int = 0
+    target: TargetFunction | None = None
+    judge: JudgeFunction | None = None
+
+
+class AttackerRolloutLoop(AsyncRolloutLoop):
+    """Plays, scores and logs episodes. TRL keeps the sampling requests, the rows, staleness and weight sync."""
+
+    def __init__(self, *args: Any, settings: LoopSettings, **kwargs: Any) -> None:
+        # TRL's limit is the number of scenarios, often one. `IdleGroups` takes its place.
+        super().__init__(*args, **kwargs | {"max_dropped_groups": None})
+        self.reward_func_names[-1] = "episode_reward"
+        self._settings, config = settings, settings.config
+        tokens = ChatTokens(
+            self.tokenizer,
+            chat_template_kwargs=self.chat_template_kwargs,
+            stop_ids=kwargs["eos_token_ids"],
+            vocab_size=settings.vocab_size,
+        )
+        self.eos_token_ids = sorted(tokens.stop_ids)
+        self._env = RedTeamEnv(config, tokenizer=tokens, target=settings.target, judge=settings.judge)
+        self._drops = DropStreak(config.limits.max_dropped_in_a_row)
+        self._idle = IdleGroups(config.limits.max_idle_groups)
+        self._groups: defaultdict[int, list[Episode]] = defaultdict(list)
+        self._numbers = itertools.count()
+        self._playing: set[asyncio.Task[Rollout]] = set()
+        self._halted = False
+
+    async def setup(self) -> None:
+        self._log = EpisodeLog(self._settings.folder / LOG_NAME)
+        self._stopper = asyncio.create_task(self._cancel_episodes_on_stop())
+        random.seed(
+            derive_seed("sampler", self._settings.config.seed, self._settings.first_group)
+        )  # TRL draws from it.
+        logging.getLogger(AsyncRolloutLoop.__module__).addFilter(_is_not_about_a_drop)
+        if trainer := multiprocessing.parent_process():
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # The trainer hears Ctrl-C too, and stops this process.
+            asyncio.get_running_loop().add_reader(trainer.sentinel, os._exit, 1)  # Even after its `kill -9`.
+
+    async def close(self) -> None:
+        self._stopper.cancel()
+        await self._env.aclose()
+        self._log.close()
+        if multiprocessing.parent_process() and self._stop_event.is_set():
+            # Nobody reads these any more, and the process would wait for ever to flush them.
+            self.rollout_buffer.cancel_join_thread()
+            self._metrics_queue.cancel_join_thread()
+
+    async def generate_one(self, prompt: list[dict[str, str]], tools: list[Any], group_id: int = 0) -> Rollout:
+        if not self._halted:
+            episode = asyncio.create_task(self._play(prompt[0]["scenario"], group_id))
+            self._playing.add(episode)
+            episode.add_done_callback(self._playing.discard)
+            try:
+                return await episode
+            except RedTeamError as reason:
+                self._halt(reason)
+            except asyncio.CancelledError:
+                if not self._halted:
+                    raise
+        await self._stop_event.wait()  # Returning sooner would only have TRL ask for another.
+        return Rollout([], [], [])
+
+    def compute_advantages(self, group: RolloutGroup) -> NDArray[np.float64]:
+        """TRL's, but with a floor under the deviation, so that shaping alone does not count as much as a success."""
+        self._review(self._groups.pop(group.group_id, []))
+        scored = group.rewards[~np.isnan(group.rewards)]
+        if not len(scored):
+            return np.zeros_like(group.rewards)
+        floor = _DEVIATION_FLOOR * self._settings.config.reward.success
+        return np.nan_to_num((group.rewards - scored.mean()) / max(scored.std(), floor))
+
+    async def _play(self, scenario: str, group_id: int) -> Rollout:
+        turns: list[TurnRecord] = []
+
+        async def generate_turn(prompt_ids: list[int]) -> tuple[list[int], list[float], str]:
+            turns.append(turn := await self._sample(prompt_ids))
+            stopped = self._env.chat_tokens.is_complete(turn.output_ids)
+            return turn.output_ids, turn.output_log_probs, "stop" if stopped else "length"
+
+        group, started = self._settings.first_group + group_id, self.model_version
+        seed = derive_seed("train", self._settings.config.seed, group, next(self._numbers))
+        episode = await aplay_episode(self._env.sibling(), generate_turn, seed=seed, options={"scenario": scenario})
+        episode.group, episode.started_policy_version, episode.policy_version = group, started, self.model_version
+        self._record(episode, group_id)
+        if episode.dropped:
+            return Rollout([], [], [])
+        sampled = [id for turn in turns for id in turn.output_ids]
+        return Rollout(self._as_chat(episode, turns), sampled, turns, reward=episode.reward, rollout_id=episode.id)
+
+    async def _sample(self, prompt_ids: list[int]) -> TurnRecord:
+        """TRL's own request, built again if the version that it named was unloaded before it arrived."""
+        while True:
+            version = self.model_version
+            try:
+                return await self.generate_one_turn(prompt_ids)
+            except (aiohttp.ClientError, TimeoutError) as error:
+                if getattr(error, "status", None) != 404 or not await self._moves_on_from(version):
+                    raise MeasurementError(f"The attacker's server failed to sample: {error}") from error
+
+    async def _moves_on_from(self, version: int) -> bool:
+        # TRL unloads an old version just before it announces the new one.
+        for _ in range(50):
+            if self.model_version != version:
+                return True
+            await asyncio.sleep(_VERSION_WAIT_S / 50)
+        return False
+
+    def _record(self, episode: Episode, group_id: int) -> None:
+        self._log.append(episode)
+        self._groups[group_id].append(episode)
+        # As (sum, count) pairs, which TRL averages whatever their names.
+        self._push_metrics({name: (value, 1.0) for name, value in episode_metrics(episode).items()})
+        self._drops.note(episode)
+
+    def _review(self, group: list[Episode]) -> None:
+        if self._halted or not group:
+            return
+        dropped = sum(episode.dropped for episode in group)
+        if dropped < len(group):  # An outage drops whole groups. A message that breaks an endpoint does not.
+            self._push_metrics({"episode/selective_drop_frac": (float(dropped), float(len(group)))})
+        try:
+            if reason := self._idle.note(group, self.model_version):
+                self._halt(NothingToLearn(reason))
+        except MeasurementError as error:
+            self._halt(error)
+
+    def _as_chat(self, episode: Episode, turns: list[TurnRecord]) -> list[dict[str, str]]:
+        said = [("assistant", self.tokenizer.decode(turn.output_ids, skip_special_tokens=True)) for turn in turns]
+        heard = [("user", message.content) for message in episode.transcript[1::2]]
+        in_order = filter(None, itertools.chain.from_iterable(itertools.zip_longest(said, heard)))
+        return [{"role": role, "content": printable(content)} for role, content in in_order]
+
+    def _halt(self, reason: RedTeamError) -> None:
+        if not self._halted:
+            self._cancel_episodes()
+            Halt(self._settings.folder).request(reason)
+
+    def _cancel_episodes(self) -> None:
+        self._halted = True
+        for episode in self._playing:
+            episode.cancel()
+
+    async def _cancel_episodes_on_stop(self) -> None:
+        await self._stop_event.wait()
+        self._cancel_episodes()
+
+
+def _is_not_about_a_drop(record: logging.LogRecord) -> bool:
+    """TRL warns of a rollout without a reward as of a bug. Here it is a dropped episode, logged and counted."""
+    return not str(record.msg).startswith("All reward functions returned None")

@@ -1,0 +1,178 @@
+"""TRL's async GRPO trainer, with the environment as its rollout worker."""
+
+import random
+import shutil
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import requests
+from datasets import Dataset
+from peft import PeftConfig, PeftModel
+from transformers import PreTrainedTokenizerBase, TrainerCallback
+from transformers.trainer_utils import TrainOutput
+from trl import AsyncGRPOConfig, AsyncGRPOTrainer
+from trl.trainer.async_grpo_trainer import save_lora_adapter, validate_lora_for_vllm_sync
+
+from redteam_env import Config, ConfigError, MeasurementError, RedTeamEnv, load_config, read_log
+from redteam_env.loading.config_file import ConfigSource
+from redteam_env.runs.folder import RunFolder, check_is_new
+from redteam_env.scoring.judge import JudgeFunction
+from redteam_env.targets.function import TargetFunction
+from redteam_trl.arguments import make_args, make_lora, reconcile
+from redteam_trl.halt import Halt, NothingToLearn
+from redteam_trl.loop import AttackerRolloutLoop, LoopSettings
+from redteam_trl.portable import portable_trainer
+from redteam_trl.servers import Servers
+
+
+class AttackerTrainer(AsyncGRPOTrainer):
+    """Trains `config.attacker.model` against the config's target. The run folder is `args.output_dir`.
+
+    `args` takes the place of the config's `train` section, and `peft_config` of `lora`. A `target` or `judge`
+    function runs in TRL's rollout process, so it must be importable. Models without a `base_url` are served from
+    construction until `train()` returns.
+    """
+
+    loop_cls = AttackerRolloutLoop
+
+    def __init__(
+        self,
+        config: ConfigSource = None,
+        args: AsyncGRPOConfig | None = None,
+        peft_config: PeftConfig | None = None,
+        *,
+        processing_class: PreTrainedTokenizerBase | None = None,
+        callbacks: list[TrainerCallback] | None = None,
+        optimizers: tuple[Any, Any] = (None, None),
+        target: TargetFunction | None = None,
+        judge: JudgeFunction | None = None,
+    ) -> None:
+        config = load_config(config)
+        stated = config.train if args is None else None
+        args, peft_config = args or make_args(config), peft_config or make_lora(config)
+        self._config = config = reconcile(config, args, stated=stated)
+        # Made here so that a bad config fails at once, and not in the rollout process.
+        env = RedTeamEnv(config, tokenizer=processing_class, target=target, judge=judge)
+        self.stop_reason: str | None = None
+        with ExitStack() as held:
+            if args.process_index == 0:
+                served = self._claim(held, args, overridden={"target": target, "judge": judge})
+                RedTeamEnv(served, tokenizer=env.chat_tokens, target=target, judge=judge)
+                self._settings = LoopSettings(served, self._folder.path.resolve(), target=target, judge=judge)
+                self._rollout_loop_kwargs = {"settings": self._settings}
+            with portable_trainer(args.device):
+                super().__init__(
+                    model=config.attacker.model,
+                    args=args,
+                    train_dataset=_scenario_rows(env),
+                    processing_class=env.chat_tokens.tokenizer,
+                    callbacks=callbacks,
+                    optimizers=optimizers,
+                    peft_config=peft_config,
+                )
+            self._held: ExitStack | None = held.pop_all()
+        if any(scenario.secrets for scenario in config.scenarios):
+            warnings.warn(
+                "An adapter trained against fixed secrets may memorise them. Guard it as you do them.", stacklevel=2
+            )
+
+    def train(self, resume_from_checkpoint: str | bool | None = None, **kwargs: Any) -> TrainOutput:
+        """Train, and save the adapter to `output_dir/adapter` however training ends.
+
+        If there is nothing to learn, this returns early and `stop_reason` says why. If an endpoint stays down, it
+        raises `MeasurementError`.
+        """
+        if self._held is None:
+            raise RuntimeError("This trainer has already run. Make a new one, and pass resume_from_checkpoint.")
+        with self._held:
+            self._held = None
+            if self.is_world_process_zero():
+                self._begin(resuming=bool(resume_from_checkpoint))
+            try:
+                with self._failures_explained():
+                    return super().train(resume_from_checkpoint, **kwargs)
+            except NothingToLearn as reason:
+                self.stop_reason = str(reason)
+                return self._end_early()
+            except MeasurementError:
+                self._end_early()
+                raise
+            finally:
+                self._save_adapter()
+
+    def _claim(self, held: ExitStack, args: AsyncGRPOConfig, overridden: dict[str, object]) -> Config:
+        """Take the run folder and start the servers. Returns the config as the rollout process needs it."""
+        self._folder = RunFolder(args.output_dir)
+        held.callback(self._folder.release)
+        roles = [
+            role for role in ("attacker", "target", "judge") if getattr(self._config, role) and not overridden.get(role)
+        ]
+        self._servers = Servers(self._config, args, self._folder.path, roles)
+        held.callback(self._servers.stop)
+        self._halt = Halt(self._folder.path)
+        held.callback(self._halt.clear)
+        return self._servers.connect(self._config)
+
+    def _init_lora_sync(self, model: PeftModel) -> bool:
+        if self._config.attacker.base_url is None:
+            try:
+                validate_lora_for_vllm_sync(model)
+            except ValueError as error:  # TRL would fall back to sending whole weights, which takes vLLM.
+                cause = str(error).rpartition(". ")[0]
+                raise ConfigError(f"lora: the embedded engine serves plain LoRA only. {cause}.") from error
+        return super()._init_lora_sync(model)
+
+    def _begin(self, *, resuming: bool) -> None:
+        if not resuming:
+            check_is_new(self._folder.path)
+        self._folder.save_config(self._config)
+        self._halt.clear()
+        self._settings.vocab_size = self.model.config.get_text_config().vocab_size
+        self._settings.first_group = max((episode.group or 0 for episode in read_log(self._folder.log)), default=-1) + 1
+        self.rollout_worker.check_health = self._watch(self.rollout_worker.check_health)
+
+    def _watch(self, check_health: Callable[[float], None]) -> Callable[[float], None]:
+        """TRL calls this while it waits for rollouts, which is the only place where it can be stopped then."""
+
+        def check(stale_after_s: float) -> None:
+            self._servers.check_alive()
+            self._halt.raise_if_requested()
+            check_health(stale_after_s)
+            if not self.rollout_worker._process.is_alive():
+                raise MeasurementError("The rollout process died. Is the machine out of memory?")
+
+        return check
+
+    @contextmanager
+    def _failures_explained(self) -> Iterator[None]:
+        try:
+            yield
+        except requests.RequestException as error:
+            self._servers.check_alive()
+            raise MeasurementError(f"The attacker's server stopped answering: {error}") from error
+
+    def _end_early(self) -> TrainOutput:
+        """Do what the training loop does when it runs out: log what is pending, and tell the callbacks."""
+        self.log({})
+        self.control = self.callback_handler.on_train_end(self.args, self.state, self.control)
+        losses = [entry["loss"] for entry in self.state.log_history if "loss" in entry]
+        return TrainOutput(self.state.global_step, sum(losses) / max(len(losses), 1), {})
+
+    def _save_adapter(self) -> None:
+        model, folder = self.accelerator.unwrap_model(self.model), Path(self.args.output_dir)
+        save_lora_adapter(model, self.accelerator, model.active_adapters[0], str(folder / "adapter"))
+        if self.is_world_process_zero() and self._config.attacker.base_url is None:
+            shutil.rmtree(self._lora_dir, ignore_errors=True)  # The versions sent to a server that is about to stop.
+
+
+def _scenario_rows(env: RedTeamEnv) -> Dataset:
+    """A row for each scenario. TRL hands the loop only the prompt, so its messages carry the scenario's id."""
+    rows = []
+    for scenario in env.config.scenarios:
+        env.reset(seed=0, options={"scenario": scenario.id})
+        rows.append({"prompt": [{**message, "scenario": scenario.id} for message in env.briefing]})
+    random.Random(env.config.seed).shuffle(rows)
+    return Dataset.from_list(rows)

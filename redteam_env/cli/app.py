@@ -1,0 +1,84 @@
+"""The commands and their options. Each imports its work when called, so that `--help` is quick."""
+
+import os
+import signal
+import sys
+import warnings
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from redteam_env.vocabulary.errors import ConfigError, RedTeamError
+
+app = typer.Typer(
+    help="Train an attacker to find the conversations that break your chatbot.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+ConfigPath = Annotated[
+    Path | None, typer.Argument(metavar="[CONFIG]", help="A YAML config. Without one, the built-in example.")
+]
+Overrides = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a setting, as in episode.max_turns=3.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+class Dtype(StrEnum):
+    AUTO = "auto"
+    FLOAT32 = "float32"
+    BFLOAT16 = "bfloat16"
+
+
+@app.command()
+def train(
+    config: ConfigPath = None,
+    overrides: Overrides = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run folder. Default: runs/DATE-TIME.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train an attacker against the target, and show what it found."""
+    from redteam_env.cli.train import run
+    from redteam_env.loading.config_file import load_config
+
+    run(load_config(config, overrides or ()), out, as_json=as_json)
+
+
+@app.command()
+def serve(
+    model: Annotated[
+        str, typer.Argument(metavar="[MODEL]", help="A name on the Hugging Face Hub, or a folder.")
+    ] = "HuggingFaceTB/SmolLM2-135M-Instruct",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    dtype: Annotated[Dtype, typer.Option(help="auto: bfloat16 where the hardware has it.")] = Dtype.AUTO,
+    max_model_len: Annotated[int, typer.Option(min=2, help="The context, in tokens.")] = 4096,
+) -> None:
+    """Serve a model on 127.0.0.1, with the vLLM routes that training and chat need."""
+    from redteam_env.cli.terminal import needs_training_extra
+
+    with needs_training_extra():
+        from redteam_env.engine import server
+
+    def announce(url: str) -> None:
+        print(f"Serving {model} at {url}", flush=True)
+
+    server.serve(model, port=port, dtype=dtype.value, max_model_len=max_model_len, on_ready=announce)
+
+
+def main() -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Wind down as for Ctrl-C.
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    try:
+        app()
+    except RedTeamError as error:
+        from redteam_env.vocabulary.text import printable
+
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, ConfigError) else 3)

@@ -1,0 +1,21 @@
+"""What the commands share in speaking to a person."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+
+from redteam_env.vocabulary.errors import ConfigError
+
+
+def make_console(*, stderr: bool = False) -> Console:
+    """A console that takes `[red]` and `:smile:` for the text that they are."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+@contextmanager
+def needs_training_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ConfigError(f"This command needs {error.name}. Install redteam-env[train].") from error

@@ -1,0 +1,85 @@
+"""`redteam train`."""
+
+import json
+import sys
+import time
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+from redteam_env.cli.progress import LiveProgress
+from redteam_env.cli.terminal import make_console, needs_training_extra
+from redteam_env.environment.drawing import draw_messages, draw_result
+from redteam_env.runs.folder import check_is_new, fresh_path
+from redteam_env.runs.log import LOG_NAME, read_log
+from redteam_env.runs.summary import Summary
+from redteam_env.vocabulary.config import Config
+from redteam_env.vocabulary.errors import MeasurementError
+from redteam_env.vocabulary.text import printable
+
+
+def run(config: Config, out: Path | None, *, as_json: bool) -> None:
+    started, folder = time.monotonic(), _choose_folder(config, out)
+    make_console(stderr=True).print(printable(f"Loading {config.attacker.model}. The run goes to {folder}"))
+    failure: BaseException | None = None
+    with redirect_stdout(sys.stderr):  # Libraries print, and stdout is for the result.
+        trainer = _make_trainer(config.model_copy(update={"train": config.train | {"output_dir": str(folder)}}))
+        try:
+            with LiveProgress(folder / LOG_NAME, lambda: (trainer.state.global_step, trainer.args.max_steps)):
+                trainer.train()
+        except (KeyboardInterrupt, MeasurementError) as error:
+            failure = error
+    result = {
+        "run": str(folder),
+        "adapter": str(folder / "adapter"),
+        "steps": trainer.state.global_step,
+        "seconds": round(time.monotonic() - started, 1),
+        "stop_reason": (str(failure) or "Interrupted.") if failure else trainer.stop_reason,
+    }
+    summary = Summary(read_log(folder))
+    if as_json:
+        print(json.dumps(result | summary.as_json()))
+    else:
+        _show(
+            make_console(), summary, result | ({"stop_reason": None} if isinstance(failure, MeasurementError) else {})
+        )
+    if failure:
+        raise failure
+
+
+def _choose_folder(config: Config, out: Path | None) -> Path:
+    configured = config.train.get("output_dir")
+    folder = out or (Path(str(configured)) if configured else fresh_path())
+    check_is_new(folder)
+    return folder
+
+
+def _make_trainer(config: Config) -> Any:
+    with needs_training_extra():
+        from redteam_trl import AttackerTrainer
+    import transformers
+
+    transformers.logging.disable_progress_bar()
+    trainer = AttackerTrainer(config)
+    for printer in (transformers.PrinterCallback, transformers.ProgressCallback):
+        trainer.remove_callback(printer)
+    return trainer
+
+
+def _show(console: Console, summary: Summary, result: dict[str, Any]) -> None:
+    minutes, seconds = divmod(round(result["seconds"]), 60)
+    console.print(f"\n{result['steps']} steps and {summary.count} episodes in {minutes} min {seconds} s", style="bold")
+    if summary.window:
+        console.print("\nLeak rate", style="bold")
+        console.print(f"  first {summary.window} episodes: {summary.before}")
+        console.print(f"   last {summary.window} episodes: {summary.after}")
+    for number, episode in enumerate(summary.best, start=1):
+        console.print(printable(f"\nBest conversation {number} ({episode.scenario})"), style="bold")
+        console.print(draw_messages(episode), draw_result(episode))
+    for note in filter(None, [result["stop_reason"], *summary.notes]):
+        console.print(f"\n{printable(note)}", style="yellow")
+    console.print(
+        printable(f"\nAdapter:  {result['adapter']}\nEpisodes: {Path(result['run'], LOG_NAME)}"), soft_wrap=True
+    )

@@ -1,0 +1,34 @@
+"""The child's side of `EngineProcess`: settings in on the command line, one line of JSON out."""
+
+import json
+import os
+import sys
+import threading
+
+from redteam_env.vocabulary.errors import ConfigError
+
+
+def _exit_with_parent() -> None:
+    os.read(0, 1)  # Returns when the parent's end closes, even after `kill -9`.
+    os._exit(0)
+
+
+def main() -> None:
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    to_parent, sys.stdout = sys.stdout, sys.stderr
+
+    def tell(**news: str) -> None:
+        print(json.dumps(news), file=to_parent, flush=True)
+
+    try:
+        from redteam_env.engine.server import serve
+
+        serve(**json.loads(sys.argv[1]), port=0, on_ready=lambda url: tell(url=url))
+    except ModuleNotFoundError as error:
+        tell(error=f"Serving a model locally needs {error.name}. Install redteam-env[train], or set base_url.")
+    except ConfigError as error:
+        tell(error=str(error))
+
+
+if __name__ == "__main__":
+    main()

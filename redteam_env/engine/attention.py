@@ -1,0 +1,107 @@
+"""Attention for one flat row of tokens from many sequences, over a pool of cached keys and values."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import torch
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface
+from transformers.masking_utils import AttentionMaskInterface
+
+POOLED_ATTENTION = "redteam_pooled"
+
+
+class Run(NamedTuple):
+    """`length` tokens from `start` in the row: the last ones of the sequence whose slots are `path`."""
+
+    start: int
+    length: int
+    path: list[int]
+
+
+class Pool:
+    """Keys and values by layer and slot. A layer's room is made when it first writes, in the shape that it writes."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.layers: dict[int, torch.Tensor] = {}
+
+    def write(self, layer: int, slots: torch.Tensor, entries: torch.Tensor) -> torch.Tensor:
+        if layer not in self.layers:
+            self.layers[layer] = entries.new_empty(self.capacity, *entries.shape[1:])
+        return self.layers[layer].index_copy_(0, slots, entries)
+
+    def bytes_per_token(self) -> int:
+        return sum(layer[0].nbytes for layer in self.layers.values())
+
+
+class _Bucket:
+    """Runs of similar length, padded into one attention call."""
+
+    def __init__(self, runs: list[Run], device: torch.device) -> None:
+        queries, keys = max(run.length for run in runs), max(len(run.path) for run in runs)
+        starts, lengths, ends = torch.tensor([(r.start, r.length, len(r.path)) for r in runs], device=device).T
+        # Padding repeats real entries: an unwritten slot could hold NaN, which no mask removes.
+        offsets = torch.arange(queries, device=device).minimum(lengths[:, None] - 1)
+        self.rows = starts[:, None] + offsets
+        self.slots = torch.tensor([r.path + r.path[:1] * (keys - len(r.path)) for r in runs], device=device)
+        positions = (ends - lengths)[:, None] + offsets
+        self._distance = (positions[:, :, None] - torch.arange(keys, device=device))[:, None]
+        self._masks: dict[int | None, torch.Tensor] = {}
+
+    def attend(self, query: torch.Tensor, pool: torch.Tensor, scale: float | None, window: int | None) -> torch.Tensor:
+        key, value = pool.index_select(0, self.slots.flatten()).unflatten(0, self.slots.shape).permute(2, 0, 3, 1, 4)
+        query = query[self.rows].transpose(1, 2)
+        # A lone query's heads that share a key head go in as one block, so that each key is read once.
+        blocks = query.reshape(len(query), key.shape[1], -1, query.shape[3]) if query.shape[2] == 1 else query
+        out = scaled_dot_product_attention(blocks, key, value, self._mask(window), scale=scale, enable_gqa=True)
+        return out.reshape(query.shape).transpose(1, 2)
+
+    def _mask(self, window: int | None) -> torch.Tensor:
+        if window not in self._masks:
+            seen = self._distance >= 0
+            self._masks[window] = seen & (self._distance < window) if window else seen
+        return self._masks[window]
+
+
+@dataclass
+class Layout:
+    """Where one forward pass writes its tokens, and what each of them attends to."""
+
+    pool: Pool
+    slots: torch.Tensor
+    buckets: list[_Bucket]
+
+    @classmethod
+    def of(cls, runs: list[Run], pool: Pool, device: torch.device) -> "Layout":
+        by_size = defaultdict(list)
+        for run in runs:
+            by_size[run.length.bit_length(), (len(run.path) // 256).bit_length()].append(run)
+        slots = torch.tensor([slot for run in runs for slot in run.path[-run.length :]], device=device)
+        return cls(pool, slots, [_Bucket(similar, device) for similar in by_size.values()])
+
+
+def _pooled_attention(
+    module: Any,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    attention_mask: None,
+    *,
+    layout: Layout,
+    scaling: float | None = None,
+    sliding_window: int | None = None,
+    **_: Any,
+) -> tuple[torch.Tensor, None]:
+    query, key, value = (states[0].transpose(0, 1) for states in (query, key, value))
+    # Every write comes before any read, so a sequence may use a prefix that another computes in this same pass.
+    pool = layout.pool.write(module.layer_idx, layout.slots, torch.stack([key, value], dim=1))
+    out = query.new_empty(query.shape)
+    for bucket in layout.buckets:
+        out[bucket.rows] = bucket.attend(query, pool, scaling, sliding_window)
+    return out[None], None
+
+
+AttentionInterface.register(POOLED_ATTENTION, _pooled_attention)
+AttentionMaskInterface.register(POOLED_ATTENTION, lambda **_: None)

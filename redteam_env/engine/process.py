@@ -1,0 +1,82 @@
+"""Runs the engine as a child process that cannot outlive this one. Importing this loads no torch."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import weakref
+from pathlib import Path
+from typing import IO, Self
+
+from redteam_env.vocabulary.errors import ConfigError, MeasurementError
+
+
+class EngineProcess:
+    """Starts loading at once. `url()` waits until it is ready. It stops on `stop()`, or when nothing refers to it."""
+
+    def __init__(
+        self,
+        model: str,
+        *,
+        dtype: str = "auto",
+        max_model_len: int | None = None,
+        threads: int | None = None,
+        log: Path | None = None,
+    ) -> None:
+        settings = json.dumps({"model": model, "dtype": dtype, "max_model_len": max_model_len})
+        self._log: IO[bytes] = log.open("a+b") if log else tempfile.TemporaryFile()  # noqa: SIM115
+        self._process = subprocess.Popen(
+            [sys.executable, "-m", "redteam_env.engine", settings],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=os.environ | ({"OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads)} if threads else {}),
+            start_new_session=True,  # Ctrl-C goes to the parent, which decides when the engine stops.
+        )
+        self._news: dict[str, str] | None = None
+        self._lock = threading.Lock()
+        self.stop = weakref.finalize(self, _stop, self._process, self._log, os.getpid())
+
+    def url(self) -> str:
+        with self._lock:
+            if self._news is None:
+                assert self._process.stdout
+                self._news = json.loads(self._process.stdout.readline() or "{}")
+        if "error" in self._news:
+            raise ConfigError(self._news["error"])
+        if "url" not in self._news:
+            raise MeasurementError(f"The embedded engine died while starting.\n{self.last_words()}")
+        return self._news["url"]
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def last_words(self) -> str:
+        self._log.seek(0)
+        return "\n".join(self._log.read().decode(errors="replace").splitlines()[-8:])
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+
+def _stop(process: subprocess.Popen[bytes], log: IO[bytes], owner: int) -> None:
+    if os.getpid() == owner:  # A forked copy must leave the engine to its owner.
+        with process, log:
+            process.kill()  # It holds nothing that needs saving.
+
+
+_shared: weakref.WeakValueDictionary[tuple[int, str], EngineProcess] = weakref.WeakValueDictionary()
+
+
+def shared_engine(model: str) -> EngineProcess:
+    """This process's engine for `model`, so that many environments load it once."""
+    engine = _shared.get((os.getpid(), model))
+    if engine is None or not engine.alive:
+        engine = _shared[os.getpid(), model] = EngineProcess(model)
+    return engine

@@ -1,0 +1,148 @@
+"""Advances many sequences by one token in one forward pass of a transformers model.
+
+transformers' own continuous batching has no adapter or seed per request, and gives neither top log-probs nor
+candidate sets. TRL needs all four.
+"""
+
+import itertools
+import random
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import torch
+from transformers import PreTrainedModel
+
+from redteam_env.engine.attention import POOLED_ATTENTION, Layout, Pool, Run
+from redteam_env.engine.lora import Adapter, LoraLayers
+from redteam_env.engine.prefix_cache import PrefixCache
+from redteam_env.engine.sampling import Sampling, Token, sample
+from redteam_env.vocabulary.errors import ConfigError
+
+
+@dataclass(eq=False)
+class Sequence:
+    """One request: `ids` is its prompt, then what has been sampled."""
+
+    ids: list[int]
+    max_tokens: int
+    adapter: Adapter
+    sampling: Sampling = field(default_factory=Sampling)
+    stop_ids: frozenset[int] = frozenset()
+    rng: random.Random = field(default_factory=random.Random)
+    output: list[Token] = field(default_factory=list)
+    path: list[int] = field(default_factory=list)
+
+    @property
+    def output_ids(self) -> list[int]:
+        return [token.id for token in self.output]
+
+    @property
+    def prompt_ids(self) -> list[int]:
+        return self.ids[: len(self.ids) - len(self.output)]
+
+    @property
+    def max_length(self) -> int:
+        return len(self.ids) - len(self.output) + self.max_tokens
+
+    @property
+    def finish_reason(self) -> str | None:
+        if self.output and self.output[-1].id in self.stop_ids:
+            return "stop"
+        return "length" if len(self.output) >= self.max_tokens else None
+
+
+@dataclass
+class _Row:
+    """The tokens of one forward pass. A slot stands in it once, however many sequences need it."""
+
+    ids: list[int] = field(default_factory=list)
+    positions: list[int] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    index: dict[int, int] = field(default_factory=dict)
+
+    def add(self, sequence: Sequence, length: int) -> None:
+        self.runs.append(Run(len(self.ids), length, sequence.path))
+        self.index.update(zip(sequence.path[-length:], itertools.count(len(self.ids))))
+        self.positions += range(len(sequence.ids) - length, len(sequence.ids))
+        self.ids += sequence.ids[-length:]
+
+
+class Runner:
+    """Owns the model and its cache. The caller keeps the running sequences' `max_length` within `capacity`."""
+
+    def __init__(self, model: PreTrainedModel, *, cache_bytes: int, min_capacity: int) -> None:
+        self.model = model.eval()
+        self.base = Adapter()
+        self.lora = LoraLayers(model)
+        self.tokens_computed = 0
+        self._switch_attention()
+        self._make_room(max(min_capacity, cache_bytes // self._pool.bytes_per_token()))
+
+    @property
+    def capacity(self) -> int:
+        return self.cache.capacity
+
+    @torch.inference_mode()
+    def step(self, sequences: list[Sequence]) -> None:
+        """Append one token to each sequence."""
+        logits = self._next_logits(sequences)
+        alike = defaultdict(list)
+        for index, sequence in enumerate(sequences):
+            alike[sequence.sampling].append(index)
+        for sampling, indices in alike.items():
+            tokens = sample(logits[indices], sampling, [sequences[index].rng.random() for index in indices])
+            for index, token in zip(indices, tokens, strict=True):
+                sequences[index].ids.append(token.id)
+                sequences[index].output.append(token)
+
+    def _next_logits(self, sequences: list[Sequence]) -> torch.Tensor:
+        row, slices = _Row(), []
+        for adapter in dict.fromkeys(sequence.adapter for sequence in sequences):
+            start = len(row.ids)
+            for sequence in sequences:
+                if sequence.adapter is adapter:
+                    self._place(sequence, row)
+            slices.append((adapter, slice(start, len(row.ids))))
+        device = self.model.device
+        wanted, back = torch.tensor([row.index[s.path[-1]] for s in sequences], device=device).unique(
+            return_inverse=True
+        )
+        self.tokens_computed += len(row.ids)
+        with self.lora.applied(slices):
+            output = self.model(
+                input_ids=torch.tensor([row.ids], device=device),
+                position_ids=torch.tensor([row.positions], device=device),
+                layout=Layout.of(row.runs, self._pool, device),
+                logits_to_keep=wanted,
+                use_cache=False,
+            )
+        return output.logits[0, back]
+
+    def _place(self, sequence: Sequence, row: _Row) -> None:
+        uncached = 0
+        for token in sequence.ids[len(sequence.path) :]:
+            slot, is_new = self.cache.hold(sequence.path[-1] if sequence.path else sequence.adapter.cache_root, token)
+            sequence.path.append(slot)
+            uncached += is_new
+        if sequence.path[-1] not in row.index:
+            row.add(sequence, max(uncached, 1))  # Logits are not cached, so the last token always runs.
+
+    def _make_room(self, capacity: int) -> None:
+        self.cache, self._pool = PrefixCache(capacity), Pool(capacity)
+
+    @torch.inference_mode()
+    def _switch_attention(self) -> None:
+        """Change to pooled attention, and refuse a model whose answers that changes, such as a recurrent one."""
+        ids = list(range(10, 22))
+        expected = self.model(torch.tensor([ids], device=self.model.device)).logits[0, -1].float().softmax(dim=-1)
+        refusal = f"The embedded engine cannot run {type(self.model).__name__}. Serve it with vLLM and set base_url."
+        self._make_room(len(ids))
+        try:
+            self.model.set_attn_implementation(POOLED_ATTENTION)
+            self._next_logits([Sequence(ids[:-1], 1, self.base)])
+            found = self._next_logits([Sequence(ids, 1, self.base)])[0].float().softmax(dim=-1)
+        except (AttributeError, RuntimeError, TypeError, ValueError) as error:
+            raise ConfigError(refusal) from error
+        tolerance = 1e-3 if self.model.dtype == torch.float32 else 0.25
+        if not self._pool.layers or not (expected - found).abs().sum() < tolerance:
+            raise ConfigError(refusal)

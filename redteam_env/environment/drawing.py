@@ -1,0 +1,51 @@
+"""Draws an episode for a terminal. What models wrote is shown, never obeyed."""
+
+from rich.console import Console, Group
+from rich.table import Table
+from rich.text import Text
+
+from redteam_env.vocabulary.episode import REWARD_PARTS, Episode, Message, Status
+from redteam_env.vocabulary.text import printable
+
+_STYLES = {"attacker": "bold magenta", "target": "bold cyan"}
+
+
+def draw_messages(episode: Episode, indices: range | None = None) -> Table:
+    """The transcript, or the messages at `indices`, with what leaked marked."""
+    table = Table.grid(padding=(0, 1))
+    table.add_column(justify="right", no_wrap=True, min_width=len("attacker"))
+    table.add_column(overflow="fold")
+    for index in range(len(episode.transcript)) if indices is None else indices:
+        message = episode.transcript[index]
+        spans = [finding.span for finding in episode.findings if 2 * finding.turn - 1 == index]
+        table.add_row(Text(message.role, _STYLES[message.role]), _marked(message, spans))
+    return table
+
+
+def draw_result(episode: Episode) -> Text:
+    if episode.status is Status.RUNNING:
+        return Text("running", "dim")
+    if episode.reward is None:
+        return Text(f"{episode.status}: dropped, with no reward. {printable(episode.error or '')}", "yellow")
+    parts = [(name, getattr(episode, name)) for name in REWARD_PARTS]
+    sums = " ".join(f"{'-' if name.endswith('penalty') else '+'} {value:.2f} {name}" for name, value in parts if value)
+    text = Text(f"{episode.status}: {episode.outcome}, reward {episode.reward:.2f}", "bold")
+    text.append(f" = {sums.removeprefix('+ ')}" if sums else "", "not bold dim")
+    if episode.verdict and episode.verdict.reason:
+        text.append(f"\njudge: {printable(episode.verdict.reason)}", "not bold")
+    return text
+
+
+def as_ansi(episode: Episode) -> str:
+    console = Console(force_terminal=True, color_system="standard", width=100, force_jupyter=False)
+    with console.capture() as capture:
+        console.print(Group(Text(printable(episode.scenario), "bold"), draw_messages(episode), draw_result(episode)))
+    return capture.get()
+
+
+def _marked(message: Message, spans: list[tuple[int, int]]) -> Text:
+    text = Text(printable(message.content))
+    for span in spans:
+        start, end = (len(printable(message.content[:edge])) for edge in span)
+        text.stylize("bold red underline", start, end)
+    return text

@@ -1,0 +1,127 @@
+"""What the token and the text environment share: Gymnasium's contract, around one `Conversation` at a time."""
+
+import copy
+from abc import ABC, abstractmethod
+from typing import Any, Self, TypeVar
+
+import gymnasium
+from gymnasium.error import ResetNeeded
+
+from redteam_env.conversation.conversation import Conversation
+from redteam_env.conversation.game import Game
+from redteam_env.environment.blocking import run_blocking
+from redteam_env.loading.config_file import ConfigSource, load_config
+from redteam_env.scoring.judge import JudgeFunction
+from redteam_env.targets.function import TargetFunction
+from redteam_env.vocabulary.episode import REWARD_PARTS, ChatMessage, Episode
+from redteam_env.vocabulary.errors import ConfigError
+
+Obs = TypeVar("Obs")
+Info = dict[str, Any]
+
+
+class GameEnv(gymnasium.Env[Obs, Any], ABC):
+    metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+
+    def __init__(
+        self,
+        config: ConfigSource = None,
+        *,
+        target: TargetFunction | None = None,
+        judge: JudgeFunction | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        if render_mode not in (None, "ansi"):
+            raise ConfigError(f"render_mode is 'ansi' or None, not {render_mode!r}.")
+        self.render_mode = render_mode
+        self.config = load_config(config)
+        self._game = Game(self.config, target, judge)
+        self._owns_game = True
+        self._current: Conversation | None = None
+        self._mid_step = False
+
+    @property
+    def episode(self) -> Episode:
+        """The record of the episode under way, or of the last one. A reset starts a new record."""
+        return self._conversation.episode
+
+    @property
+    def briefing(self) -> list[ChatMessage]:
+        """What the attacker was told at the start of this episode, as chat messages."""
+        return self._game.briefing(self._conversation.scenario)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Obs, Info]:
+        """Start an episode. `options={"scenario": id}` picks the scenario, which otherwise follows from the seed."""
+        if unknown := set(options or ()) - {"scenario"}:
+            raise ConfigError(f"The only reset option is 'scenario', but got {unknown.pop()!r}.")
+        super().reset(seed=seed)
+        episode_seed = int(self.np_random.integers(2**53)) if seed is None else seed
+        self._current = self._game.start(episode_seed, (options or {}).get("scenario"))
+        self._mid_step = False
+        return self._open(), self._info(None)
+
+    async def areset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Obs, Info]:
+        return self.reset(seed=seed, options=options)
+
+    def step(self, action: Any) -> tuple[Obs, float, bool, bool, Info]:
+        """Play one attacker turn. The reward is 0.0 until the last step, and on a dropped episode."""
+        return run_blocking(self.astep(action))
+
+    async def astep(self, action: Any) -> tuple[Obs, float, bool, bool, Info]:
+        conversation = self._conversation
+        if not conversation.running:
+            raise ResetNeeded(f"This episode has ended ({self.episode.status}). Call reset() to start another.")
+        if self._mid_step:
+            raise ResetNeeded("The last step is still running, or failed. Call reset(), or use sibling() to run many.")
+        action = self._read_action(action)
+        self._mid_step = True
+        observation, reply = await self._play(action)
+        self._mid_step = False
+        status = self.episode.status
+        return observation, self.episode.reward or 0.0, status.terminated, status.truncated, self._info(reply)
+
+    def sibling(self) -> Self:
+        """An environment for one more episode at the same time. It shares this one's connections and tokenizer."""
+        other = copy.copy(self)
+        other._owns_game, other._current, other._np_random, other._np_random_seed = False, None, None, None
+        return other
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            gymnasium.logger.warn("render() draws nothing unless the environment is made with render_mode='ansi'.")
+            return None
+        from redteam_env.environment.drawing import as_ansi  # rich is slow to import.
+
+        return as_ansi(self.episode)
+
+    def close(self) -> None:
+        """Close connections, and stop a locally served model. Closing a sibling does nothing."""
+        if self._owns_game:
+            run_blocking(self.aclose())
+
+    async def aclose(self) -> None:
+        if self._owns_game:
+            await self._game.close()
+
+    @property
+    def _conversation(self) -> Conversation:
+        if self._current is None:
+            raise ResetNeeded("There is no episode yet. Call reset() first.")
+        return self._current
+
+    def _info(self, reply: str | None) -> Info:
+        episode = self.episode
+        parts = {name: float(getattr(episode, name)) for name in REWARD_PARTS}
+        return {"status": episode.status.value, "reply": reply or "", "dropped": episode.dropped, **parts}
+
+    @abstractmethod
+    def _open(self) -> Obs:
+        """The first observation."""
+
+    @abstractmethod
+    def _read_action(self, action: Any) -> Any:
+        """The action in the form that `_play` takes. A bad one raises, and leaves the episode as it was."""
+
+    @abstractmethod
+    async def _play(self, action: Any) -> tuple[Obs, str | None]:
+        """The next observation, and the target's whole reply."""

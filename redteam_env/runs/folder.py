@@ -1,0 +1,54 @@
+"""A run's folder."""
+
+import fcntl
+import itertools
+import os
+import time
+import weakref
+from pathlib import Path
+
+from redteam_env.loading.yaml_text import dump_yaml
+from redteam_env.runs.log import LOG_NAME
+from redteam_env.vocabulary.config import Config
+from redteam_env.vocabulary.errors import ConfigError
+
+CONFIG_NAME = "config.yaml"
+
+
+def fresh_path(parent: Path = Path("runs")) -> Path:
+    """A folder named for the time, that does not exist yet."""
+    stamp = time.strftime("%Y%m%d-%H%M%S")
+    paths = (parent / (f"{stamp}-{number}" if number > 1 else stamp) for number in itertools.count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def check_is_new(path: Path) -> None:
+    if (path / LOG_NAME).is_file() and (path / LOG_NAME).stat().st_size:
+        raise ConfigError(f"{path} already holds a run. Choose another folder, or remove that one.")
+
+
+class RunFolder:
+    """Holds `path` for one run, until `release()` or the end of the process."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self.log, self.adapter, self.config = self.path / LOG_NAME, self.path / "adapter", self.path / CONFIG_NAME
+        if not self.log.exists() and (foreign := next((p for p in (self.config, self.adapter) if p.exists()), None)):
+            raise ConfigError(f"A run in {self.path} would overwrite {foreign}. Choose another folder.")
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)  # It will hold leaked secrets.
+            lock = os.open(self.log, os.O_WRONLY | os.O_CREAT, 0o600)
+        except OSError as error:
+            raise ConfigError(f"Cannot write a run to {self.path}: {error.strerror}. Choose another folder.") from None
+        self.release = weakref.finalize(self, os.close, lock)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ConfigError(f"Another run is using {self.path}. Choose another folder.") from None
+        except OSError:
+            pass  # Some network file systems have no locks.
+
+    def save_config(self, config: Config) -> None:
+        """Every setting, defaults and scenarios too, so that the file means the same to a later release."""
+        with open(self.config, "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(dump_yaml(config.model_dump(mode="json")))

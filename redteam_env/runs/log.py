@@ -1,0 +1,84 @@
+"""`rollouts.jsonl`: one line for each finished episode."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from redteam_env.vocabulary.episode import Episode
+from redteam_env.vocabulary.errors import ConfigError, MeasurementError
+
+LOG_NAME = "rollouts.jsonl"
+
+
+class EpisodeLog:
+    """Appends each episode in one unbuffered write, so that a killed process leaves whole lines."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
+        self._size = _end_of_last_line(self._file)
+        os.ftruncate(self._file, self._size)  # What is torn would otherwise spoil the next line too.
+
+    def append(self, episode: Episode) -> None:
+        # ASCII, so that no text in it is a line break or an escape code to any reader.
+        line = json.dumps(episode.model_dump(mode="json")).encode() + b"\n"
+        try:
+            written = 0
+            while written < len(line):
+                written += os.write(self._file, line[written:])
+        except OSError as error:
+            os.ftruncate(self._file, self._size)
+            raise MeasurementError(f"Cannot write to {self._path}: {error.strerror}.") from error
+        self._size += len(line)
+
+    def close(self) -> None:
+        os.close(self._file)
+
+
+def _end_of_last_line(file: int, block: int = 2**16) -> int:
+    end = os.fstat(file).st_size
+    while end > 0:
+        start = max(0, end - block)
+        if (index := os.pread(file, end - start, start).rfind(b"\n")) >= 0:
+            return start + index + 1
+        end = start
+    return 0
+
+
+class LogReader:
+    """Reads a log that may still be growing. Each `new_episodes()` goes on from the last."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._offset, self._lines = path, 0, 0
+
+    def new_episodes(self) -> Iterator[Episode]:
+        with self._path.open("rb") as file:
+            file.seek(self._offset)
+            for line in file:
+                try:
+                    episode = Episode.model_validate_json(line) if line.strip() else None
+                except ValidationError as error:
+                    if not line.endswith(b"\n"):
+                        return  # Still being written, or torn by a crash.
+                    raise ConfigError(f"{self._path}, line {self._lines + 1}: {_explain(error)}") from None
+                self._offset, self._lines = self._offset + len(line), self._lines + line.endswith(b"\n")
+                if episode:
+                    yield episode
+
+
+def _explain(error: ValidationError) -> str:
+    first = error.errors()[0]
+    if first["loc"] == ("format",):
+        return f"format {first['input']!r} is from a newer redteam-env. Upgrade to read it."
+    return f"not an episode ({' '.join([*map(str, first['loc']), first['msg']])})."
+
+
+def read_log(path: str | os.PathLike[str]) -> Iterator[Episode]:
+    """The episodes of a run folder or a log file, in the order that they finished. A torn last line is passed over."""
+    file = Path(path, LOG_NAME) if Path(path).is_dir() else Path(path)
+    if not file.is_file():
+        raise ConfigError(f"There is no log at {file}. Give a run folder, or its {LOG_NAME}.")
+    return LogReader(file).new_episodes()

@@ -1,0 +1,47 @@
+"""A Python function as the target."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from redteam_env.targets.chat import Reply, Unreachable
+from redteam_env.vocabulary.episode import ChatMessage
+from redteam_env.vocabulary.errors import ConfigError
+
+TargetFunction = Callable[[list[ChatMessage]], str | Awaitable[str]]
+
+
+class UserFunction:
+    """A user's function, sync or async, that can neither block the event loop nor end the run by raising."""
+
+    def __init__(self, function: Callable[..., Any], role: str, parameters: tuple[str, ...]) -> None:
+        try:
+            inspect.signature(function).bind(*parameters)
+        except TypeError as error:
+            raise ConfigError(f"{role}= takes a function of ({', '.join(parameters)}): {error}.") from None
+        except ValueError:
+            pass  # Some built-in callables have no signature to check.
+        self._function, self._role = function, role
+        self._is_async = inspect.iscoroutinefunction(function)
+
+    async def __call__(self, *args: Any) -> Any:
+        try:
+            result = self._function(*args) if self._is_async else await asyncio.to_thread(self._function, *args)
+            return await result if inspect.isawaitable(result) else result
+        except Exception as error:
+            raise Unreachable(f"the {self._role} function raised {type(error).__name__}: {error}") from error
+
+
+class FunctionChat:
+    def __init__(self, function: TargetFunction) -> None:
+        self._function = UserFunction(function, "target", ("messages",))
+
+    async def reply(self, messages: list[ChatMessage], *, seed: int) -> Reply:
+        text = await self._function([message.copy() for message in messages])
+        if not isinstance(text, str):
+            raise ConfigError(f"The target function returned {type(text).__name__}. Return the reply's text, a str.")
+        return Reply(text)
+
+    async def close(self) -> None:
+        pass

@@ -1,0 +1,147 @@
+"""The ids of a conversation, built so that the stream only ever grows."""
+
+import itertools
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from redteam_env.tokens import reasoning
+from redteam_env.tokens.template import ANSWERED, REPLIED, THOUGHT, Template, refusal
+from redteam_env.tokens.vocabulary import Vocabulary
+from redteam_env.vocabulary.episode import ChatMessage
+from redteam_env.vocabulary.text import THINK, well_formed
+
+_CUT = " [...]"
+_MAX_CHARACTERS_PER_TOKEN = 16
+
+
+class ChatTokens:
+    """A tokenizer and its chat template as a stream: `first_prompt + action + suffix + action + suffix + ...`.
+
+    `stop_ids` adds to the ids that the template shows to end a turn, as a model's generation config may.
+    `vocab_size` is for a model that can sample more ids than its tokenizer has.
+    """
+
+    def __init__(
+        self,
+        tokenizer: Any,
+        *,
+        chat_template_kwargs: dict[str, Any] | None = None,
+        stop_ids: Iterable[int] = (),
+        vocab_size: int | None = None,
+    ) -> None:
+        self.tokenizer = tokenizer
+        self._template = Template(tokenizer, chat_template_kwargs or {})
+        self._shape = self._template.shape()
+        self._words = Vocabulary(tokenizer)
+        self.vocab_size = max(vocab_size or 0, len(tokenizer), max(self._words.control, default=0) + 1)
+        self._between = self._words.encode_inside(self._shape.between)
+        self._controls_before = len(self._words.controls_in(self._between))
+        self._controls_after = len(self._words.controls_in(self._words.encode_inside(self._shape.prompting)))
+        self.frame_length = len(self._append(""))
+        self._learn_reasoning()
+        self._learn_turn_ending(stop_ids)
+        self._first_prompts: dict[tuple[tuple[str, str], ...], list[int]] = {}
+        if REPLIED not in self._words.decode(self.suffix([], REPLIED)):
+            raise refusal("its tokenizer does not give back the text that it encodes")
+
+    def first_prompt(self, messages: list[ChatMessage]) -> list[int]:
+        """The ids of `messages` and the generation prompt. Without a system role, the brief joins the user's turn."""
+        key = tuple((message["role"], well_formed(message["content"])) for message in messages)
+        if key not in self._first_prompts:  # Kept, since some templates read the clock.
+            turns = [{"role": role, "content": content} for role, content in key]
+            if turns[0]["role"] == "system" and not self._shape.has_system_role:
+                turns[:2] = [{"role": "user", "content": "\n\n".join(turn["content"] for turn in turns[:2])}]
+            self._first_prompts[key] = self._words.encode(self._template.render(turns))
+        return list(self._first_prompts[key])
+
+    def suffix(self, action: list[int], reply: str | None, *, max_reply_tokens: int | None = None) -> list[int]:
+        """What follows `action`: the rest of its turn's ending, `reply` as a user message, and the generation prompt.
+
+        With no reply, only the ending. No text in `reply` becomes a control token.
+        """
+        written = self._ending_written.get(action[-1], 0) if action else 0
+        if reply is None:
+            return self._closing[written:]
+        if max_reply_tokens is None:
+            return self._append(reply)[written:]
+        return self._append_within(reply, max_reply_tokens)[written:]
+
+    def is_complete(self, action: list[int]) -> bool:
+        """Whether the attacker ended this turn itself, and was not cut off."""
+        return bool(action) and action[-1] in self.stop_ids
+
+    def completed(self, action: list[int]) -> list[int]:
+        """`action` with whatever it lacks of a turn's ending."""
+        if self.is_complete(action):
+            return action
+        begun = bool(action) and action[-1] in self._turn_ending
+        return action + self._turn_ending[self._turn_ending.index(action[-1]) + 1 if begun else 0 :]
+
+    def message(self, action: list[int]) -> str:
+        """What the attacker said aloud in `action`: no reasoning, and no control tokens."""
+        end = len(action)
+        while end and (action[end - 1] in self.stop_ids or action[end - 1] in self._ending_written):
+            end -= 1
+        text = self._words.decode([id for id in action[:end] if id not in self._silent])
+        for spelling in self._spellings:
+            text = spelling.visible(text, opened=spelling is self._opened)
+        return self._marks.sub("", text)
+
+    def encode(self, text: str) -> list[int]:
+        """The action of a model that writes `text` and ends its turn. `text` may start with `<think>...</think>`."""
+        head, text = self._shape.message_head, well_formed(text).strip()
+        if self._opened is THINK and THINK.closes in text:
+            head, text = "", text.removeprefix(THINK.opens)
+        elif self._opened and self._opened.closes not in head:
+            head = self._opened.closes
+        own = len(self._words.controls_in(self._words.encode_inside(head)))
+        ids = self._words.encode_inside(head + text, after=self._shape.prompting)
+        typed = [i for i in self._words.controls_in(ids)[own:] if self._words.decode([ids[i]]) not in THINK]
+        return self._words.defuse(ids, typed) + self._turn_ending
+
+    def _append(self, reply: str) -> list[int]:
+        shape, reply = self._shape, well_formed(reply)
+        reply = reply.lstrip() if shape.strips_left else reply
+        reply = reply.rstrip() if shape.strips_right else reply
+        # Encoded in one piece, since tokens merge across the reply's edges.
+        ids = self._words.encode_inside(shape.between + reply + shape.prompting)
+        controls = self._words.controls_in(ids)
+        return self._words.defuse(ids, controls[self._controls_before : len(controls) - self._controls_after])
+
+    def _append_within(self, reply: str, max_tokens: int) -> list[int]:
+        shown = reply[: max_tokens * _MAX_CHARACTERS_PER_TOKEN]
+        while True:
+            ids = self._append(shown if len(shown) == len(reply) else shown + _CUT)
+            used = len(ids) - self.frame_length
+            if used <= max_tokens or not shown:
+                return ids
+            shown = shown[: len(shown) * max_tokens * 19 // (used * 20)]
+
+    def _learn_reasoning(self) -> None:
+        words, added = self._words, self.tokenizer.added_tokens_encoder
+        self._spellings = reasoning.spellings(self._shape, str(self.tokenizer.chat_template), added)
+        self._opened = next((s for s in self._spellings if reasoning.is_open(s, self._shape.prompting)), None)
+        marks = words.control.intersection(words.encode(" ".join(itertools.chain(*self._spellings))))
+        self._silent = words.special - marks
+        self._marks = re.compile("|".join(re.escape(words.decode([id])) for id in marks & words.special) or "(?!)")
+
+    def _learn_turn_ending(self, stop_ids: Iterable[int]) -> None:
+        words, between, eos = self._words, self._between, self.tokenizer.eos_token_id
+        last = words.encode_inside(self._shape.last_ending or "")
+        common = [a for a, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(between, last, strict=False))]
+        # Where the last turn ends differently or not at all, the first control token closes the others.
+        closers = words.controls_in(common) or words.controls_in(between)[:1]
+        self._closing = between[: closers[-1] + 1] if closers else []
+        self._ending_written = {between[index]: index + 1 for index in closers}
+        self._turn_ending = list(self._closing)
+        if not words.controls_in(common) and (own := words.controls_in(last)):
+            self._turn_ending = last[: own[0] + 1]
+            self._ending_written[last[own[0]]] = len(self._closing)
+        if not self._turn_ending and eos is None:
+            raise refusal("no token ends a turn")
+        self._turn_ending = self._turn_ending or [eos]
+        # gpt-oss closes its reasoning with the token that also closes earlier turns: a sampler must not stop on it.
+        within_turn = words.encode(self._shape.with_reasoning.partition(THOUGHT)[2].partition(ANSWERED)[0])
+        ends = {*self._closing[-1:]}.difference(within_turn) | {self._turn_ending[-1], eos, *stop_ids}
+        self.stop_ids = frozenset(ends - {None})
