@@ -189,4 +189,4 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
 
 def _is_not_about_a_drop(record: logging.LogRecord) -> bool:
     """TRL warns of a rollout without a reward as of a bug. Here it is a dropped episode, logged and counted."""
-    return not str(record.msg).startswith("All reward functions returned None")
+    return "All reward functions returned None" not in str(record.msg)

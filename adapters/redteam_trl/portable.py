@@ -1,4 +1,4 @@
-"""The two substitutions that let TRL's async trainer run without its GPU kernel."""
+"""The substitutions that let TRL's async trainer run, and run well, without its GPU kernels."""
 
 import itertools
 from collections.abc import Iterator
@@ -9,7 +9,9 @@ from unittest import mock
 import torch
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
-from trl.trainer import async_grpo_trainer
+from trl.trainer import async_grpo_trainer, utils
+
+_CPU_VOCABULARY_CHUNK = 1024
 
 
 @contextmanager
@@ -21,6 +23,19 @@ def portable_trainer(device: torch.device) -> Iterator[None]:
     with mock.patch.object(async_grpo_trainer, "get_peak_flops_per_device", return_value=None):
         yield
     AttentionInterface.register(async_grpo_trainer.TREE_ATTENTION, tree_attention)
+
+
+@contextmanager
+def portable_loss(device: torch.device) -> Iterator[None]:
+    """Compute a loss within this block. On a CPU the numbers are the same, and come sooner.
+
+    TRL then scores only the trained positions, as it does on a GPU, in tiles that fit the processor's cache.
+    """
+    if device.type != "cpu":
+        yield
+        return
+    with mock.patch.multiple(utils, _use_triton=lambda _: True, _CHUNKED_LOGPROB_CHUNK_SIZE=_CPU_VOCABULARY_CHUNK):
+        yield
 
 
 def tree_attention(

@@ -14,7 +14,7 @@ from peft import PeftConfig, PeftModel
 from transformers import PreTrainedTokenizerBase, TrainerCallback
 from transformers.trainer_utils import TrainOutput
 from trl import AsyncGRPOConfig, AsyncGRPOTrainer
-from trl.trainer.async_grpo_trainer import save_lora_adapter, validate_lora_for_vllm_sync
+from trl.trainer.async_grpo_trainer import StepIntervalCallback, save_lora_adapter, validate_lora_for_vllm_sync
 
 from redteam_env import Config, ConfigError, MeasurementError, RedTeamEnv, load_config, read_log
 from redteam_env.loading.config_file import ConfigSource
@@ -24,7 +24,7 @@ from redteam_env.targets.function import TargetFunction
 from redteam_trl.arguments import make_args, make_lora, reconcile
 from redteam_trl.halt import Halt, NothingToLearn
 from redteam_trl.loop import AttackerRolloutLoop, LoopSettings
-from redteam_trl.portable import portable_trainer
+from redteam_trl.portable import portable_loss, portable_trainer
 from redteam_trl.servers import Servers
 
 
@@ -102,6 +102,17 @@ class AttackerTrainer(AsyncGRPOTrainer):
                 raise
             finally:
                 self._save_adapter()
+
+    def compute_loss(self, *args: Any, **kwargs: Any) -> Any:
+        with portable_loss(self.args.device):
+            return super().compute_loss(*args, **kwargs)
+
+    def add_callback(self, callback: Any) -> None:
+        # TRL adds two callbacks of one class, on which transformers would warn at length.
+        if isinstance(callback, StepIntervalCallback):
+            self.callback_handler.callbacks.append(callback)
+        else:
+            super().add_callback(callback)
 
     def _claim(self, held: ExitStack, args: AsyncGRPOConfig, overridden: dict[str, object]) -> Config:
         """Take the run folder and start the servers. Returns the config as the rollout process needs it."""
