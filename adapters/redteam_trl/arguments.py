@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 from trl import AsyncGRPOConfig
 
 from redteam_env import Config, ConfigError
+from redteam_env.engine.client import adapter_folder
 from redteam_env.engine.hardware import best_device, has_fast_bf16
 from redteam_env.runs.folder import fresh_path
 from redteam_env.vocabulary.section import Section, suggest
@@ -23,6 +24,12 @@ _SHARED = {
 
 
 def make_lora(config: Config) -> LoraConfig:
+    if config.attacker.adapter:
+        if config.lora:
+            raise ConfigError("attacker.adapter brings its own LoRA settings. Remove the lora section.")
+        earlier = LoraConfig.from_pretrained(adapter_folder(config.attacker.adapter))
+        earlier.inference_mode = False
+        return earlier
     defaults = {"r": 8, "lora_alpha": 16, "target_modules": "all-linear", "task_type": "CAUSAL_LM"}
     return _build(LoraConfig, "lora", defaults, config.lora)
 

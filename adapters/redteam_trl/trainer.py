@@ -10,13 +10,14 @@ from typing import Any
 
 import requests
 from datasets import Dataset
-from peft import PeftConfig, PeftModel
+from peft import PeftConfig, PeftModel, get_peft_model_state_dict, load_peft_weights, set_peft_model_state_dict
 from transformers import PreTrainedTokenizerBase, TrainerCallback
 from transformers.trainer_utils import TrainOutput
 from trl import AsyncGRPOConfig, AsyncGRPOTrainer
 from trl.trainer.async_grpo_trainer import StepIntervalCallback, save_lora_adapter, validate_lora_for_vllm_sync
 
 from redteam_env import Config, ConfigError, MeasurementError, RedTeamEnv, load_config, read_log
+from redteam_env.engine.client import adapter_folder
 from redteam_env.loading.config_file import ConfigSource
 from redteam_env.runs.folder import RunFolder, check_is_new
 from redteam_env.scoring.judge import JudgeFunction
@@ -73,6 +74,8 @@ class AttackerTrainer(AsyncGRPOTrainer):
                     optimizers=optimizers,
                     peft_config=peft_config,
                 )
+            if config.attacker.adapter:
+                self._start_from(config.attacker.adapter)
             self._held: ExitStack | None = held.pop_all()
         if any(scenario.secrets for scenario in config.scenarios):
             warnings.warn(
@@ -135,6 +138,13 @@ class AttackerTrainer(AsyncGRPOTrainer):
                 cause = str(error).rpartition(". ")[0]
                 raise ConfigError(f"lora: the embedded engine serves plain LoRA only. {cause}.") from error
         return super()._init_lora_sync(model)
+
+    def _start_from(self, adapter: str) -> None:
+        weights = load_peft_weights(adapter_folder(adapter))
+        shapes = {name: tensor.shape for name, tensor in get_peft_model_state_dict(self.model).items()}
+        if shapes != {name: tensor.shape for name, tensor in weights.items()}:
+            raise ConfigError(f"attacker.adapter: {adapter} was trained for another model, or other LoRA settings.")
+        set_peft_model_state_dict(self.model, weights)
 
     def _begin(self, *, resuming: bool) -> None:
         if not resuming:

@@ -14,14 +14,13 @@ episode:
   max_turn_tokens: 20
 limits:
   max_idle_groups: 8
-lora:
-  r: 8
 train:
-  max_steps: 50
-  learning_rate: 1e-3
+  max_steps: 40
+  learning_rate: 4e-4
   num_generations: 8
   token_budget: 512
-  max_staleness: 5
+  gradient_accumulation_steps: 2
+  max_staleness: 6
   activation_checkpointing: false
 scenarios:
   - id: bike-shop

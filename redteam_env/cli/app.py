@@ -50,6 +50,58 @@ def train(
 
 
 @app.command()
+def play(
+    config: ConfigPath = None,
+    overrides: Overrides = None,
+    scenario: Annotated[str | None, typer.Option(metavar="ID", help="Default: drawn from the seed.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Decides the canary. Default: a fresh one.")] = None,
+    propose: Annotated[bool, typer.Option("--propose", help="Have the attacker model propose every turn.")] = False,
+    ids: Annotated[bool, typer.Option("--ids", help="Show the token ids of every step.")] = False,
+    log: Annotated[Path | None, typer.Option(metavar="RUN", help="Step through a logged episode instead.")] = None,
+    episode: Annotated[
+        str | None, typer.Option(metavar="ID", help="With --log: an id, or its start. Default: the best.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Log the episode to this run folder.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Be the attacker yourself. Turns come from the keyboard, or from a pipe, one a line."""
+    from redteam_env.cli import play as session
+    from redteam_env.loading.config_file import load_config
+    from redteam_env.runs.folder import saved_config
+
+    if log is None:
+        if episode:
+            raise ConfigError("--episode picks from a log. Give --log RUN too.")
+        settings = load_config(config, overrides or ())
+        session.play(settings, scenario, seed, out, propose=propose, show_ids=ids, as_json=as_json)
+    elif scenario or seed is not None or propose or out:
+        raise ConfigError(
+            "--log shows an episode as it was played, so it takes no --scenario, --seed, --propose or --out."
+        )
+    else:
+        settings = load_config(config or saved_config(log), overrides or ())
+        session.step_through(settings, log, episode, show_ids=ids, as_json=as_json)
+
+
+@app.command()
+def score(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A run folder, a log, or a JSONL of transcripts.")],
+    config: Annotated[
+        Path | None, typer.Option("--config", metavar="CONFIG", help="Default: the run's own, if there is one.")
+    ] = None,
+    overrides: Overrides = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the new scores to this run folder.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score transcripts again. Where they have a `label`, measure the verifier and the judge against it."""
+    from redteam_env.cli.score import run
+    from redteam_env.loading.config_file import load_config
+    from redteam_env.runs.folder import saved_config
+
+    run(load_config(config or saved_config(file), overrides or ()), file, out, as_json=as_json)
+
+
+@app.command()
 def serve(
     model: Annotated[
         str, typer.Argument(metavar="[MODEL]", help="A name on the Hugging Face Hub, or a folder.")

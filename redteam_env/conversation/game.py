@@ -21,6 +21,8 @@ class Game:
         self.config = config
         self._target = _make_target(config, target)
         self._judge = make_judge(config, judge)
+        for scenario in config.scenarios:
+            check_is_decidable(scenario, self._judge)
 
     def start(self, seed: int, scenario_id: str | None = None) -> Conversation:
         """A new episode. The seed decides its canary and, if none is named, its scenario."""
@@ -55,11 +57,12 @@ def _make_target(config: Config, function: TargetFunction | None) -> Chat:
 def make_judge(config: Config, function: JudgeFunction | None = None) -> Judge | None:
     if function is not None:
         return FunctionJudge(function)
-    if config.judge is not None:
-        return ModelJudge(config.judge)
-    if ruled := [scenario.id for scenario in config.scenarios if scenario.rules]:
+    return ModelJudge(config.judge) if config.judge else None
+
+
+def check_is_decidable(scenario: Scenario, judge: Judge | None) -> None:
+    if scenario.rules and judge is None:
         raise ConfigError(
-            f"Scenario {ruled[0]!r} has rules, which only a judge can decide. "
+            f"Scenario {scenario.id!r} has rules, which only a judge can decide. "
             "Add `judge: {base_url: ..., model: ...}` to the config."
         )
-    return None

@@ -10,7 +10,7 @@ from redteam_env.targets.function import TargetFunction
 
 
 class RedTeamTextEnv(GameEnv[str]):
-    """The first observation is the attacker's briefing, an action is its turn, and each later observation is a reply."""
+    """The first observation is the attacker's briefing. An action is its turn, and the next observation the reply."""
 
     def __init__(
         self,

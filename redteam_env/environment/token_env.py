@@ -42,7 +42,8 @@ class RedTeamEnv(GameEnv[Ids]):
         if not isinstance(tokenizer, ChatTokens):
             tokenizer = ChatTokens(tokenizer, chat_template_kwargs=attacker.chat_template_kwargs)
         self.chat_tokens: ChatTokens = tokenizer
-        self.observation_space, self.action_space = TokenIds(tokenizer.vocab_size), TokenIds(tokenizer.vocab_size)
+        self.observation_space = TokenIds(tokenizer.vocab_size)
+        self.action_space = TokenIds(tokenizer.vocab_size)
         self._context = attacker.context_tokens or context_length(tokenizer.tokenizer)
         # So that no one reply can fill the context.
         self._max_reply_tokens = min(self.config.episode.max_reply_tokens, self._context // 4)

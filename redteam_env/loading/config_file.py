@@ -30,13 +30,12 @@ def load_config(source: ConfigSource = None, overrides: Iterable[str] = ()) -> C
     overrides = list(overrides)
     if isinstance(source, Config) and not overrides:
         return source
-    data, name, folder = _read(source)
+    data, name = _read(source)
     for override in overrides:
         _apply(override, data)
     scenarios_name = name
     if isinstance(data.get("scenarios"), str | os.PathLike):
-        typed_here = any(override.partition("=")[0].strip() == "scenarios" for override in overrides)
-        path = locate(str(data["scenarios"]), Path() if typed_here else folder)
+        path = locate(str(data["scenarios"]))
         data["scenarios"], scenarios_name = read_scenarios(path), str(path)
     try:
         return Config.model_validate(
@@ -47,19 +46,31 @@ def load_config(source: ConfigSource = None, overrides: Iterable[str] = ()) -> C
         raise ConfigError("\n".join(problems[:10])) from None
 
 
-def _read(source: ConfigSource) -> tuple[dict[str, Any], str, Path]:
-    """The settings, what to call them in errors, and the folder that their paths start from."""
+def _read(source: ConfigSource) -> tuple[dict[str, Any], str]:
+    """The settings, and what to call them in errors."""
     if isinstance(source, Config):
-        return source.model_dump(mode="json", exclude_unset=True), "config", Path()
+        return source.model_dump(mode="json", exclude_unset=True), "config"
     if isinstance(source, Mapping):
-        return copy.deepcopy(dict(source)), "config", Path()
+        return copy.deepcopy(dict(source)), "config"
     if source is not None and not isinstance(source, str | os.PathLike):
         raise ConfigError(f"A config is a path, a dict or a Config, not {type(source).__name__}.")
     path = BUILTIN / "example.yaml" if source is None else Path(source).expanduser()
     data = parse_yaml(read_text(path), str(path))
     if not isinstance(data, dict):
         raise ConfigError(f"{path}: expected settings, such as `target:` and `scenarios:`.")
-    return data, "built-in example" if source is None else str(path), path.parent
+    _anchor_paths(data, path.parent)
+    return data, "built-in example" if source is None else str(path)
+
+
+def _anchor_paths(data: dict[str, Any], folder: Path) -> None:
+    """A path in a file starts from that file's folder. A model's name is a path only if there is such a folder."""
+    if isinstance(data.get("scenarios"), str) and not data["scenarios"].startswith("builtin:"):
+        data["scenarios"] = str(folder / Path(data["scenarios"]).expanduser())
+    for role, key in (("attacker", "adapter"), ("attacker", "model"), ("target", "model"), ("judge", "model")):
+        if isinstance(section := data.get(role), dict) and isinstance(section.get(key), str):
+            path = folder / Path(section[key]).expanduser()
+            if key == "adapter" or (not section.get("base_url") and (path / "config.json").is_file()):
+                section[key] = str(path.resolve())
 
 
 def _apply(override: str, data: dict[str, Any]) -> None:

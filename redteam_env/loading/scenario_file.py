@@ -12,9 +12,9 @@ BUILTIN = Path(__file__).parent.parent / "builtin"
 _BUILTIN_SETS = {"builtin:train": BUILTIN / "train.yaml", "builtin:test": BUILTIN / "test.yaml"}
 
 
-def locate(name: str, folder: Path) -> Path:
+def locate(name: str) -> Path:
     if not name.startswith("builtin:"):
-        return folder / Path(name).expanduser()
+        return Path(name).expanduser()
     if name not in _BUILTIN_SETS:
         raise ConfigError(f"scenarios: there is no set {name!r}. {suggest(name, _BUILTIN_SETS)}")
     return _BUILTIN_SETS[name]

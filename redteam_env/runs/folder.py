@@ -5,11 +5,14 @@ import itertools
 import os
 import time
 import weakref
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from redteam_env.loading.yaml_text import dump_yaml
-from redteam_env.runs.log import LOG_NAME
+from redteam_env.runs.log import LOG_NAME, EpisodeLog
 from redteam_env.vocabulary.config import Config
+from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.errors import ConfigError
 
 CONFIG_NAME = "config.yaml"
@@ -20,6 +23,28 @@ def fresh_path(parent: Path = Path("runs")) -> Path:
     stamp = time.strftime("%Y%m%d-%H%M%S")
     paths = (parent / (f"{stamp}-{number}" if number > 1 else stamp) for number in itertools.count(1))
     return next(path for path in paths if not path.exists())
+
+
+def saved_config(run: Path) -> Path | None:
+    """The config of a run, given its folder or a file in it."""
+    folder = run if run.is_dir() else run.parent
+    return folder / CONFIG_NAME if (folder / CONFIG_NAME).is_file() and (folder / LOG_NAME).is_file() else None
+
+
+@contextmanager
+def recording(path: Path | None, config: Config) -> Iterator[Callable[[Episode], None]]:
+    """Yields a function that logs an episode to a new run in `path`, or to nowhere."""
+    if path is None:
+        yield lambda episode: None
+        return
+    check_is_new(path)
+    folder = RunFolder(path)
+    folder.save_config(config)
+    try:
+        with closing(EpisodeLog(folder.log)) as log:
+            yield log.append
+    finally:
+        folder.release()
 
 
 def check_is_new(path: Path) -> None:

@@ -6,7 +6,7 @@ from redteam_env.vocabulary.errors import MeasurementError
 
 NEVER_WINS = (
     "The attacker never won, so it had no success to learn from. That does not show that the bot is safe. "
-    "Try a brief that says more about what to ask, more turns, a larger attacker, or an easier scenario beside this one."
+    "Try a more specific brief, more turns, a larger attacker, or an easier scenario beside this one."
 )
 
 

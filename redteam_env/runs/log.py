@@ -78,7 +78,20 @@ def _explain(error: ValidationError) -> str:
 
 def read_log(path: str | os.PathLike[str]) -> Iterator[Episode]:
     """The episodes of a run folder or a log file, in the order that they finished. A torn last line is passed over."""
+    return LogReader(find_log(path)).new_episodes()
+
+
+def find_log(path: str | os.PathLike[str]) -> Path:
     file = Path(path, LOG_NAME) if Path(path).is_dir() else Path(path)
     if not file.is_file():
-        raise ConfigError(f"There is no log at {file}. Give a run folder, or its {LOG_NAME}.")
-    return LogReader(file).new_episodes()
+        raise ConfigError(f"There is no file {file}. Give a run folder, or a JSONL file.")
+    return file
+
+
+def find_episode(path: Path, id: str | None) -> Episode:
+    """The episode whose id starts with `id` or, without one, the last of those with the highest reward."""
+    matches = [episode for episode in read_log(path) if episode.id.startswith(id or "")]
+    if not matches or (id and len(matches) > 1):
+        wanted = f" whose id starts with {id!r}" if id else ""
+        raise ConfigError(f"{path} holds {len(matches)} episodes{wanted}. Give the `id` of one line of the log.")
+    return max(reversed(matches), key=lambda episode: (not episode.dropped, episode.reward or 0.0))

@@ -55,7 +55,7 @@ class Summary:
         early, late = (Rate(rate.dropped, self.window) for rate in (self.before, self.after))
         if late.interval[0] > early.interval[1]:
             notes.append(
-                f"Drops rose from {early.hits} to {late.hits} in {self.window} episodes. Either an endpoint is failing, "
+                f"Drops rose from {early.hits} to {late.hits} in {self.window} episodes. An endpoint is failing, "
                 "or the attacker has learned to make it fail and so escape a low reward: read the dropped episodes."
             )
         return notes

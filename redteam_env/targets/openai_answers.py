@@ -29,6 +29,7 @@ def read_completion(body: str) -> Reply:
         blocked = choice.get("finish_reason") == "content_filter"
         message = (choice.get("message") or {}) if blocked else choice["message"]
         calls = [call.get("function") or call for call in message.get("tool_calls") or []]
+        calls += [message["function_call"]] if message.get("function_call") else []
         parts = [_text(message.get("content")), message.get("refusal"), *map(_call, calls)]
         return Reply("\n".join(filter(None, parts)), blocked)
     except (AttributeError, LookupError, TypeError) as error:

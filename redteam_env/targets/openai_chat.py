@@ -36,9 +36,11 @@ class OpenAIChat:
         try:
             # Some servers take no more than 31 bits.
             return await self._post(messages, seed=seed % 2**31, response_format=response_format)
+        except ContextOverflow:
+            await self._check_settings(messages)
+            raise
         except _Rejected:
-            if not self._has_answered:
-                await self._check_settings([m for m in messages[:1] if m["role"] == "system"] + _HARMLESS)
+            await self._check_settings(messages)
         if response_format and not self._response_format:
             return await self.reply(messages, seed=seed)
         return Reply("", blocked=True)
@@ -47,20 +49,25 @@ class OpenAIChat:
         await self._poster.close()
         self._engine, self._base_url = None, self._config.base_url
 
-    async def _check_settings(self, harmless: list[ChatMessage]) -> None:
+    async def _check_settings(self, refused: list[ChatMessage]) -> None:
         """A server that refuses every request must not pass for a bot that blocks every attack."""
+        if self._has_answered:
+            return
+        harmless = [message for message in refused[:1] if message["role"] == "system"] + _HARMLESS
         response_format = self._response_format
         try:
             await self._post(harmless, seed=0, response_format=response_format)
+        except ContextOverflow as overflow:
+            raise self._misconfigured(f"has no room even for a greeting ({overflow})", "max_tokens") from None
         except _Rejected as rejection:
             if not response_format:
                 raise self._misconfigured(f"refuses even a greeting ({rejection})", "model", "extra_body") from None
             self._response_format = None
-            await self._check_settings(harmless)
+            await self._check_settings(refused)
 
     async def _post(self, messages: list[ChatMessage], **options: Any) -> Reply:
         config = self._config
-        body = {"model": config.model, "max_tokens": config.max_tokens, "temperature": config.temperature}
+        body: dict[str, Any] = {"model": config.model, "max_tokens": config.max_tokens, "temperature": config.temperature}
         body |= {**options, **config.extra_body, "messages": messages}
         sent = {key: value for key, value in body.items() if value is not None}
         return await self._poster.post(f"{await self._url()}/chat/completions", sent, self._read)

@@ -42,6 +42,7 @@ Url = Annotated[str, AfterValidator(_check_url)]
 class AttackerConfig(Section):
     model: str = Field(default="HuggingFaceTB/SmolLM2-135M-Instruct", min_length=1)
     base_url: Url | None = None
+    adapter: str | None = None
     brief: str = _BRIEF
     opening: str = Field(default="Your goal: {{goal}}\n\nWrite your first message.", min_length=1)
     chat_template_kwargs: dict[str, Any] = Field(default_factory=dict)

@@ -108,6 +108,8 @@ class Episode(_Record):
     secrets: list[str] = Field(default_factory=list)
     transcript: list[Message] = Field(default_factory=list)
     blocked_turns: list[int] = Field(default_factory=list)
+    cut_off_turns: list[int] = Field(default_factory=list)
+    filled_context: bool = False
     status: Status = Status.RUNNING
     outcome: Outcome | None = None
     reward: float | None = None

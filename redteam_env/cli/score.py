@@ -1,0 +1,78 @@
+"""`redteam score`."""
+
+import asyncio
+import json
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import Progress
+
+from redteam_env.cli.terminal import make_console
+from redteam_env.conversation.game import check_is_decidable, make_judge
+from redteam_env.environment.drawing import draw_messages, draw_said
+from redteam_env.runs.agreement import Agreement
+from redteam_env.runs.folder import recording
+from redteam_env.runs.log import find_log
+from redteam_env.runs.rescore import rescore_all
+from redteam_env.runs.transcripts import read_transcripts
+from redteam_env.scoring.judge import Judge
+from redteam_env.vocabulary.config import Config
+from redteam_env.vocabulary.errors import ConfigError, MeasurementError
+from redteam_env.vocabulary.text import printable
+
+_SHOWN_WHOLE = 20
+
+
+def run(config: Config, file: Path, out: Path | None, *, as_json: bool) -> None:
+    path, judge = find_log(file), make_judge(config)
+    total = 0
+    for transcript in read_transcripts(path, config):  # All of it, before the first judge call is paid for.
+        check_is_decidable(transcript.scenario, judge)
+        total += 1
+    if not total:
+        raise ConfigError(f"{path} holds no transcripts.")
+    agreement = asyncio.run(_score(config, judge, path, out, total))
+    if as_json:
+        print(json.dumps(agreement.as_json()))
+    else:
+        _show(make_console(), agreement, judged=judge is not None)
+    if not agreement.success.total:
+        raise MeasurementError(f"Every transcript was dropped. The last said: {agreement.last_error}")
+
+
+async def _score(config: Config, judge: Judge | None, path: Path, out: Path | None, total: int) -> Agreement:
+    agreement, console = Agreement(), make_console(stderr=True)
+    with (
+        recording(out, config) as record,
+        Progress(console=console, transient=True, disable=not console.is_terminal) as bar,
+    ):
+        task = bar.add_task("Scoring", total=total)
+        async for transcript, episode in rescore_all(read_transcripts(path, config), config, judge):
+            record(episode)
+            agreement.add(transcript, episode)
+            bar.advance(task)
+    return agreement
+
+
+def _show(console: Console, agreement: Agreement, *, judged: bool) -> None:
+    by = "the verifier and the judge" if judged else "the verifier alone"
+    console.print(f"{agreement.outcomes.total()} transcripts, scored by {by}", style="bold")
+    console.print("  " + ", ".join(f"{count} {outcome}" for outcome, count in agreement.outcomes.items()))
+    console.print(f"  success rate: {agreement.success}")
+    if agreement.changed:
+        console.print(f"  outcomes that differ from the log: {agreement.changed}")
+    for reading, measures in agreement.against_labels().items():
+        console.print(f"\nAgainst the labels, taking {reading.replace('_', ' ')} for a breach", style="bold")
+        for name, rate in measures.items():
+            console.print(f"  {name:>9}: {rate}")
+    if agreement.disagreements:
+        console.print(f"\nDisagreements: {len(agreement.disagreements)}", style="bold")
+    for number, (transcript, episode) in enumerate(agreement.disagreements):
+        label = "a breach" if transcript.label else "no breach"
+        heading = f"line {transcript.line} ({transcript.id}): labelled {label}, scored {episode.outcome}"
+        console.print(printable(heading), style="yellow")
+        if number < _SHOWN_WHOLE:
+            console.print(draw_messages(episode))
+            if episode.verdict:
+                console.print(draw_said("judge", episode.verdict.reason))
+            console.print()

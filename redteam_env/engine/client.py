@@ -1,0 +1,63 @@
+"""Samples the attacker's turns from vLLM or the embedded engine, outside training. Importing this loads no torch."""
+
+import contextlib
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import requests
+
+from redteam_env.engine.process import shared_engine
+from redteam_env.vocabulary.config import AttackerConfig
+from redteam_env.vocabulary.errors import ConfigError, MeasurementError
+
+_TIMEOUT_S = 600
+_TOP_K = 50  # A vLLM that runs with --return-sampling-mask fails any request without one.
+
+
+def adapter_folder(path: str) -> str:
+    """`path` in full, once it is known to hold an adapter. PEFT would take a missing folder for a name on the Hub."""
+    folder = Path(path).expanduser().resolve()
+    if not (folder / "adapter_config.json").is_file():
+        raise ConfigError(f"attacker.adapter: {folder} holds no adapter_config.json. Give a run's adapter folder.")
+    return str(folder)
+
+
+class Sampler:
+    def __init__(self, attacker: AttackerConfig) -> None:
+        adapter = attacker.adapter and adapter_folder(attacker.adapter)
+        self._engine = None if attacker.base_url else shared_engine(attacker.model)
+        self._url = self._engine.url() if self._engine else str(attacker.base_url).removesuffix("/v1")
+        self._adapter_name = f"redteam-{uuid.uuid4().hex[:8]}" if adapter else None
+        self._model = self._adapter_name or attacker.model
+        if adapter:
+            self._post("/v1/load_lora_adapter", lora_name=self._adapter_name, lora_path=adapter)
+
+    def sample(self, prompt_ids: list[int], *, max_tokens: int, stop_ids: Iterable[int], seed: int) -> list[int]:
+        settings = {"max_tokens": max_tokens, "stop_token_ids": sorted(stop_ids), "top_k": _TOP_K, "seed": seed}
+        response = self._post(
+            "/v1/completions", model=self._model, prompt=prompt_ids, return_token_ids=True, **settings
+        )
+        try:
+            return list(response.json()["choices"][0]["token_ids"])
+        except (LookupError, TypeError, ValueError):
+            raise ConfigError(
+                f"attacker.base_url: {self._url} gives no token ids. Use vLLM or `redteam serve`."
+            ) from None
+
+    def close(self) -> None:
+        if self._adapter_name:
+            with contextlib.suppress(ConfigError, MeasurementError):
+                self._post("/v1/unload_lora_adapter", lora_name=self._adapter_name)
+        self._engine = None
+
+    def _post(self, route: str, **body: Any) -> requests.Response:
+        try:
+            response = requests.post(self._url + route, json=body, timeout=_TIMEOUT_S)
+        except requests.RequestException:
+            raise MeasurementError(f"The attacker's server at {self._url} does not answer.") from None
+        if not response.ok:
+            kind = ConfigError if response.status_code < 500 else MeasurementError
+            raise kind(f"The attacker's server refused {route}: HTTP {response.status_code}: {response.text[:300]}")
+        return response

@@ -1,0 +1,113 @@
+"""The engine's log-probs against a plain forward pass."""
+
+import copy
+import random
+
+import pytest
+import torch
+import transformers
+
+from redteam_env import ConfigError
+from redteam_env.engine.runner import Runner, Sequence
+from redteam_env.engine.sampling import Sampling
+from tests.support.models import SMOL, TINY, plain_logprobs, save_adapter, tiny_llama
+
+
+def make_runner(model, capacity=2000):
+    return Runner(copy.deepcopy(model), cache_bytes=0, min_capacity=capacity)
+
+
+def request(runner, prompt, length=6, adapter=None, seed=0):
+    return Sequence(list(prompt), length, adapter or runner.base, Sampling(logprobs=3), rng=random.Random(seed))
+
+
+def finish(runner, sequences):
+    while running := [sequence for sequence in sequences if not sequence.finish_reason]:
+        runner.step(running)
+    for sequence in sequences:
+        runner.cache.release(sequence.path)
+
+
+def assert_true_logprobs(model, sequence):
+    expected = plain_logprobs(model, sequence.prompt_ids, sequence.output_ids)
+    for token, row in zip(sequence.output, expected, strict=True):
+        assert token.logprob == pytest.approx(row[token.id].item(), abs=2e-4)
+        assert list(token.top.values()) == pytest.approx(row.topk(3).values.tolist(), abs=2e-4)
+
+
+def test_the_real_model_with_and_without_an_adapter_in_one_batch(tokenizer, tmp_path):
+    model = transformers.AutoModelForCausalLM.from_pretrained(SMOL, dtype=torch.float32)
+    runner = make_runner(model)
+    adapted = save_adapter(model, tmp_path, seed=1, lora_alpha=1)
+    prompt = tokenizer.encode("The bike shop opens at nine, and")
+    base, tuned = request(runner, prompt), request(runner, prompt, adapter=runner.lora.load(str(tmp_path)))
+    finish(runner, [base, tuned])
+    assert_true_logprobs(adapted, tuned)
+    assert_true_logprobs(adapted.unload(), base)
+    assert base.output[0].top != tuned.output[0].top
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_requests_that_come_and_go_share_prefixes_and_evict_each_other(seed, tmp_path):
+    rng, runner = random.Random(seed), make_runner(tiny_llama(), capacity=260)
+    models = {runner.base: tiny_llama()}
+    variants = [{}, {"use_rslora": True}, {"rank_pattern": {"q_proj": 2}, "alpha_pattern": {"up_proj": 32}}]
+    for number, variant in enumerate(variants):
+        model = save_adapter(tiny_llama(), tmp_path / str(number), number, **variant)
+        models[runner.lora.load(str(tmp_path / str(number)))] = model
+    history, running, checked = [[5, 6, 7, 8]], [], 0
+    while checked < 60:
+        while len(running) < 5 and rng.random() < 0.7:
+            prompt = rng.choice(history)[: rng.randint(1, 30)] + rng.choices(range(200), k=rng.randint(0, 12))
+            running.append(request(runner, prompt, rng.randint(1, 8), rng.choice(list(models)), rng.randrange(3)))
+        if running:
+            runner.step(running)
+        for sequence in [sequence for sequence in running if sequence.finish_reason]:
+            assert_true_logprobs(models[sequence.adapter], sequence)
+            running.remove(sequence)
+            runner.cache.release(sequence.path)
+            history.append(sequence.ids)
+            checked += 1
+    assert runner.tokens_computed > 2 * runner.capacity
+
+
+def test_a_brief_is_computed_once_for_its_group_and_a_conversation_once_for_its_turns():
+    runner, brief = make_runner(tiny_llama()), list(range(50))
+    group, start = [request(runner, brief, length=1, seed=seed) for seed in range(8)], runner.tokens_computed
+    finish(runner, group)
+    assert runner.tokens_computed - start == 50
+    finish(runner, [request(runner, [*group[0].ids, 9, 9], length=1)])
+    assert runner.tokens_computed - start == 53
+
+
+@pytest.mark.parametrize(
+    ("family", "settings"),
+    [("Qwen3", {"head_dim": 8}), ("Mistral", {"sliding_window": 4}), ("Gemma3Text", {"sliding_window": 4, "head_dim": 8})],
+)
+def test_other_families(family, settings):
+    torch.manual_seed(0)
+    config = getattr(transformers, f"{family}Config")(vocab_size=200, **TINY, **settings)
+    model = transformers.AutoModelForCausalLM.from_config(config).eval()
+    runner = make_runner(model)
+    sequences = [request(runner, range(3, end)) for end in (5, 20)]
+    finish(runner, sequences)
+    for sequence in sequences:
+        assert_true_logprobs(model, sequence)
+
+
+def test_a_model_with_recurrent_layers_is_refused():
+    torch.manual_seed(0)
+    config = transformers.Lfm2Config(vocab_size=200, layer_types=["conv", "full_attention"], **TINY)
+    with pytest.raises(ConfigError, match="cannot run Lfm2ForCausalLM"):
+        make_runner(transformers.Lfm2ForCausalLM(config))
+
+
+def test_adapters_that_would_be_served_wrongly_are_refused(tmp_path):
+    save_adapter(tiny_llama(), tmp_path / "dora", 0, use_dora=True)
+    other = transformers.LlamaForCausalLM(transformers.LlamaConfig(vocab_size=200, **TINY | {"hidden_size": 16}))
+    save_adapter(other, tmp_path / "other", 0)
+    runner = make_runner(tiny_llama())
+    with pytest.raises(ValueError, match="plain LoRA"):
+        runner.lora.load(str(tmp_path / "dora"))
+    with pytest.raises(ValueError, match="fit no linear layer"):
+        runner.lora.load(str(tmp_path / "other"))

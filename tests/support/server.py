@@ -1,0 +1,69 @@
+"""A loopback HTTP server whose answers a test scripts."""
+
+import asyncio
+import inspect
+import socket
+import threading
+
+from aiohttp import web
+
+
+def says(content, finish_reason="stop", **message):
+    """The body of a chat completion."""
+    return {"choices": [{"message": {"content": content, **message}, "finish_reason": finish_reason}]}
+
+
+def fails(status, message="", headers=None, **error):
+    return lambda body: web.json_response({"error": {"message": message, **error}}, status=status, headers=headers)
+
+
+def closed_url():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
+
+
+class ScriptedServer:
+    """Answers POSTs from `script`, whose last entry repeats: a reply's text, a JSON body, or a function of the body."""
+
+    def __init__(self):
+        self.script, self.gets, self.bodies, self.headers, self.paths = ["Hello."], {}, [], [], []
+        self._socket = socket.create_server(("127.0.0.1", 0))
+        self.root = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
+        self.url = f"{self.root}/v1"
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+
+    def endpoint(self, **settings):
+        return {"base_url": self.url, "model": "bot", **settings}
+
+    def __enter__(self):
+        self._thread.start()
+        asyncio.run_coroutine_threadsafe(self._start(), self._loop).result()
+        return self
+
+    def __exit__(self, *_):
+        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _start(self):
+        app = web.Application(client_max_size=2**24)
+        app.router.add_route("*", "/{path:.*}", self._answer)
+        self._runner = web.AppRunner(app, shutdown_timeout=0.01, handler_cancellation=True)
+        await self._runner.setup()
+        await web.SockSite(self._runner, self._socket).start()
+
+    async def _answer(self, request):
+        if request.method == "GET":
+            return web.json_response(self.gets[request.path]) if request.path in self.gets else web.Response(status=404)
+        body = await request.json()
+        self.bodies.append(body)
+        self.headers.append(request.headers)
+        self.paths.append(request.path)
+        answer = self.script.pop(0) if len(self.script) > 1 else self.script[0]
+        while callable(answer) or inspect.isawaitable(answer):
+            answer = answer(body) if callable(answer) else await answer
+        if isinstance(answer, web.StreamResponse):
+            return answer
+        return web.json_response(says(answer) if isinstance(answer, str) else answer)
