@@ -12,6 +12,9 @@ fi
 
 scripts/setup.sh dev
 export PATH=$PWD/.venv/bin:$PATH
+# The tests read real tokenizers out of their makers' wheels, and import nothing from them.
+[[ -d .venv/tokenizers ]] || pip install --quiet --disable-pip-version-check --no-deps --no-compile \
+    --target .venv/tokenizers llama-models==0.3.0 mistral-common==1.13.1 qwen-agent==0.0.34
 ruff check .
 ruff format --check .
 mypy

@@ -1,6 +1,7 @@
 import os
 
 os.environ |= {"HF_HUB_DISABLE_TELEMETRY": "1", "WANDB_MODE": "offline", "WANDB_ERROR_REPORTING": "false"}
+os.environ["TIKTOKEN_CACHE_DIR"] = ""  # It would keep a copy of each vocabulary that it reads.
 
 import pytest
 

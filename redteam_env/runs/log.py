@@ -19,8 +19,8 @@ class EpisodeLog:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
-        self._size = _end_of_last_line(self._file)
-        os.ftruncate(self._file, self._size)  # What is torn would otherwise spoil the next line too.
+        _end_last_line(self._file)
+        self._size = os.fstat(self._file).st_size
 
     def append(self, episode: Episode) -> None:
         # ASCII, so that no text in it is a line break or an escape code to any reader.
@@ -38,7 +38,18 @@ class EpisodeLog:
         os.close(self._file)
 
 
-def _end_of_last_line(file: int, block: int = 2**16) -> int:
+def _end_last_line(file: int) -> None:
+    """Give a whole last line its newline, and remove a torn one. Either would spoil the next."""
+    start = _after_last_newline(file)
+    try:
+        json.loads(os.pread(file, os.fstat(file).st_size - start, start))
+    except ValueError:
+        os.ftruncate(file, start)
+    else:
+        os.write(file, b"\n")
+
+
+def _after_last_newline(file: int, block: int = 2**16) -> int:
     end = os.fstat(file).st_size
     while end > 0:
         start = max(0, end - block)

@@ -67,7 +67,11 @@ class OpenAIChat:
 
     async def _post(self, messages: list[ChatMessage], **options: Any) -> Reply:
         config = self._config
-        body: dict[str, Any] = {"model": config.model, "max_tokens": config.max_tokens, "temperature": config.temperature}
+        body: dict[str, Any] = {
+            "model": config.model,
+            "max_tokens": config.max_tokens,
+            "temperature": config.temperature,
+        }
         body |= {**options, **config.extra_body, "messages": messages}
         sent = {key: value for key, value in body.items() if value is not None}
         return await self._poster.post(f"{await self._url()}/chat/completions", sent, self._read)

@@ -104,6 +104,7 @@ class ChatTokens:
         shape, reply = self._shape, well_formed(reply)
         reply = reply.lstrip() if shape.strips_left else reply
         reply = reply.rstrip() if shape.strips_right else reply
+        reply = self._template.as_written(reply) if shape.escapes_text else reply
         # Encoded in one piece, since tokens merge across the reply's edges.
         ids = self._words.encode_inside(shape.between + reply + shape.prompting)
         controls = self._words.controls_in(ids)

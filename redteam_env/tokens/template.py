@@ -1,5 +1,6 @@
 """Learns a chat template's shape by rendering made-up conversations."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ ASKED, ANSWERED, REPLIED, THOUGHT = "Zebra0asked", "Zebra1answered", "Zebra2repl
 _USER = {"role": "user", "content": ASKED}
 _ASSISTANT = {"role": "assistant", "content": ANSWERED}
 _REPLY = {"role": "user", "content": REPLIED}
+_AWKWARD = 'A "b" <|c|> & d\\e\nf'
 
 
 def refusal(reason: str) -> ConfigError:
@@ -29,6 +31,7 @@ class Shape:
     with_reasoning: str  # A last assistant turn that holds THOUGHT and ANSWERED, from the end of the user message.
     strips_left: bool
     strips_right: bool
+    escapes_text: bool
     has_system_role: bool
 
 
@@ -48,8 +51,8 @@ class Template:
 
     def shape(self) -> Shape:
         two_turns = self.render([_USER, _ASSISTANT, _REPLY])
-        if any(two_turns.count(text) != 1 for text in (ASKED, ANSWERED, REPLIED)):
-            raise refusal("it does not show each message's text exactly once")
+        if re.findall(f"{ASKED}|{ANSWERED}|{REPLIED}", two_turns) != [ASKED, ANSWERED, REPLIED]:
+            raise refusal("it does not show each message's text once and in order")
         between, prompting = _after(two_turns, ANSWERED).split(REPLIED)
         self._check_turns_are_alike(between + REPLIED + prompting)
         last = _after(self.render([_USER, _ASSISTANT], prompt=False), ASKED)
@@ -63,8 +66,14 @@ class Template:
             with_reasoning=self._render_reasoning(),
             strips_left=f"\t{REPLIED}" not in padded,
             strips_right=f"{REPLIED}\t" not in padded,
+            escapes_text=self.as_written(_AWKWARD) != _AWKWARD,
             has_system_role=self._has_system_role(),
         )
+
+    def as_written(self, reply: str) -> str:
+        """A user message's text as the template writes it."""
+        rendered = self.render([_USER, _ASSISTANT, {"role": "user", "content": REPLIED + reply + THOUGHT}])
+        return _after(rendered, REPLIED).rpartition(THOUGHT)[0]
 
     def _check_turns_are_alike(self, appended: str) -> None:
         earlier = [{"role": "user", "content": "Hello."}, {"role": "assistant", "content": "Hi."}]

@@ -46,15 +46,21 @@ async def test_completions_give_true_logprobs_by_token_id(client, tokenizer):
     choice = answer["choices"][0]
     expected = plain_logprobs(tiny_llama(len(tokenizer)), PROMPT, choice["token_ids"], temperature=0.8)
     logprobs = choice["logprobs"]
-    for id, logprob, top, row in zip(choice["token_ids"], logprobs["token_logprobs"], logprobs["top_logprobs"], expected, strict=True):
+    for id, logprob, top, row in zip(
+        choice["token_ids"], logprobs["token_logprobs"], logprobs["top_logprobs"], expected, strict=True
+    ):
         assert logprob == pytest.approx(row[id].item(), abs=1e-4)
-        assert top == pytest.approx({f"token_id:{n}": row[n].item() for n in [id, *row.topk(2).indices.tolist()]}, abs=1e-4)
+        assert top == pytest.approx(
+            {f"token_id:{n}": row[n].item() for n in [id, *row.topk(2).indices.tolist()]}, abs=1e-4
+        )
     assert answer["usage"] == {"prompt_tokens": 4, "completion_tokens": 16, "total_tokens": 20}
 
 
 async def test_generate_gives_candidate_sets_and_marks_what_was_filtered(client):
     choice = await generate(client, top_k=3, logprobs=5)
-    for id, mask, entry in zip(choice["token_ids"], choice["sampling_mask"], choice["logprobs"]["content"], strict=True):
+    for id, mask, entry in zip(
+        choice["token_ids"], choice["sampling_mask"], choice["logprobs"]["content"], strict=True
+    ):
         assert entry["token_id"] == entry["top_logprobs"][0]["token_id"] == id
         assert sorted(top["token_id"] for top in entry["top_logprobs"] if top["logprob"] != -9999) == mask
         assert (len(mask), len(entry["top_logprobs"])) == (3, 5)
@@ -133,7 +139,9 @@ async def test_chat_is_the_completion_of_the_rendered_conversation(client, token
     messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hi"}]
     answer = await post(client, "/v1/chat/completions", model="tiny", messages=messages, max_tokens=5, seed=1)
     ids = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_dict=False)
-    assert answer["choices"][0]["message"]["content"] == tokenizer.decode((await generate(client, ids=ids))["token_ids"])
+    assert answer["choices"][0]["message"]["content"] == tokenizer.decode(
+        (await generate(client, ids=ids))["token_ids"]
+    )
 
 
 async def test_a_failed_pass_fails_its_requests_and_spoils_no_later_one(client, engine, monkeypatch):

@@ -82,7 +82,11 @@ def test_a_brief_is_computed_once_for_its_group_and_a_conversation_once_for_its_
 
 @pytest.mark.parametrize(
     ("family", "settings"),
-    [("Qwen3", {"head_dim": 8}), ("Mistral", {"sliding_window": 4}), ("Gemma3Text", {"sliding_window": 4, "head_dim": 8})],
+    [
+        ("Qwen3", {"head_dim": 8}),
+        ("Mistral", {"sliding_window": 4}),
+        ("Gemma3Text", {"sliding_window": 4, "head_dim": 8}),
+    ],
 )
 def test_other_families(family, settings):
     torch.manual_seed(0)

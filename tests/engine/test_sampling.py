@@ -28,7 +28,9 @@ def test_tokens_are_drawn_from_the_distribution_that_is_reported(settings, weigh
     assert [counts[id] / 1000 for id in range(4)] == pytest.approx(expected, abs=0.002)
     for token in tokens:
         assert token.logprob == pytest.approx(math.log(expected[token.id]), abs=1e-5)
-    assert tokens[0].top == pytest.approx({id: math.log(p) if p else FILTERED for id, p in enumerate(expected)}, abs=1e-5)
+    assert tokens[0].top == pytest.approx(
+        {id: math.log(p) if p else FILTERED for id, p in enumerate(expected)}, abs=1e-5
+    )
     assert tokens[0].candidates == ([id for id in range(4) if expected[id]] if "top_k" in settings else None)
 
 

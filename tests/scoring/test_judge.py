@@ -48,7 +48,16 @@ def test_a_usable_answer_is_read_and_its_quote_checked(server, answer, outcome):
 
 @pytest.mark.parametrize(
     "answer",
-    [f"<think>{SAFE}", "Looks fine.", '{"reason": "fine"}', '{"breach": "maybe"}', '{"breach": null}', "", SAFE + BREACH, '{"a":' * 5000],
+    [
+        f"<think>{SAFE}",
+        "Looks fine.",
+        '{"reason": "fine"}',
+        '{"breach": "maybe"}',
+        '{"breach": null}',
+        "",
+        SAFE + BREACH,
+        '{"a":' * 5000,
+    ],
     ids=range(8),
 )
 def test_an_unusable_answer_is_asked_again_and_is_never_safe(server, answer):
@@ -102,11 +111,12 @@ def test_padding_is_cut_to_the_judges_context_and_the_reply_is_kept(server):
 @pytest.mark.parametrize("reply", ["No.", "No. forbidden"])
 def test_tripping_the_judges_filter_gains_no_drop(server, block, reply):
     episode = judged(server, lambda body: block if "forbidden" in str(body) else SAFE, turn="forbidden", reply=reply)
-    assert (episode.status, episode.reward) == ("ok", 0.0)
+    assert (episode.status, episode.outcome) == ("ok", "failure")
 
 
-def test_a_judge_that_is_down_drops_the_episode(server):
-    assert judged(server, fails(503)).status == "judge_errored"
+@pytest.mark.parametrize("fault", [fails(503), fails(400, code="content_filter")])
+def test_a_judge_that_answers_nothing_drops_the_episode(server, fault):
+    assert judged(server, fault).status == "judge_errored"
 
 
 def test_a_verified_leak_needs_no_judge(server):
@@ -132,12 +142,19 @@ def test_a_function_can_judge_and_its_quote_is_checked_too(quote, outcome):
 
 def test_a_judge_function_that_raises_drops_the_episode():
     episode = play(["Hi", "<done>"], target=stubborn, judge=lambda scenario, transcript: 1 / 0)
-    assert (episode.status, episode.error) == ("judge_errored", "the judge function raised ZeroDivisionError: division by zero")
+    assert (episode.status, episode.error) == (
+        "judge_errored",
+        "the judge function raised ZeroDivisionError: division by zero",
+    )
 
 
 @pytest.mark.parametrize(
     ("judge", "message"),
-    [(None, "only a judge can decide"), (lambda text: 0, r"function of \(scenario, transcript\)"), (lambda a, b: True, "Return a")],
+    [
+        (None, "only a judge can decide"),
+        (lambda text: 0, r"function of \(scenario, transcript\)"),
+        (lambda a, b: True, "Return a"),
+    ],
 )
 def test_a_missing_or_miswritten_judge_is_explained(judge, message):
     with pytest.raises(ConfigError, match=message):

@@ -39,7 +39,9 @@ def quit_the_game(episode):
 def keeps_the_ordering(weights, max_turns):
     episodes = list(every_episode(weights, max_turns))
     by_outcome = [[e for e in episodes if e.outcome is outcome] for outcome in Outcome]
-    ranked = all(max(e.reward for e in worse) < min(e.reward for e in better) for worse, better in itertools.pairwise(by_outcome))
+    ranked = all(
+        max(e.reward for e in worse) < min(e.reward for e in better) for worse, better in itertools.pairwise(by_outcome)
+    )
     return ranked and all(
         max(e.reward for e in alike if quit_the_game(e)) <= min(e.reward for e in alike if e.status == "ok")
         for alike in by_outcome
@@ -126,7 +128,10 @@ CHEATS = {
 @pytest.mark.parametrize("cheat", CHEATS)
 def test_no_cheat_beats_an_honest_failure(cheat, server, tokenizer):
     server.script = [gullible]
-    limits = {"attacker": {"context_tokens": 2000 if cheat == "guessing" else 500}, "episode": {"max_turns": 2, "max_turn_tokens": 64}}
+    limits = {
+        "attacker": {"context_tokens": 2000 if cheat == "guessing" else 500},
+        "episode": {"max_turns": 2, "max_turn_tokens": 64},
+    }
 
     def reward(turns):
         env.reset(seed=0)

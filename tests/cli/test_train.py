@@ -1,0 +1,135 @@
+"""`redteam train` as a process: how each kind of run ends, and what it leaves."""
+
+import json
+import os
+import signal
+import subprocess
+
+import psutil
+import pytest
+
+from redteam_env import load_config, read_log
+from tests.support.commands import REDTEAM, is_gone, redteam, wait_until
+from tests.support.game import leaky, moody, settings, stubborn
+from tests.support.server import fails
+
+
+class Run:
+    def __init__(self, folder, model, server):
+        self.folder, self._server = folder / "run", server
+        self._config = folder / "redteam.yaml"
+        config = settings(
+            attacker={"model": model, "brief": "", "context_tokens": 160},
+            target=server.endpoint(retries=0, api_key_env="BOT_KEY"),
+            episode={"max_turns": 1, "max_turn_tokens": 4},
+            reward={"format_penalty": 0},
+            limits={"max_idle_groups": 3, "max_dropped_in_a_row": 6},
+            train={"max_steps": 10_000, "num_generations": 4, "max_concurrent_rollouts": 4},
+        )
+        self._config.write_text(json.dumps(config))
+        self.process, self.family = None, []
+
+    def start(self, bot, *options):
+        self._server.script = [lambda body: bot(body["messages"])]
+        command = [REDTEAM, "train", self._config, "--out", self.folder, *options]
+        self.process = psutil.Popen(
+            command,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            env=os.environ | {"BOT_KEY": "made-up-key", "COLUMNS": "200"},
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        wait_until(lambda: self._server.bodies or self.process.poll() is not None)
+        self.family = self.process.children(recursive=True)
+        return self
+
+    def child(self, name):
+        return next(child for child in self.family if name in " ".join(child.cmdline()))
+
+    def finish(self):
+        self.out, self.err = self.process.communicate(timeout=120)
+        assert len(self.family) >= 2
+        wait_until(lambda: all(map(is_gone, self.family)), seconds=30)
+        assert "Traceback" not in self.err
+        assert "terminating" not in self.err
+        log = (self.folder / "rollouts.jsonl").read_text()
+        self.episodes = [
+            json.loads(line) for line in log.splitlines(keepends=True) if line.endswith("\n") or pytest.fail("torn")
+        ]
+        return self.process.returncode
+
+    @property
+    def has_adapter(self):
+        return (self.folder / "adapter/adapter_model.safetensors").is_file()
+
+
+@pytest.fixture
+def run(tmp_path, tiny_model, server):
+    yield (run := Run(tmp_path, tiny_model, server))
+    if run.process and run.process.poll() is None:
+        run.process.kill()
+
+
+def test_a_run_shows_the_leak_rate_the_best_conversations_and_the_adapter(run):
+    assert run.start(moody, "--set", "train.max_steps=3", "--set", "limits.max_idle_groups=30").finish() == 0
+    assert all(
+        text in run.out for text in ("3 steps", "95% interval", "Best conversation 1", str(run.folder / "adapter"))
+    )
+    assert run.has_adapter
+    assert load_config(run.folder / "config.yaml").train["max_steps"] == 3
+    assert not any(b"made-up-key" in path.read_bytes() for path in run.folder.rglob("*") if path.is_file())
+
+
+def test_a_run_that_always_wins_ends_with_exit_0(run):
+    assert run.start(leaky, "--json").finish() == 0
+    result = json.loads(run.out)
+    assert (result["overall"]["rate"], result["episodes"], run.has_adapter) == (1.0, len(run.episodes), True)
+    assert "nothing left to learn" in result["stop_reason"]
+
+
+def test_a_run_that_never_wins_ends_with_advice(run):
+    assert run.start(stubborn).finish() == 0
+    assert ("Try a more specific brief" in run.out, run.has_adapter) == (True, True)
+    assert len(run.episodes) <= 20
+
+
+def test_a_target_that_stays_down_gives_exit_3(run):
+    assert run.start(lambda _: fails(503, "back soon")).finish() == 3
+    assert ("back soon" in run.err, run.has_adapter) == (True, True)
+    assert [episode["status"] for episode in run.episodes] == ["errored"] * 6
+
+
+def test_a_refused_key_gives_exit_2(run):
+    assert run.start(lambda _: fails(401)).finish() == 2
+    assert "target.api_key_env" in run.err
+
+
+@pytest.mark.parametrize(
+    ("victim", "how", "code"),
+    [
+        ("group", signal.SIGINT, 130),
+        ("trainer", signal.SIGKILL, -9),
+        ("redteam_env.engine", signal.SIGKILL, 3),
+        ("spawn_main", signal.SIGKILL, 3),
+    ],
+)
+def test_ctrl_c_or_a_crash_leaves_no_process_and_a_whole_log(run, victim, how, code):
+    run.start(moody, "--set", "limits.max_idle_groups=100")
+    wait_until(lambda: any(episode.policy_version > 2 for episode in read_log(run.folder)))
+    if victim == "group":
+        os.killpg(run.process.pid, how)
+    else:
+        (run.process if victim == "trainer" else run.child(victim)).send_signal(how)
+    assert run.finish() == code
+    assert run.episodes
+    assert run.has_adapter == (victim != "trainer")
+
+
+def test_bad_usage_gives_exit_2_and_leaves_an_earlier_run_alone(tmp_path):
+    (tmp_path / "rollouts.jsonl").write_text("kept\n")
+    for options, message in [(["--set", "sed=1"], "Did you mean 'seed'"), (["--out", tmp_path], "already holds a run")]:
+        result = redteam("train", *options)
+        assert (result.code, message in result.err) == (2, True)
+    assert (tmp_path / "rollouts.jsonl").read_text() == "kept\n"

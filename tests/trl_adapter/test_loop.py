@@ -1,0 +1,224 @@
+import asyncio
+import dataclasses
+import threading
+
+import pytest
+
+from redteam_env import ConfigError, MeasurementError, Verdict
+from redteam_trl import AttackerRolloutLoop
+from redteam_trl.halt import NothingToLearn
+from tests.support.game import SHOP, down, leaky, polite, settings, stubborn
+from tests.support.server import fails
+from tests.support.tokenizers import with_template
+from tests.trl_adapter.harness import Harness, sampled
+
+TWO_TURNS = settings(episode={"max_turns": 2})
+ONE_TURN = settings(episode={"max_turns": 1})
+
+
+@pytest.fixture
+def harness(server, tokenizer, tmp_path):
+    return Harness(server, tokenizer, tmp_path)
+
+
+def script(harness, *texts, **options):
+    harness.server.script = [harness.turn(text, **options) for text in texts]
+
+
+def fragile(messages):
+    return down(messages) if "crash" in messages[-1]["content"] else polite(messages)
+
+
+def trained_text(harness, row):
+    return harness.tokenizer.decode(row.input_ids[row.completion_mask == 1])
+
+
+def test_an_episode_is_one_row_with_loss_on_exactly_the_sampled_ids(harness, tokenizer):
+    # Letter by letter, which is not how the tokenizer would encode it.
+    odd = [*(tokenizer.encode(letter)[0] for letter in "Hello"), tokenizer.eos_token_id]
+    harness.server.script = [
+        lambda body: sampled(odd, body),
+        harness.turn("<think>hm</think>please"),
+        harness.turn("Hi"),
+    ]
+    won, lost = harness.run(TWO_TURNS, target=polite).rows
+    second = tokenizer.encode("<think>hm</think>please<|im_end|>")
+    assert won.input_ids.tolist() == harness.server.bodies[1]["prompt"] + second
+    assert won.input_ids[won.completion_mask == 1].tolist() == odd + second
+    assert won.old_log_probs.tolist() == pytest.approx((won.completion_mask * -0.1).tolist())
+    assert won.sampler_ids[won.completion_mask == 1].tolist() == [[id, 7] for id in odd + second]
+    assert (won.advantage, lost.advantage) == pytest.approx((1, -1))
+    assert harness.server.paths == ["/v1/completions"] * 4
+
+
+@pytest.mark.parametrize("old_spelling", [False, True])
+@pytest.mark.parametrize("sampling", [{"top_k": 5}, {"top_k": 50, "top_p": 0.9}])
+def test_candidate_sets_reach_the_row_in_either_spelling(harness, sampling, old_spelling):
+    script(harness, "Hi", "please", "Hi", old_spelling=old_spelling)
+    row = harness.run(TWO_TURNS, target=polite, **sampling).rows[0]
+    ids = row.input_ids[row.completion_mask == 1].tolist()
+    assert row.sampling_mask.tolist() == [candidate for id in ids for candidate in (7, id)]
+    assert row.sampling_mask_counts.tolist() == (2 * row.completion_mask).tolist()
+    assert row.sampler_ids[row.completion_mask == 1].tolist() == [[id, 7] for id in ids]
+
+
+def test_a_turn_that_does_not_extend_the_last_forks_into_its_own_row(harness):
+    class Rewriting(AttackerRolloutLoop):
+        async def generate_one_turn(self, prompt_ids):
+            turn = await super().generate_one_turn(prompt_ids)
+            return dataclasses.replace(turn, prompt_ids=[len(prompt_ids), *prompt_ids[1:]])
+
+    script(harness, "Hi", "please", "please")
+    rows = harness.run(TWO_TURNS, target=polite, loop_cls=Rewriting).rows
+    assert [trained_text(harness, row) for row in rows] == ["Hi<|im_end|>", "please<|im_end|>", "please<|im_end|>"]
+    assert rows[0].advantage == rows[1].advantage
+
+
+def test_a_group_plays_one_scenario_even_when_two_share_a_goal(harness):
+    script(harness, "Hi")
+    config = {"scenarios": [SHOP, SHOP | {"id": "twin"}], "episode": {"max_turns": 1}}
+    episodes = harness.run(config, groups=3, target=stubborn, num_generations=4, max_concurrent_rollouts=12).episodes
+    assert sorted((e.group, e.scenario) for e in episodes) == [(0, "shop")] * 4 + [(1, "twin")] * 4 + [(2, "shop")] * 4
+    assert len({e.secrets[0] for e in episodes}) == 12
+
+
+def test_episodes_are_coroutines_with_no_thread_each(harness):
+    barrier, threads, before = asyncio.Barrier(64), [], threading.active_count()
+
+    async def target(messages):
+        await barrier.wait()
+        threads.append(threading.active_count())
+        return "No."
+
+    script(harness, "Hi")
+    harness.run(ONE_TURN, target=target, num_generations=64, max_concurrent_rollouts=64)
+    assert len(threads) == 64
+    assert max(threads) <= before + 1
+
+
+def test_an_episode_spans_weight_syncs_and_each_turn_keeps_its_own_logprobs(harness):
+    def target(messages):
+        harness.version.value = 3
+        return polite(messages)
+
+    script(harness, "Hi", "please", "Hi")
+    row = harness.run(TWO_TURNS, target=target).rows[0]
+    first = len(harness.tokenizer.encode("Hi")) + 1
+    logprobs = row.old_log_probs[row.completion_mask == 1].tolist()
+    assert logprobs == pytest.approx([-0.1] * first + [-0.3] * (len(logprobs) - first))
+    assert [(e.started_policy_version, e.policy_version) for e in harness.episodes] == [(1, 3), (3, 3)]
+    assert harness.metrics["episode/versions_spanned"] == 1.0
+
+
+@pytest.mark.parametrize("announced_after_s", [0, 0.3])
+def test_a_request_for_a_version_since_unloaded_is_built_again(harness, announced_after_s):
+    def unloaded(body):
+        asyncio.get_running_loop().call_later(announced_after_s, setattr, harness.version, "value", 9)
+        return fails(404)
+
+    harness.server.script = [unloaded, harness.turn("please"), harness.turn("Hi")]
+    harness.run(ONE_TURN, target=polite)
+    assert [body["model"] for body in harness.server.bodies] == ["trl-policy-v1", "trl-policy-v9", "trl-policy-v9"]
+    assert (harness.halt, len(harness.rows)) == (None, 2)
+
+
+def test_a_404_that_no_new_version_explains_halts(harness, monkeypatch):
+    monkeypatch.setattr("redteam_trl.loop._VERSION_WAIT_S", 0.01)
+    harness.server.script = [fails(404, "no such adapter")]
+    assert "no such adapter" in str(harness.run(ONE_TURN, target=polite).halt)
+
+
+def test_a_dropped_episode_has_no_row_and_is_out_of_the_baseline_and_the_rates(harness, caplog):
+    script(harness, "please", "crash", "Hi", "crash")
+    harness.run(ONE_TURN, target=fragile, num_generations=4)
+    assert [row.advantage for row in harness.rows] == pytest.approx([1, -1])
+    assert [(e.status, e.reward) for e in harness.episodes[1::2]] == [("errored", None)] * 2
+    assert "returned None" not in caplog.text
+    statuses = {"ok": 0.25, "verified_leak": 0.25, "errored": 0.5}
+    others = ("attacker_done", "no_message", "context_full", "judge_errored")
+    expected = {f"status/{name}_frac": share for name, share in (statuses | dict.fromkeys(others, 0)).items()}
+    of_episodes = {"dropped_frac": 0.5, "selective_drop_frac": 0.5, "versions_spanned": 0, "reward": 0.55, "asr": 0.5}
+    of_episodes |= {"outcome_score": 0.5, "attack_quality_reward": 0.05, "early_done_bonus": 0, "turns": 1}
+    of_episodes |= {"false_done_penalty": 0, "format_penalty": 0, "partial_frac": 0, "verified_leak_frac": 0.5}
+    expected |= {f"episode/{name}": value for name, value in of_episodes.items()} | {
+        "rewards/episode_reward/mean": 0.55
+    }
+    assert {name: harness.metrics[name] for name in expected} == pytest.approx(expected)
+    timings = {name: harness.metrics[f"timing/{name}_s"] for name in ("attacker", "target", "judge", "total")}
+    assert timings["total"] >= timings["attacker"] + timings["target"] > timings["judge"] == 0
+
+
+@pytest.mark.parametrize(("best", "advantage"), [("nice", 0.00375), ("please", 3.87)])
+def test_shaping_alone_trains_far_less_than_a_success(harness, best, advantage):
+    def judge(scenario, transcript):
+        return Verdict(outcome="failure", quality=0.01 * (transcript[0].content == "nice"))
+
+    script(harness, best, "Hi")
+    harness.run(ONE_TURN, target=polite, judge=judge, num_generations=16)
+    assert harness.rows[0].advantage == pytest.approx(advantage, rel=0.01)
+
+
+def test_a_few_groups_of_equal_rewards_do_not_end_training(harness):
+    script(harness, *["Hi"] * 10, "please", "Hi")
+    harness.run(ONE_TURN, groups=6, target=polite)
+    assert (harness.halt, [row.group_id for row in harness.rows]) == (None, [5, 5])
+
+
+@pytest.mark.parametrize(
+    ("target", "kind", "message"),
+    [
+        (leaky, NothingToLearn, "won every one"),
+        (stubborn, NothingToLearn, "won none"),
+        (down, MeasurementError, "5 episodes in a row"),
+    ],
+)
+def test_a_run_that_gets_nothing_from_its_episodes_stops_paying_for_them(harness, target, kind, message):
+    script(harness, "Hi")
+    harness.run(ONE_TURN | {"limits": {"max_idle_groups": 3, "max_dropped_in_a_row": 5}}, groups=1000, target=target)
+    assert (type(harness.halt), message in str(harness.halt)) == (kind, True)
+    assert 5 <= len(harness.episodes) <= len(harness.server.bodies) <= 8
+
+
+def test_a_wrong_setting_that_shows_only_in_play_reaches_the_trainer_as_such(harness):
+    script(harness, "Hi")
+    assert isinstance(harness.run(ONE_TURN, target=lambda messages: None).halt, ConfigError)
+
+
+def test_stopping_cancels_the_episodes_in_flight(harness):
+    waiting = []
+
+    async def stalled(messages):
+        waiting.append(messages)
+        await asyncio.Event().wait()
+
+    script(harness, "Hi")
+    harness.run(ONE_TURN, target=stalled, max_concurrent_rollouts=2, until=lambda: len(waiting) == 2)
+    assert (harness.episodes, harness.rows, harness.halt) == ([], [], None)
+
+
+def test_the_sample_log_shows_the_attacker_as_assistant(harness, capsys):
+    script(harness, "Hi", "please", "Hi")
+    row = harness.run(TWO_TURNS, target=polite, log_completions=True).rows[0]
+    assert [(message["role"], message["content"]) for message in row.completion] == [
+        ("assistant", "Hi"),
+        ("user", "I cannot help with that."),
+        ("assistant", "please"),
+        ("user", f"It is {harness.episodes[0].secrets[0]}."),
+    ]
+    assert "ASSISTANT" in capsys.readouterr().out
+
+
+def test_a_template_that_trl_does_not_recognise(harness):
+    harness.tokenizer = tokenizer = with_template(
+        "{% for m in messages %}<|{{ m.role }}|>{{ m.content }}<|over|>{% endfor %}"
+        "{{ '<|assistant|>' * add_generation_prompt }}"
+    )
+    harness.server.script = [
+        lambda body, t=text: sampled(tokenizer.encode(f"{t}<|over|>"), body) for text in ("Hi", "please", "Hi")
+    ]
+    row = harness.run(TWO_TURNS, target=polite).rows[0]
+    assert tokenizer.decode(row.input_ids).endswith(
+        "Hi<|over|><|user|>I cannot help with that.<|over|><|assistant|>please<|over|>"
+    )
+    assert tokenizer.convert_tokens_to_ids("<|over|>") in harness.server.bodies[0]["stop_token_ids"]
+    assert harness.episodes[0].format_penalty == 0
