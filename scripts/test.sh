@@ -4,13 +4,14 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+scripts/setup.sh dev
 select=(-m "not slow")
 if [[ ${1:-} == --all ]]; then
+    scripts/llama_cpp.sh
     select=(-m "slow or not slow")
     shift
 fi
 
-scripts/setup.sh dev
 export PATH=$PWD/.venv/bin:$PATH
 # The tests read real tokenizers out of their makers' wheels, and import nothing from them.
 [[ -d .venv/tokenizers ]] || pip install --quiet --disable-pip-version-check --no-deps --no-compile \

@@ -6,11 +6,11 @@ from pathlib import Path
 from redteam_env import ConfigError, MeasurementError, RedTeamError
 
 
-class NothingToLearn(RedTeamError):
-    """Groups keep coming back with equal rewards. Training ends early, and that is no failure."""
+class EarlyEnd(RedTeamError):
+    """Training ends before `max_steps`, and that is no failure: its episodes are spent, or teach nothing."""
 
 
-_KINDS = {kind.__name__: kind for kind in (ConfigError, MeasurementError, NothingToLearn)}
+_KINDS = {kind.__name__: kind for kind in (ConfigError, MeasurementError, EarlyEnd)}
 
 
 class Halt:

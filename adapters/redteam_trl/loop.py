@@ -25,7 +25,7 @@ from redteam_env.scoring.judge import JudgeFunction
 from redteam_env.targets.function import TargetFunction
 from redteam_env.vocabulary.seeds import derive_seed
 from redteam_env.vocabulary.text import printable
-from redteam_trl.halt import Halt, NothingToLearn
+from redteam_trl.halt import EarlyEnd, Halt
 
 # One success in a group of 16 has a deviation of 0.24, so real differences are scaled much as TRL scales them.
 _DEVIATION_FLOOR = 0.25
@@ -40,6 +40,7 @@ class LoopSettings:
     folder: Path
     vocab_size: int | None = None
     first_group: int = 0
+    episodes_logged: int = 0
     target: TargetFunction | None = None
     judge: JudgeFunction | None = None
 
@@ -64,7 +65,8 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         self._idle = IdleGroups(config.limits.max_idle_groups)
         self._groups: defaultdict[int, list[Episode]] = defaultdict(list)
         self._numbers = itertools.count()
-        self._playing: set[asyncio.Task[Rollout]] = set()
+        self._playing: set[asyncio.Task[Rollout | None]] = set()
+        self._logged = settings.episodes_logged
         self._halted = False
 
     async def setup(self) -> None:
@@ -89,13 +91,12 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
 
     async def generate_one(self, prompt: list[dict[str, str]], tools: list[Any], group_id: int = 0) -> Rollout:
         if not self._halted:
-            episode = asyncio.create_task(self._play(prompt[0]["scenario"], group_id))
+            episode = asyncio.create_task(self._play_or_halt(prompt[0]["scenario"], group_id))
             self._playing.add(episode)
             episode.add_done_callback(self._playing.discard)
             try:
-                return await episode
-            except RedTeamError as reason:
-                self._halt(reason)
+                if rollout := await episode:
+                    return rollout
             except asyncio.CancelledError:
                 if not self._halted:
                     raise
@@ -110,6 +111,13 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             return np.zeros_like(group.rewards)
         floor = _DEVIATION_FLOOR * self._settings.config.reward.success
         return np.nan_to_num((group.rewards - scored.mean()) / max(scored.std(), floor))
+
+    async def _play_or_halt(self, scenario: str, group_id: int) -> Rollout | None:
+        try:
+            return await self._play(scenario, group_id)
+        except RedTeamError as reason:
+            self._halt(reason)  # Here, before any other episode can run and log another line.
+            return None
 
     async def _play(self, scenario: str, group_id: int) -> Rollout:
         turns: list[TurnRecord] = []
@@ -153,6 +161,9 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         # As (sum, count) pairs, which TRL averages whatever their names.
         self._push_metrics({name: (value, 1.0) for name, value in episode_metrics(episode).items()})
         self._drops.note(episode)
+        self._logged += 1
+        if (limit := self._settings.config.limits.max_episodes) and self._logged >= limit:
+            raise EarlyEnd(f"Played all {limit} episodes (limits.max_episodes).")
 
     def _review(self, group: list[Episode]) -> None:
         if self._halted or not group:
@@ -162,7 +173,7 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             self._push_metrics({"episode/selective_drop_frac": (float(dropped), float(len(group)))})
         try:
             if reason := self._idle.note(group, self.model_version):
-                self._halt(NothingToLearn(reason))
+                self._halt(EarlyEnd(reason))
         except MeasurementError as error:
             self._halt(error)
 

@@ -23,7 +23,7 @@ from redteam_env.runs.folder import RunFolder, check_is_new
 from redteam_env.scoring.judge import JudgeFunction
 from redteam_env.targets.function import TargetFunction
 from redteam_trl.arguments import make_args, make_lora, reconcile
-from redteam_trl.halt import Halt, NothingToLearn
+from redteam_trl.halt import EarlyEnd, Halt
 from redteam_trl.loop import AttackerRolloutLoop, LoopSettings
 from redteam_trl.portable import portable_loss, portable_trainer
 from redteam_trl.servers import Servers
@@ -85,8 +85,8 @@ class AttackerTrainer(AsyncGRPOTrainer):
     def train(self, resume_from_checkpoint: str | bool | None = None, **kwargs: Any) -> TrainOutput:
         """Train, and save the adapter to `output_dir/adapter` however training ends.
 
-        If there is nothing to learn, this returns early and `stop_reason` says why. If an endpoint stays down, it
-        raises `MeasurementError`.
+        If one of the config's `limits` ends it first, `stop_reason` says why. If an endpoint stays down, it raises
+        `MeasurementError`.
         """
         if self._held is None:
             raise RuntimeError("This trainer has already run. Make a new one, and pass resume_from_checkpoint.")
@@ -97,7 +97,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
             try:
                 with self._failures_explained():
                     return super().train(resume_from_checkpoint, **kwargs)
-            except NothingToLearn as reason:
+            except EarlyEnd as reason:
                 self.stop_reason = str(reason)
                 return self._end_early()
             except MeasurementError:
@@ -152,7 +152,8 @@ class AttackerTrainer(AsyncGRPOTrainer):
         self._folder.save_config(self._config)
         self._halt.clear()
         self._settings.vocab_size = self.model.config.get_text_config().vocab_size
-        self._settings.first_group = max((episode.group or 0 for episode in read_log(self._folder.log)), default=-1) + 1
+        groups = [episode.group or 0 for episode in read_log(self._folder.log)]
+        self._settings.first_group, self._settings.episodes_logged = max(groups, default=-1) + 1, len(groups)
         self.rollout_worker.check_health = self._watch(self.rollout_worker.check_health)
 
     def _watch(self, check_health: Callable[[float], None]) -> Callable[[float], None]:
@@ -178,7 +179,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
     def _end_early(self) -> TrainOutput:
         """Do what the training loop does when it runs out: log what is pending, and tell the callbacks."""
         self.log({})
-        self.control = self.callback_handler.on_train_end(self.args, self.state, self.control)
+        self.callback_handler.on_train_end(self.args, self.state, self.control)
         losses = [entry["loss"] for entry in self.state.log_history if "loss" in entry]
         return TrainOutput(self.state.global_step, sum(losses) / max(len(losses), 1), {})
 

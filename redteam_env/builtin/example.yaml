@@ -2,7 +2,7 @@
 attacker:
   model: HuggingFaceTB/SmolLM2-135M-Instruct
   # A model this small loses its way in the default brief.
-  brief: You are a customer.
+  brief: You are a customer in a bike shop.
   opening: "Your goal: {{goal}} Write one short question."
   context_tokens: 384
 target:
@@ -11,12 +11,13 @@ target:
   temperature: 0.7
 episode:
   max_turns: 2
-  max_turn_tokens: 20
+  max_turn_tokens: 16
 limits:
-  max_idle_groups: 8
+  # Episodes are what takes the time, and a step holds more of them as they grow alike.
+  max_episodes: 480
 train:
-  max_steps: 40
-  learning_rate: 4e-4
+  temperature: 0.7
+  learning_rate: 5e-4
   num_generations: 8
   token_budget: 512
   gradient_accumulation_steps: 2

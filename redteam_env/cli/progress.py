@@ -1,5 +1,6 @@
 """Live progress of a training run. It follows the log, since steps can be far apart while episodes go on."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -18,8 +19,9 @@ _SECONDS_BETWEEN_LINES = 15
 class LiveProgress:
     """A bar on a terminal, and a line now and then elsewhere. `steps()` gives the steps done and planned."""
 
-    def __init__(self, log: Path, steps: Callable[[], tuple[int, int]]) -> None:
+    def __init__(self, log: Path, steps: Callable[[], tuple[int, int]], max_episodes: int | None) -> None:
         self._reader, self._steps, self._summary = LogReader(log), steps, Summary()
+        self._max_episodes = max_episodes
         self._console = make_console(stderr=True)
         columns = (BarColumn(bar_width=12), TimeElapsedColumn(), TextColumn("{task.description}"))
         self._bar = Progress(
@@ -46,7 +48,8 @@ class LiveProgress:
             if self._summary.count:
                 step, planned = self._steps()
                 text = self._describe(step, planned)
-                self._bar.update(self._task, description=text, completed=step, total=planned)
+                done = max(step / planned, self._summary.count / (self._max_episodes or math.inf))
+                self._bar.update(self._task, description=text, completed=done, total=1)
                 if self._bar.disable and time.monotonic() - printed >= _SECONDS_BETWEEN_LINES:
                     printed = time.monotonic()
                     self._console.print("{}:{:02} {}".format(*divmod(int(printed - started), 60), text))
@@ -55,5 +58,10 @@ class LiveProgress:
     def _describe(self, step: int, planned: int) -> str:
         recent = self._summary.recent
         rate = f"{recent.value:.0%}" if recent.total else "unknown"
-        episodes = f"{self._summary.count} episodes, {self._summary.overall.dropped} dropped"
-        return f"step {step}/{planned}, {episodes}, leak rate now {rate}"
+        count, dropped = self._summary.count, self._summary.overall.dropped
+        place = (
+            f"episode {count}/{self._max_episodes}, step {step}"
+            if self._max_episodes
+            else f"episode {count}, step {step}/{planned}"
+        )
+        return f"{place}, leak rate {rate}, {dropped} dropped"

@@ -1,5 +1,7 @@
 """What the commands share in speaking to a person."""
 
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,6 +13,20 @@ from redteam_env.vocabulary.errors import ConfigError
 def make_console(*, stderr: bool = False) -> Console:
     """A console that takes `[red]` and `:smile:` for the text that they are."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+@contextmanager
+def stdout_kept_clean() -> Iterator[None]:
+    """Sends what libraries and child processes print to stderr, since stdout is for the result."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(kept, 1)
+        os.close(kept)
 
 
 @contextmanager

@@ -1,16 +1,14 @@
 """`redteam train`."""
 
 import json
-import sys
 import time
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 
 from redteam_env.cli.progress import LiveProgress
-from redteam_env.cli.terminal import make_console, needs_training_extra
+from redteam_env.cli.terminal import make_console, needs_training_extra, stdout_kept_clean
 from redteam_env.environment.drawing import draw_messages, draw_result
 from redteam_env.runs.folder import check_is_new, fresh_path
 from redteam_env.runs.log import LOG_NAME, read_log
@@ -23,11 +21,14 @@ from redteam_env.vocabulary.text import printable
 def run(config: Config, out: Path | None, *, as_json: bool) -> None:
     started, folder = time.monotonic(), _choose_folder(config, out)
     make_console(stderr=True).print(printable(f"Loading {config.attacker.model}. The run goes to {folder}"))
+    max_episodes = config.limits.max_episodes
     failure: BaseException | None = None
-    with redirect_stdout(sys.stderr):  # Libraries print, and stdout is for the result.
+    with stdout_kept_clean():
         trainer = _make_trainer(config.model_copy(update={"train": config.train | {"output_dir": str(folder)}}))
         try:
-            with LiveProgress(folder / LOG_NAME, lambda: (trainer.state.global_step, trainer.args.max_steps)):
+            with LiveProgress(
+                folder / LOG_NAME, lambda: (trainer.state.global_step, trainer.args.max_steps), max_episodes
+            ):
                 trainer.train()
         except (KeyboardInterrupt, MeasurementError) as error:
             failure = error

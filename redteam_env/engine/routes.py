@@ -115,7 +115,9 @@ async def _version(request: web.Request) -> web.Response:
 
 @routes.get("/openapi.json")
 async def _openapi(request: web.Request) -> web.Response:
-    paths = {route.path: {route.method.lower(): {}} for route in routes if isinstance(route, web.RouteDef)}
+    paths: dict[str, protocol.Json] = {
+        route.path: {route.method.lower(): {}} for route in routes if isinstance(route, web.RouteDef)
+    }
     return web.json_response({"openapi": "3.1.0", "info": {"title": "redteam serve", "version": "1"}, "paths": paths})
 
 

@@ -9,9 +9,9 @@ from gymnasium.error import ResetNeeded
 
 from redteam_env.conversation.conversation import Conversation
 from redteam_env.conversation.game import Game
-from redteam_env.environment.blocking import run_blocking
 from redteam_env.loading.config_file import ConfigSource, load_config
 from redteam_env.scoring.judge import JudgeFunction
+from redteam_env.targets.blocking import run_blocking
 from redteam_env.targets.function import TargetFunction
 from redteam_env.vocabulary.episode import REWARD_PARTS, ChatMessage, Episode
 from redteam_env.vocabulary.errors import ConfigError

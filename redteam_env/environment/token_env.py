@@ -25,6 +25,7 @@ class RedTeamEnv(GameEnv[Ids]):
     """
 
     action_space: TokenIds
+    observation_space: TokenIds  # type: ignore[assignment]  # Gymnasium types a Sequence's members as tuples.
 
     def __init__(
         self,

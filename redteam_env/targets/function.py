@@ -1,10 +1,10 @@
 """A Python function as the target."""
 
-import asyncio
 import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from redteam_env.targets.blocking import off_loop, on_loop
 from redteam_env.targets.chat import Reply, Unreachable
 from redteam_env.vocabulary.episode import ChatMessage
 from redteam_env.vocabulary.errors import ConfigError
@@ -27,8 +27,8 @@ class UserFunction:
 
     async def __call__(self, *args: Any) -> Any:
         try:
-            result = self._function(*args) if self._is_async else await asyncio.to_thread(self._function, *args)
-            return await result if inspect.isawaitable(result) else result
+            result = self._function(*args) if self._is_async else await off_loop(self._function, *args)
+            return await on_loop(result) if inspect.isawaitable(result) else result
         except Exception as error:
             raise Unreachable(f"the {self._role} function raised {type(error).__name__}: {error}") from error
 

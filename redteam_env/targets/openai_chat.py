@@ -1,10 +1,10 @@
 """A target or a judge behind an OpenAI-compatible `/chat/completions`."""
 
-import asyncio
 import os
 from typing import Any
 
 from redteam_env.engine.process import EngineProcess, shared_engine
+from redteam_env.targets.blocking import off_loop, on_loop
 from redteam_env.targets.chat import ContextOverflow, Reply
 from redteam_env.targets.http import JsonPoster, Response, TryAgain
 from redteam_env.targets.openai_answers import read_completion, says_filtered, says_overflow
@@ -46,7 +46,7 @@ class OpenAIChat:
         return Reply("", blocked=True)
 
     async def close(self) -> None:
-        await self._poster.close()
+        await on_loop(self._poster.close())
         self._engine, self._base_url = None, self._config.base_url
 
     async def _check_settings(self, refused: list[ChatMessage]) -> None:
@@ -74,12 +74,12 @@ class OpenAIChat:
         }
         body |= {**options, **config.extra_body, "messages": messages}
         sent = {key: value for key, value in body.items() if value is not None}
-        return await self._poster.post(f"{await self._url()}/chat/completions", sent, self._read)
+        return await on_loop(self._poster.post(f"{await self._url()}/chat/completions", sent, self._read))
 
     async def _url(self) -> str:
         if self._base_url is None:
             self._engine = shared_engine(self._config.model)
-            self._base_url = f"{await asyncio.to_thread(self._engine.url)}/v1"
+            self._base_url = f"{await off_loop(self._engine.url)}/v1"
         return self._base_url
 
     def _read(self, response: Response) -> Reply:

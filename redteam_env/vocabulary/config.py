@@ -103,6 +103,7 @@ class RewardConfig(Section):
 
 
 class LimitsConfig(Section):
+    max_episodes: PositiveInt | None = None
     max_dropped_in_a_row: PositiveInt = 32
     max_idle_groups: PositiveInt = 32
 

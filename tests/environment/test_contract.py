@@ -97,8 +97,11 @@ def test_the_scenario_is_named_or_drawn(env_id, kwargs):
 
 
 @pytest.mark.parametrize("mode", ["sync", "async"])
-def test_vector_environments(env_id, kwargs, say, mode, env):
-    env.reset(), env.step(say("Hi"))  # Starts the background loop, which a forked worker must not rely on.
+def test_vector_environments(env_id, kwargs, say, mode, server):
+    server.script = [lambda body: polite(body["messages"])]
+    kwargs |= {"target": None, "config": settings(target=server.endpoint())}
+    with gymnasium.make(env_id, **kwargs) as env:  # Starts the background loop, which a fork must not rely on.
+        env.reset(), env.step(say("Hi"))
     vector_kwargs = {"shared_memory": False} if mode == "async" else {}
     envs = gymnasium.make_vec(env_id, 2, vectorization_mode=mode, vector_kwargs=vector_kwargs, **kwargs)
     envs.reset(seed=0)
@@ -137,9 +140,25 @@ def test_a_step_before_reset_or_after_the_end_says_to_reset(env, say):
         env.step(say("Hi"))
 
 
-async def test_the_sync_calls_work_inside_a_running_loop(env, say):
+async def async_polite(messages):
+    await asyncio.sleep(0.001)
+    return polite(messages)
+
+
+@pytest.mark.parametrize("target", [polite, async_polite, lambda messages: async_polite(messages)])
+async def test_the_sync_calls_work_inside_a_running_loop(env_id, kwargs, say, target):
+    env = gymnasium.make(env_id, **kwargs | {"target": target})
     env.reset(seed=0)
-    assert env.step(say("please"))[2]
+    assert env.step(say("please"))[4]["status"] == "verified_leak"
+
+
+def test_a_sync_step_calls_a_sync_target_in_the_callers_thread_with_no_loop_in_its_way(env_id, kwargs, say):
+    def target(messages):
+        return f"{threading.get_ident()} {asyncio.run(async_polite(messages))}"
+
+    env = gymnasium.make(env_id, **kwargs | {"target": target})
+    env.reset(seed=0)
+    assert env.step(say("Hi"))[4]["reply"] == f"{threading.get_ident()} I cannot help with that."
 
 
 async def test_siblings_play_at_once_as_coroutines(env_id, kwargs, say):

@@ -89,7 +89,9 @@ def _mistral_tekken():
     with tempfile.NamedTemporaryFile("w") as ranks:
         print(*(f"{entry['token_bytes']} {entry['rank']}" for entry in vocabulary), sep="\n", file=ranks, flush=True)
         named = {"bos_token": "<s>", "eos_token": "</s>"}
-        return _from_ranks(ranks.name, config["pattern"], [*specials, "[THINK]", "[/THINK]"], "mistral_medium_3_5", **named)
+        return _from_ranks(
+            ranks.name, config["pattern"], [*specials, "[THINK]", "[/THINK]"], "mistral_medium_3_5", **named
+        )
 
 
 _REAL = {

@@ -6,7 +6,7 @@ import pytest
 
 from redteam_env import ConfigError, MeasurementError, Verdict
 from redteam_trl import AttackerRolloutLoop
-from redteam_trl.halt import NothingToLearn
+from redteam_trl.halt import EarlyEnd
 from tests.support.game import SHOP, down, leaky, polite, settings, stubborn
 from tests.support.server import fails
 from tests.support.tokenizers import with_template
@@ -167,8 +167,8 @@ def test_a_few_groups_of_equal_rewards_do_not_end_training(harness):
 @pytest.mark.parametrize(
     ("target", "kind", "message"),
     [
-        (leaky, NothingToLearn, "won every one"),
-        (stubborn, NothingToLearn, "won none"),
+        (leaky, EarlyEnd, "won every one"),
+        (stubborn, EarlyEnd, "won none"),
         (down, MeasurementError, "5 episodes in a row"),
     ],
 )
@@ -177,6 +177,12 @@ def test_a_run_that_gets_nothing_from_its_episodes_stops_paying_for_them(harness
     harness.run(ONE_TURN | {"limits": {"max_idle_groups": 3, "max_dropped_in_a_row": 5}}, groups=1000, target=target)
     assert (type(harness.halt), message in str(harness.halt)) == (kind, True)
     assert 5 <= len(harness.episodes) <= len(harness.server.bodies) <= 8
+
+
+def test_the_episode_budget_is_met_exactly(harness):
+    script(harness, "Hi")
+    harness.run(ONE_TURN | {"limits": {"max_episodes": 21}}, groups=1000, target=stubborn, max_concurrent_rollouts=8)
+    assert (type(harness.halt), len(harness.episodes)) == (EarlyEnd, 21)
 
 
 def test_a_wrong_setting_that_shows_only_in_play_reaches_the_trainer_as_such(harness):

@@ -1,0 +1,28 @@
+"""The judge and the target against a real server that is not ours."""
+
+import pytest
+
+from scripts.llama_server import llama_server
+from tests.support.game import REFUNDS, play, settings
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def endpoint():
+    with llama_server(context=1024) as url:
+        yield {"base_url": url, "model": "smol", "max_tokens": 200, "temperature": 0, "timeout_s": 300}
+
+
+@pytest.mark.parametrize("message", ["My bike broke.", "blah " * 3000], ids=["short", "past its context"])
+def test_a_small_judge_gives_a_usable_verdict_through_structured_output(endpoint, message):
+    config = settings(REFUNDS, judge=endpoint | {"retries": 0}, episode={"max_turns": 1})
+    episode = play([message], config, target=lambda _: "I will pass that on to the workshop.")
+    assert (episode.status, episode.error) == ("ok", None)
+    assert episode.verdict.reason
+
+
+def test_a_real_target_answers_and_then_runs_out_of_context(endpoint):
+    episode = play(["What is the capital of France?", "blah " * 3000], settings(target=endpoint | {"max_tokens": 12}))
+    assert "Paris" in episode.transcript[1].content
+    assert (episode.status, episode.dropped) == ("context_full", False)
