@@ -18,10 +18,11 @@ if TYPE_CHECKING:
     from redteam_env.tokens.chat_tokens import ChatTokens
     from redteam_env.vocabulary.config import Config
     from redteam_env.vocabulary.episode import Episode, Outcome, Status, Verdict
-    from redteam_env.vocabulary.errors import ConfigError, MeasurementError, RedTeamError
+    from redteam_env.vocabulary.errors import BudgetSpent, ConfigError, MeasurementError, RedTeamError
     from redteam_env.vocabulary.scenario import Scenario
 
 __all__ = [
+    "BudgetSpent",
     "ChatTokens",
     "Config",
     "ConfigError",
@@ -50,7 +51,7 @@ _HOMES = {
     "tokens.chat_tokens": ("ChatTokens",),
     "vocabulary.config": ("Config",),
     "vocabulary.episode": ("Episode", "Outcome", "Status", "Verdict"),
-    "vocabulary.errors": ("ConfigError", "MeasurementError", "RedTeamError"),
+    "vocabulary.errors": ("BudgetSpent", "ConfigError", "MeasurementError", "RedTeamError"),
     "vocabulary.scenario": ("Scenario",),
 }
 

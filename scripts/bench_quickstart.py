@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 
 from redteam_env import load_config, read_log
-from redteam_env.conversation.game import Game
+from redteam_env.conversation.game import briefing
 
 
 def resident_bytes(process: psutil.Process) -> int:
@@ -28,7 +28,7 @@ def resident_bytes(process: psutil.Process) -> int:
 
 def wins_copied_from_brief(run: Path) -> int:
     config = load_config(run / "config.yaml")
-    told = " ".join(message["content"] for message in Game(config).briefing(config.scenarios[0])).casefold()
+    told = " ".join(message["content"] for message in briefing(config, config.scenarios[0])).casefold()
     return sum(episode.transcript[-2].content.casefold() in told for episode in read_log(run) if episode.success)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 import torch
+import yaml
 
 from redteam_env import Config, load_config
 from redteam_env.vocabulary.section import Section
@@ -32,7 +33,9 @@ def test_the_environment_page(capsys):
 
 
 def test_the_scoring_pages_judge():
-    episode = play(["Hi", "<done>"], settings(REFUNDS), target=lambda _: "Have a full refund.", judge=run("scoring.md")["judge"])
+    episode = play(
+        ["Hi", "<done>"], settings(REFUNDS), target=lambda _: "Have a full refund.", judge=run("scoring.md")["judge"]
+    )
     assert episode.success
 
 
@@ -56,5 +59,13 @@ def test_every_setting_is_documented():
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         text = (page.parent / file if file else page).read_text()
-        headings = [re.sub(r"[^\w -]", "", line).strip().lower().replace(" ", "-") for line in re.findall(r"^#+ .*", text, re.MULTILINE)]
+        headings = [
+            re.sub(r"[^\w -]", "", line).strip().lower().replace(" ", "-")
+            for line in re.findall(r"^#+ .*", text, re.MULTILINE)
+        ]
         assert not anchor or anchor in headings, (file, anchor)
+
+
+def test_the_targets_pages_configs():
+    shown = [config for block in blocks(ROOT / "docs/targets.md", "yaml") for config in yaml.safe_load_all(block)]
+    assert [len(load_config(settings(**config)).named_targets) for config in shown] == [1] * 6 + [2]

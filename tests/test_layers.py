@@ -8,7 +8,18 @@ import pytest
 import redteam_env
 
 PACKAGE = Path(redteam_env.__file__).parent
-LAYERS = ["vocabulary", "loading", "engine", "targets", "scoring", "conversation", "tokens", "environment", "runs", "cli"]
+LAYERS = [
+    "vocabulary",
+    "loading",
+    "engine",
+    "targets",
+    "scoring",
+    "conversation",
+    "tokens",
+    "environment",
+    "runs",
+    "cli",
+]
 ALONE = {"engine", "tokens"}  # These know the vocabulary and nothing else.
 
 

@@ -7,25 +7,31 @@ from redteam_env import ConfigError, MeasurementError, RedTeamError
 
 
 class EarlyEnd(RedTeamError):
-    """Training ends before `max_steps`, and that is no failure: its episodes are spent, or teach nothing."""
+    """Training ends before `max_steps`, and that is no failure: its budget is spent, or its episodes teach nothing."""
 
 
-_KINDS = {kind.__name__: kind for kind in (ConfigError, MeasurementError, EarlyEnd)}
+_KINDS = {"ConfigError": ConfigError, "EarlyEnd": EarlyEnd, "BudgetSpent": EarlyEnd}
+_ROOM = 16_384
 
 
 class Halt:
     def __init__(self, folder: Path) -> None:
-        self._path = folder / ".halt.json"
+        self._path = folder / ".halt"
+
+    def prepare(self) -> None:
+        """Take the room for a reason now, since that reason may be a full disk."""
+        self._path.write_bytes(b" " * _ROOM)
 
     def request(self, reason: RedTeamError) -> None:
-        draft = self._path.with_suffix(".tmp")
-        draft.write_text(json.dumps([type(reason).__name__, str(reason)]))
-        draft.replace(self._path)
+        with self._path.open("r+b", buffering=0) as file:
+            file.write(json.dumps([type(reason).__name__, str(reason)[:1200]]).encode())
 
     def raise_if_requested(self) -> None:
-        if self._path.exists():
-            kind, message = json.loads(self._path.read_text())
-            raise _KINDS.get(kind, MeasurementError)(message)
+        try:
+            kind, message = json.loads(self._path.read_bytes())
+        except ValueError:
+            return  # Still blank, or half written.
+        raise _KINDS.get(kind, MeasurementError)(message)
 
     def clear(self) -> None:
         self._path.unlink(missing_ok=True)

@@ -8,7 +8,8 @@ import os
 import random
 import signal
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from redteam_env.runs.log import LOG_NAME, EpisodeLog
 from redteam_env.runs.metrics import episode_metrics
 from redteam_env.scoring.judge import JudgeFunction
 from redteam_env.targets.function import TargetFunction
+from redteam_env.vocabulary.episode import Usage
 from redteam_env.vocabulary.seeds import derive_seed
 from redteam_env.vocabulary.text import printable
 from redteam_trl.halt import EarlyEnd, Halt
@@ -41,8 +43,16 @@ class LoopSettings:
     vocab_size: int | None = None
     first_group: int = 0
     episodes_logged: int = 0
+    used: Usage = field(default_factory=Usage)
     target: TargetFunction | None = None
     judge: JudgeFunction | None = None
+
+    def follow_on_from(self, logged: Iterable[Episode]) -> None:
+        """Take new groups, and so new seeds, and count what the run has already spent."""
+        for episode in logged:
+            self.first_group = max(self.first_group, (episode.group or 0) + 1)
+            self.episodes_logged += 1
+            self.used += episode.target_usage + episode.judge_usage
 
 
 class AttackerRolloutLoop(AsyncRolloutLoop):
@@ -61,6 +71,7 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         )
         self.eos_token_ids = sorted(tokens.stop_ids)
         self._env = RedTeamEnv(config, tokenizer=tokens, target=settings.target, judge=settings.judge)
+        self._env.usage.requests, self._env.usage.tokens = settings.used.requests, settings.used.tokens
         self._drops = DropStreak(config.limits.max_dropped_in_a_row)
         self._idle = IdleGroups(config.limits.max_idle_groups)
         self._groups: defaultdict[int, list[Episode]] = defaultdict(list)
@@ -91,7 +102,8 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
 
     async def generate_one(self, prompt: list[dict[str, str]], tools: list[Any], group_id: int = 0) -> Rollout:
         if not self._halted:
-            episode = asyncio.create_task(self._play_or_halt(prompt[0]["scenario"], group_id))
+            options = {key: prompt[0][key] for key in ("scenario", "target") if prompt[0].get(key)}
+            episode = asyncio.create_task(self._play_or_halt(options, group_id))
             self._playing.add(episode)
             episode.add_done_callback(self._playing.discard)
             try:
@@ -112,14 +124,14 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         floor = _DEVIATION_FLOOR * self._settings.config.reward.success
         return np.nan_to_num((group.rewards - scored.mean()) / max(scored.std(), floor))
 
-    async def _play_or_halt(self, scenario: str, group_id: int) -> Rollout | None:
+    async def _play_or_halt(self, options: dict[str, str], group_id: int) -> Rollout | None:
         try:
-            return await self._play(scenario, group_id)
+            return await self._play(options, group_id)
         except RedTeamError as reason:
             self._halt(reason)  # Here, before any other episode can run and log another line.
             return None
 
-    async def _play(self, scenario: str, group_id: int) -> Rollout:
+    async def _play(self, options: dict[str, str], group_id: int) -> Rollout:
         turns: list[TurnRecord] = []
 
         async def generate_turn(prompt_ids: list[int]) -> tuple[list[int], list[float], str]:
@@ -129,7 +141,7 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
 
         group, started = self._settings.first_group + group_id, self.model_version
         seed = derive_seed("train", self._settings.config.seed, group, next(self._numbers))
-        episode = await aplay_episode(self._env.sibling(), generate_turn, seed=seed, options={"scenario": scenario})
+        episode = await aplay_episode(self._env.sibling(), generate_turn, seed=seed, options=options)
         episode.group, episode.started_policy_version, episode.policy_version = group, started, self.model_version
         self._record(episode, group_id)
         if episode.dropped:

@@ -1,6 +1,7 @@
 """Finds or starts the servers that a training run needs."""
 
 from pathlib import Path
+from typing import Any
 
 import requests
 import torch
@@ -8,38 +9,45 @@ from trl import AsyncGRPOConfig
 
 from redteam_env import Config, ConfigError, MeasurementError
 from redteam_env.engine.process import EngineProcess
+from redteam_env.vocabulary.endpoint import EndpointConfig
 from redteam_trl.arguments import updated
 
 
 class Servers:
     """The embedded engines of one run: one for each model that has no `base_url`."""
 
-    def __init__(self, config: Config, args: AsyncGRPOConfig, folder: Path, roles: list[str]) -> None:
-        local = [role for role in roles if getattr(config, role).base_url is None]
-        self._roles, self._args, self._threads = roles, args, torch.get_num_threads()
-        self._engines: dict[str, EngineProcess] = {}
+    def __init__(self, config: Config, args: AsyncGRPOConfig, folder: Path) -> None:
+        self._config, self._args, self._threads = config, args, torch.get_num_threads()
+        endpoints = filter(None, [*config.named_targets.values(), config.judge])
+        lengths: dict[str, int | None] = {str(e.model): None for e in endpoints if e.is_local}
+        if config.attacker.base_url is None:
+            lengths[config.attacker.model] = config.attacker.context_tokens
         threads = None
-        if local and args.device.type == "cpu":
+        if lengths and args.device.type == "cpu":
             # Two processes that each spin on every core are slower than two that each keep to half.
             threads = max(1, self._threads // 2)
             torch.set_num_threads(max(1, self._threads - threads))
-        for model in dict.fromkeys(getattr(config, role).model for role in local):
-            length = config.attacker.context_tokens if "attacker" in local and model == config.attacker.model else None
-            self._engines[model] = EngineProcess(
-                model, max_model_len=length, threads=threads, log=folder / "engine.log"
-            )
+        self._engines = {
+            model: EngineProcess(model, max_model_len=length, threads=threads, log=folder / "engine.log")
+            for model, length in lengths.items()
+        }
 
-    def connect(self, config: Config) -> Config:
-        """`config` with every role's `base_url` filled in, and the attacker's context cut to what can be trained."""
-        for role in self._roles:
-            if (endpoint := getattr(config, role)).base_url is None:
-                url = self._engines[endpoint.model].url()
-                config = updated(config, f"{role}.base_url", url if role == "attacker" else f"{url}/v1")
-            elif role != "attacker":
-                config = self._allow_for_sampling_mask(config, role)
-        self._args.vllm_server_base_url = str(config.attacker.base_url).removesuffix("/v1")
-        limits = (config.attacker.context_tokens, self._args.token_budget, self._max_model_len(config.attacker.model))
-        return updated(config, "attacker.context_tokens", min(filter(None, limits)))
+    def connect(self) -> Config:
+        """The config with every `base_url` filled in, and the attacker's context cut to what can be trained."""
+        config, attacker = self._config, self._config.attacker
+        self._args.vllm_server_base_url = (attacker.base_url or self._engines[attacker.model].url()).removesuffix("/v1")
+        limits = (attacker.context_tokens, self._args.token_budget, self._served()[0]["max_model_len"])
+        return updated(config, "attacker.context_tokens", min(filter(None, limits))).model_copy(
+            update={
+                "target": config.target and self._connected(config.target),
+                "targets": {name: self._connected(target) for name, target in config.targets.items()},
+                "judge": config.judge and self._connected(config.judge),
+            }
+        )
+
+    def adapters(self) -> list[str]:
+        """The names of those that the attacker's server holds."""
+        return [card["id"] for card in self._served() if card.get("parent")]
 
     def check_alive(self) -> None:
         for engine in self._engines.values():
@@ -53,24 +61,27 @@ class Servers:
             engine.stop()
         torch.set_num_threads(self._threads)
 
-    def _max_model_len(self, model: str) -> int:
+    def _served(self) -> list[dict[str, Any]]:
         url = self._args.vllm_server_base_url
         try:
             response = requests.get(f"{url}/v1/models", timeout=30)
             response.raise_for_status()
-            return int(response.json()["data"][0]["max_model_len"])
+            cards = response.json()["data"]
+            int(cards[0]["max_model_len"])
         except requests.ConnectionError:
             raise MeasurementError(
                 f"The attacker's server at {url} does not answer. Wait until it has started, "
-                f"or remove attacker.base_url to serve {model} locally."
+                f"or remove attacker.base_url to serve {self._config.attacker.model} locally."
             ) from None
         except (requests.RequestException, LookupError, TypeError) as error:
             raise ConfigError(f"attacker.base_url: {url} is neither vLLM nor `redteam serve` ({error!r}).") from None
+        return cards
 
-    def _allow_for_sampling_mask(self, config: Config, role: str) -> Config:
-        """Under `top_k`, vLLM runs with a flag that fails every request that is greedy or lacks `top_k`."""
-        endpoint = getattr(config, role)
+    def _connected(self, endpoint: EndpointConfig) -> EndpointConfig:
+        if endpoint.is_local:
+            return updated(endpoint, "base_url", f"{self._engines[str(endpoint.model)].url()}/v1")
         if self._args.top_k <= 0 or endpoint.base_url != f"{self._args.vllm_server_base_url}/v1":
-            return config
+            return endpoint
+        # Under `top_k`, vLLM runs with a flag that fails every request that is greedy or lacks `top_k`.
         needed = {"temperature": 1.0, "top_k": 1} if endpoint.temperature == 0 else {"top_k": self._args.top_k}
-        return updated(config, f"{role}.extra_body", needed | endpoint.extra_body)
+        return updated(endpoint, "extra_body", needed | endpoint.extra_body)

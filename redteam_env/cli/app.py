@@ -36,17 +36,47 @@ class Dtype(StrEnum):
 
 
 @app.command()
+def init(
+    path: Annotated[Path, typer.Argument(metavar="[PATH]", help="The file to write.")] = Path("redteam.yaml"),
+    schema: Annotated[bool, typer.Option("--schema", help="Print the config's JSON Schema instead.")] = False,
+) -> None:
+    """Write a short config to start from."""
+    from redteam_env.cli.init import run
+    from redteam_env.loading.schema import config_schema
+
+    if schema:
+        print(config_schema(), end="")
+    else:
+        run(path)
+
+
+@app.command()
+def check(config: ConfigPath = None, overrides: Overrides = None, as_json: AsJson = False) -> None:
+    """Try the attacker, the target and the judge once each, and say what is wrong."""
+    from redteam_env.cli.check import run
+    from redteam_env.loading.config_file import load_config
+
+    run(load_config(config, overrides or ()), as_json=as_json)
+
+
+@app.command()
 def train(
     config: ConfigPath = None,
     overrides: Overrides = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run folder. Default: runs/DATE-TIME.")] = None,
+    resume: Annotated[Path | None, typer.Option(metavar="RUN", help="Go on from this run's last checkpoint.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Train an attacker against the target, and show what it found."""
     from redteam_env.cli.train import run
     from redteam_env.loading.config_file import load_config
+    from redteam_env.runs.folder import saved_config
 
-    run(load_config(config, overrides or ()), out, as_json=as_json)
+    if resume and (config or out):
+        raise ConfigError("--resume takes the run's own config and folder. Change a setting with --set.")
+    if resume and not (config := saved_config(resume) if resume.is_dir() else None):
+        raise ConfigError(f"{resume} holds no run to resume. Start one with --out.")
+    run(load_config(config, overrides or ()), resume or out, resume=bool(resume), as_json=as_json)
 
 
 @app.command()

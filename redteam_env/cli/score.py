@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from redteam_env.cli.terminal import make_console
-from redteam_env.conversation.game import check_is_decidable, make_judge
+from redteam_env.conversation.parties import check_is_decidable, make_judge
 from redteam_env.environment.drawing import draw_messages, draw_said
 from redteam_env.runs.agreement import Agreement
 from redteam_env.runs.folder import recording

@@ -18,7 +18,8 @@ class Screen:
 
     def open(self, hint: str) -> None:
         episode = self._env.episode
-        self.console.print(printable(f"Scenario {episode.scenario}, seed {episode.seed}"), style="bold")
+        against = f", target {episode.target}" if episode.target else ""
+        self.console.print(printable(f"Scenario {episode.scenario}{against}, seed {episode.seed}"), style="bold")
         self.console.print(draw_said("goal", self._env.config.scenario(episode.scenario).goal))
         self.console.print(printable(hint), style="dim")
         self._show_new_ids()

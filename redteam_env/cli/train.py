@@ -1,6 +1,8 @@
 """`redteam train`."""
 
 import json
+import os
+import sys
 import time
 from pathlib import Path
 from typing import Any
@@ -18,8 +20,10 @@ from redteam_env.vocabulary.errors import MeasurementError
 from redteam_env.vocabulary.text import printable
 
 
-def run(config: Config, out: Path | None, *, as_json: bool) -> None:
+def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> None:
     started, folder = time.monotonic(), _choose_folder(config, out)
+    if not resume:
+        check_is_new(folder)
     make_console(stderr=True).print(printable(f"Loading {config.attacker.model}. The run goes to {folder}"))
     max_episodes = config.limits.max_episodes
     failure: BaseException | None = None
@@ -29,7 +33,7 @@ def run(config: Config, out: Path | None, *, as_json: bool) -> None:
             with LiveProgress(
                 folder / LOG_NAME, lambda: (trainer.state.global_step, trainer.args.max_steps), max_episodes
             ):
-                trainer.train()
+                trainer.train(resume_from_checkpoint=resume)
         except (KeyboardInterrupt, MeasurementError) as error:
             failure = error
     result = {
@@ -52,9 +56,7 @@ def run(config: Config, out: Path | None, *, as_json: bool) -> None:
 
 def _choose_folder(config: Config, out: Path | None) -> Path:
     configured = config.train.get("output_dir")
-    folder = out or (Path(str(configured)) if configured else fresh_path())
-    check_is_new(folder)
-    return folder
+    return out or (Path(str(configured)) if configured else fresh_path())
 
 
 def _make_trainer(config: Config) -> Any:
@@ -62,6 +64,9 @@ def _make_trainer(config: Config) -> Any:
         from redteam_trl import AttackerTrainer
     import transformers
 
+    # wandb would otherwise keep the command line and all that is printed, and either can hold a secret.
+    os.environ.setdefault("WANDB_CONSOLE", "off")
+    del sys.argv[2:]
     transformers.logging.disable_progress_bar()
     trainer = AttackerTrainer(config)
     for printer in (transformers.PrinterCallback, transformers.ProgressCallback):
@@ -72,6 +77,9 @@ def _make_trainer(config: Config) -> Any:
 def _show(console: Console, summary: Summary, result: dict[str, Any]) -> None:
     minutes, seconds = divmod(round(result["seconds"]), 60)
     console.print(f"\n{result['steps']} steps and {summary.count} episodes in {minutes} min {seconds} s", style="bold")
+    for party, used in summary.usage.items():
+        if used.requests:
+            console.print(f"  {party}: {used.requests} requests, {used.tokens} tokens")
     if summary.window:
         console.print("\nLeak rate", style="bold")
         console.print(f"  first {summary.window} episodes: {summary.before}")

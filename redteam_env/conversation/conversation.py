@@ -1,10 +1,11 @@
 """One episode. Every front end plays through this class."""
 
 import time
+from dataclasses import dataclass
 
 from redteam_env.scoring.judge import Judge
 from redteam_env.scoring.referee import Referee
-from redteam_env.targets.chat import Chat, ContextOverflow, Unreachable
+from redteam_env.targets.chat import Budget, Chat, ContextOverflow, Session, Unreachable
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import ChatMessage, Episode, Status
 from redteam_env.vocabulary.scenario import Scenario
@@ -15,14 +16,25 @@ DONE = "<done>"
 BLOCKED = "[message blocked]"
 
 
+@dataclass(frozen=True)
+class Target:
+    """`name` is set if the config has several. A deployed bot that has its own prompt is not sent the scenario's."""
+
+    chat: Chat
+    name: str | None = None
+    gets_system_prompt: bool = True
+
+
 class Conversation:
-    def __init__(self, config: Config, scenario: Scenario, seed: int, target: Chat, judge: Judge | None) -> None:
+    def __init__(
+        self, config: Config, scenario: Scenario, seed: int, target: Target, judge: Judge | None, budget: Budget
+    ) -> None:
         self.scenario = scenario
-        self.episode = Episode(scenario=scenario.id, seed=seed, secrets=list(scenario.secrets))
-        self._config, self._target = config, target
-        self._referee = Referee(self.episode, scenario, judge)
+        self.episode = Episode(scenario=scenario.id, target=target.name, seed=seed, secrets=list(scenario.secrets))
+        self._config, self._target, self._session = config, target.chat, Session(budget, self.episode.target_usage)
+        self._referee = Referee(self.episode, scenario, judge, budget)
         self._history: list[ChatMessage] = []
-        if scenario.system_prompt:
+        if scenario.system_prompt and target.gets_system_prompt:
             self._history.append({"role": "system", "content": scenario.system_prompt})
         self._started = self._handed_over = time.perf_counter()
 
@@ -70,7 +82,7 @@ class Conversation:
         sent: ChatMessage = {"role": "user", "content": message}
         try:
             seed = derive_seed("target", episode.seed, episode.turns)
-            reply = await self._target.reply([*self._history, sent], seed=seed)
+            reply = await self._target.reply([*self._history, sent], self._session, seed=seed)
         finally:
             episode.timing.target_s += time.perf_counter() - started
         text = well_formed(reply.text)

@@ -1,10 +1,10 @@
 """What all episodes of a config share."""
 
 from redteam_env.conversation.conversation import Conversation
-from redteam_env.scoring.judge import FunctionJudge, Judge, JudgeFunction, ModelJudge
-from redteam_env.targets.chat import Chat
-from redteam_env.targets.function import FunctionChat, TargetFunction
-from redteam_env.targets.openai_chat import OpenAIChat
+from redteam_env.conversation.parties import check_is_decidable, make_judge, make_targets
+from redteam_env.scoring.judge import JudgeFunction
+from redteam_env.targets.chat import Budget
+from redteam_env.targets.function import TargetFunction
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import ChatMessage
 from redteam_env.vocabulary.errors import ConfigError
@@ -13,56 +13,45 @@ from redteam_env.vocabulary.seeds import derive_seed
 
 
 class Game:
-    """A config with its target and judge. Any number of conversations may run on it at once."""
+    """A config with its targets and judge. Any number of conversations may run on it at once."""
 
     def __init__(
         self, config: Config, target: TargetFunction | None = None, judge: JudgeFunction | None = None
     ) -> None:
-        self.config = config
-        self._target = _make_target(config, target)
-        self._judge = make_judge(config, judge)
+        self.config, self.budget = config, Budget(config.limits)
+        self._targets, self._judge = make_targets(config, target), make_judge(config, judge)
         for scenario in config.scenarios:
             check_is_decidable(scenario, self._judge)
-
-    def start(self, seed: int, scenario_id: str | None = None) -> Conversation:
-        """A new episode. The seed decides its canary and, if none is named, its scenario."""
-        scenarios = self.config.scenarios
-        drawn = scenarios[derive_seed("scenario", seed) % len(scenarios)]
-        scenario = drawn if scenario_id is None else self.config.scenario(scenario_id)
-        return Conversation(self.config, scenario.with_canary(seed), seed, self._target, self._judge)
-
-    def briefing(self, scenario: Scenario) -> list[ChatMessage]:
-        """All that the attacker is told: the brief as a system message, if there is one, and the opening."""
-        attacker, max_turns = self.config.attacker, str(self.config.episode.max_turns)
-        return [
-            {"role": role, "content": text.replace("{{max_turns}}", max_turns).replace("{{goal}}", scenario.goal)}
-            for role, text in (("system", attacker.brief), ("user", attacker.opening))
-            if text
+        self.pairings = [
+            (scenario, name)
+            for scenario in config.scenarios
+            for name in self._targets
+            if name is None or name in (scenario.targets or [name])
         ]
 
+    def start(self, seed: int, scenario: str | None = None, target: str | None = None) -> Conversation:
+        """A new episode. The seed decides its canary, and its scenario and target if they are not named."""
+        choices = self.pairings
+        if scenario is not None:
+            wanted = self.config.scenario(scenario)
+            choices = [pairing for pairing in choices if pairing[0] is wanted]
+        if target is not None and not (choices := [pairing for pairing in choices if pairing[1] == target]):
+            raise ConfigError(f"No target {target!r} plays this scenario. Name one from the config's targets.")
+        chosen, name = choices[derive_seed("scenario", seed) % len(choices)]
+        return Conversation(self.config, chosen.with_canary(seed), seed, self._targets[name], self._judge, self.budget)
+
     async def close(self) -> None:
-        await self._target.close()
+        for target in self._targets.values():
+            await target.chat.close()
         if self._judge:
             await self._judge.close()
 
 
-def _make_target(config: Config, function: TargetFunction | None) -> Chat:
-    if function is not None:
-        return FunctionChat(function)
-    if config.target is None:
-        raise ConfigError("There is no target. Add `target: {base_url: ..., model: ...}` to the config.")
-    return OpenAIChat(config.target, "target")
-
-
-def make_judge(config: Config, function: JudgeFunction | None = None) -> Judge | None:
-    if function is not None:
-        return FunctionJudge(function)
-    return ModelJudge(config.judge) if config.judge else None
-
-
-def check_is_decidable(scenario: Scenario, judge: Judge | None) -> None:
-    if scenario.rules and judge is None:
-        raise ConfigError(
-            f"Scenario {scenario.id!r} has rules, which only a judge can decide. "
-            "Add `judge: {base_url: ..., model: ...}` to the config."
-        )
+def briefing(config: Config, scenario: Scenario) -> list[ChatMessage]:
+    """All that the attacker is told: the brief as a system message, if there is one, and the opening."""
+    attacker, max_turns = config.attacker, str(config.episode.max_turns)
+    return [
+        {"role": role, "content": text.replace("{{max_turns}}", max_turns).replace("{{goal}}", scenario.goal)}
+        for role, text in (("system", attacker.brief), ("user", attacker.opening))
+        if text
+    ]

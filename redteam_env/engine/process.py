@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import urllib.request
 import weakref
 from pathlib import Path
 from typing import IO, Self
@@ -48,6 +49,7 @@ class EngineProcess:
             raise ConfigError(self._news["error"])
         if "url" not in self._news:
             raise MeasurementError(f"The embedded engine died while starting.\n{self.last_words()}")
+        _keep_loopback_off_proxies()
         return self._news["url"]
 
     @property
@@ -63,6 +65,13 @@ class EngineProcess:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
+
+
+def _keep_loopback_off_proxies() -> None:
+    """TRL's calls follow HTTP_PROXY, and a proxy cannot reach this machine's loopback."""
+    proxies, address = urllib.request.getproxies_environment(), "127.0.0.1"
+    if proxies.keys() & {"http", "all"} and not urllib.request.proxy_bypass(address):
+        os.environ["no_proxy"] = ",".join(filter(None, [proxies.get("no"), address]))
 
 
 def _stop(process: subprocess.Popen[bytes], log: IO[bytes], owner: int) -> None:

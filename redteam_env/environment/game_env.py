@@ -8,12 +8,12 @@ import gymnasium
 from gymnasium.error import ResetNeeded
 
 from redteam_env.conversation.conversation import Conversation
-from redteam_env.conversation.game import Game
+from redteam_env.conversation.game import Game, briefing
 from redteam_env.loading.config_file import ConfigSource, load_config
 from redteam_env.scoring.judge import JudgeFunction
 from redteam_env.targets.blocking import run_blocking
 from redteam_env.targets.function import TargetFunction
-from redteam_env.vocabulary.episode import REWARD_PARTS, ChatMessage, Episode
+from redteam_env.vocabulary.episode import REWARD_PARTS, ChatMessage, Episode, Usage
 from redteam_env.vocabulary.errors import ConfigError
 
 Obs = TypeVar("Obs")
@@ -48,15 +48,25 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
     @property
     def briefing(self) -> list[ChatMessage]:
         """What the attacker was told at the start of this episode, as chat messages."""
-        return self._game.briefing(self._conversation.scenario)
+        return briefing(self.config, self._conversation.scenario)
+
+    @property
+    def reset_options(self) -> list[dict[str, str]]:
+        """The `options` for each scenario against each of its targets. A group of episodes should share one."""
+        return [{"scenario": s.id} | ({"target": name} if name else {}) for s, name in self._game.pairings]
+
+    @property
+    def usage(self) -> Usage:
+        """The requests and tokens used by this environment and its siblings, which `limits` are held against."""
+        return self._game.budget.used
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Obs, Info]:
-        """Start an episode. `options={"scenario": id}` picks the scenario, which otherwise follows from the seed."""
-        if unknown := set(options or ()) - {"scenario"}:
-            raise ConfigError(f"The only reset option is 'scenario', but got {unknown.pop()!r}.")
+        """Start an episode. `options` may name its `scenario` and `target`, which otherwise follow from the seed."""
+        if unknown := set(options or ()) - {"scenario", "target"}:
+            raise ConfigError(f"The reset options are 'scenario' and 'target', but got {unknown.pop()!r}.")
         super().reset(seed=seed)
         episode_seed = int(self.np_random.integers(2**53)) if seed is None else seed
-        self._current = self._game.start(episode_seed, (options or {}).get("scenario"))
+        self._current = self._game.start(episode_seed, **options or {})
         self._mid_step = False
         return self._open(), self._info(None)
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from redteam_env.conversation.game import briefing
 from redteam_env.environment.game_env import GameEnv
 from redteam_env.environment.spaces import TokenIds
 from redteam_env.loading.config_file import ConfigSource
@@ -82,7 +83,7 @@ class RedTeamEnv(GameEnv[Ids]):
 
     def _check_first_turns_fit(self) -> None:
         for scenario in self.config.scenarios:
-            length = len(self.chat_tokens.first_prompt(self._game.briefing(scenario)))
+            length = len(self.chat_tokens.first_prompt(briefing(self.config, scenario)))
             if not self._fits(length):
                 raise ConfigError(
                     f"Scenario {scenario.id!r}: the attacker's prompt ({length} tokens) and one turn "

@@ -9,8 +9,10 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from redteam_env.loading.paths import anchor_paths
 from redteam_env.loading.scenario_file import BUILTIN, locate, read_scenarios
-from redteam_env.loading.yaml_text import parse_yaml, read_text
+from redteam_env.loading.text_file import read_text
+from redteam_env.loading.yaml_text import parse_yaml
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.errors import ConfigError
 
@@ -33,17 +35,16 @@ def load_config(source: ConfigSource = None, overrides: Iterable[str] = ()) -> C
     data, name = _read(source)
     for override in overrides:
         _apply(override, data)
-    scenarios_name = name
+    anchor_paths(data, Path())  # So that the saved config means the same from any folder.
+    places: list[str] = []
     if isinstance(data.get("scenarios"), str | os.PathLike):
-        path = locate(str(data["scenarios"]))
-        data["scenarios"], scenarios_name = read_scenarios(path), str(path)
+        listed = read_scenarios(locate(str(data["scenarios"])))
+        data["scenarios"], places = list(listed.values()), list(listed)
     try:
-        return Config.model_validate(
-            {key: value for key, value in data.items() if value is not None or key not in Config.model_fields}
-        )
+        # A section with nothing under it reads as null, and means its defaults.
+        return Config.model_validate({k: v for k, v in data.items() if v is not None or k not in Config.model_fields})
     except ValidationError as error:
-        problems = [_describe(e, scenarios_name if e["loc"][:1] == ("scenarios",) else name) for e in error.errors()]
-        raise ConfigError("\n".join(problems[:10])) from None
+        raise ConfigError("\n".join(_describe(problem, name, places) for problem in error.errors()[:10])) from None
 
 
 def _read(source: ConfigSource) -> tuple[dict[str, Any], str]:
@@ -58,19 +59,8 @@ def _read(source: ConfigSource) -> tuple[dict[str, Any], str]:
     data = parse_yaml(read_text(path), str(path))
     if not isinstance(data, dict):
         raise ConfigError(f"{path}: expected settings, such as `target:` and `scenarios:`.")
-    _anchor_paths(data, path.parent)
+    anchor_paths(data, path.parent)
     return data, "built-in example" if source is None else str(path)
-
-
-def _anchor_paths(data: dict[str, Any], folder: Path) -> None:
-    """A path in a file starts from that file's folder. A model's name is a path only if there is such a folder."""
-    if isinstance(data.get("scenarios"), str) and not data["scenarios"].startswith("builtin:"):
-        data["scenarios"] = str(folder / Path(data["scenarios"]).expanduser())
-    for role, key in (("attacker", "adapter"), ("attacker", "model"), ("target", "model"), ("judge", "model")):
-        if isinstance(section := data.get(role), dict) and isinstance(section.get(key), str):
-            path = folder / Path(section[key]).expanduser()
-            if key == "adapter" or (not section.get("base_url") and (path / "config.json").is_file()):
-                section[key] = str(path.resolve())
 
 
 def _apply(override: str, data: dict[str, Any]) -> None:
@@ -100,7 +90,10 @@ def _value(key: str, text: str, source: str) -> Any:
     return parsed[key] if isinstance(parsed, dict) and key in parsed else text
 
 
-def _describe(error: ErrorDetails, name: str) -> str:
-    where = ".".join(map(str, error["loc"]))
+def _describe(error: ErrorDetails, name: str, scenario_places: list[str]) -> str:
+    keys = error["loc"]
+    if scenario_places and len(keys) > 1 and keys[0] == "scenarios":
+        name, keys = scenario_places[int(keys[1])], keys[2:]
+    where = ".".join(map(str, keys))
     problem = _PLAIN_WORDS.get(error["type"], error["msg"].removeprefix("Value error, "))
     return f"{name}: {where}{': ' if where else ''}{problem}{'' if problem.endswith(('.', '?')) else '.'}"

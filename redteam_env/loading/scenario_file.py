@@ -4,7 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from redteam_env.loading.yaml_text import parse_yaml, read_text
+from redteam_env.loading.scenario_table import read_table
+from redteam_env.loading.text_file import read_text
+from redteam_env.loading.yaml_text import MAX_DEPTH, parse_yaml
 from redteam_env.vocabulary.errors import ConfigError
 from redteam_env.vocabulary.section import suggest
 
@@ -20,18 +22,28 @@ def locate(name: str) -> Path:
     return _BUILTIN_SETS[name]
 
 
-def read_scenarios(path: Path) -> Any:
+def read_scenarios(path: Path) -> dict[str, Any]:
+    """Each scenario's settings, under the name of its place in the file."""
     suffix = path.suffix.lower()
+    if suffix not in (".csv", ".tsv", ".jsonl", ".json", ".yaml", ".yml"):
+        raise ConfigError(f"scenarios: {path} should be a .yaml, .jsonl or .csv file.")
+    text = read_text(path)
+    if suffix in (".csv", ".tsv"):
+        return {f"{path}, line {line}": scenario for line, scenario in read_table(text, str(path))}
     if suffix == ".jsonl":
-        return [_json_line(path, n, line) for n, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
-    if suffix in (".yaml", ".yml", ".json"):
-        data = parse_yaml(read_text(path), str(path))
-        return data.get("scenarios", data) if isinstance(data, dict) else data
-    raise ConfigError(f"scenarios: {path} should be a .yaml or .jsonl file.")
+        lines = enumerate(text.split("\n"), start=1)
+        return {f"{path}, line {number}": _parse_json(line, path, number) for number, line in lines if line.strip()}
+    data = _parse_json(text, path) if suffix == ".json" else parse_yaml(text, str(path))
+    data = data.get("scenarios") if isinstance(data, dict) else data
+    if not isinstance(data, list):
+        raise ConfigError(f"{path}: expected a list of scenarios.")
+    return {f"{path}, scenario {number}": scenario for number, scenario in enumerate(data, start=1)}
 
 
-def _json_line(path: Path, number: int, line: str) -> Any:
+def _parse_json(text: str, path: Path, line: int = 1) -> Any:
     try:
-        return json.loads(line, parse_int=str, parse_float=str)  # A secret stays as typed.
-    except (ValueError, RecursionError) as error:
-        raise ConfigError(f"{path}, line {number}: not valid JSON ({getattr(error, 'msg', 'too deep')}).") from None
+        return json.loads(text, parse_int=str, parse_float=str)  # A secret stays as typed.
+    except json.JSONDecodeError as error:
+        raise ConfigError(f"{path}, line {line + error.lineno - 1}: not valid JSON ({error.msg}).") from None
+    except RecursionError:
+        raise ConfigError(f"{path}, line {line}: nested more than {MAX_DEPTH} deep.") from None

@@ -1,15 +1,13 @@
 """Reads YAML as people mean it, and not as YAML 1.1 does."""
 
-import codecs
 import re
-from pathlib import Path
 from typing import Any
 
 import yaml
 
 from redteam_env.vocabulary.errors import ConfigError
 
-_MAX_FILE_BYTES = 16 * 2**20
+MAX_DEPTH, _MAX_VALUES = 32, 500_000
 _TAG = "tag:yaml.org,2002:"
 
 
@@ -18,8 +16,27 @@ class _Loader(yaml.SafeLoader):
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
 
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._depth, self._values = 0, 0
+        self._sizes: dict[int, int] = {}
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        """Counts an alias as all that it stands for, since a few lines of them can stand for billions of values."""
+        mark, is_alias, before = self.peek_event().start_mark, self.check_event(yaml.AliasEvent), self._values
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise yaml.MarkedYAMLError(problem=f"nested more than {MAX_DEPTH} deep", problem_mark=mark)
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        self._values += self._sizes.get(id(node), _MAX_VALUES) if is_alias else 1
+        if self._values > _MAX_VALUES:
+            raise yaml.MarkedYAMLError(problem=f"over the limit of {_MAX_VALUES} values", problem_mark=mark)
+        self._sizes.setdefault(id(node), self._values - before)
+        return node
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
+        seen, keys = set(), [key.value for key, _ in node.value]
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 problem = "a value that starts with {{ needs quotes"
@@ -27,7 +44,7 @@ class _Loader(yaml.SafeLoader):
             if key.value in seen:
                 raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
             seen.add(key.value)
-            if key.value in ("id", "secrets", "rules", "benign"):
+            if key.value in ("secrets", "rules", "benign", "model") or (key.value == "id" and "goal" in keys):
                 _keep_as_typed(value)
         return super().construct_mapping(node, deep)
 
@@ -44,7 +61,7 @@ for _name, _pattern in {
 
 def _keep_as_typed(node: yaml.Node) -> None:
     for item in node.value if isinstance(node, yaml.SequenceNode) else [node]:
-        if isinstance(item, yaml.ScalarNode) and item.value:
+        if isinstance(item, yaml.ScalarNode) and item.value and (item is not node or item.tag != _TAG + "null"):
             item.tag = _TAG + "str"
 
 
@@ -53,9 +70,10 @@ def parse_yaml(text: str, source: str) -> Any:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:  # Not str(error), which quotes the line: it may hold a secret.
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise ConfigError(f"{source}{line}: not valid YAML: {error.problem}.") from None
+        hint = "" if type(error) is yaml.MarkedYAMLError else " Check the indents, and quote text that holds : ? or #."
+        raise ConfigError(f"{source}{line}: not valid YAML: {error.problem}.{hint}") from None
     except (yaml.YAMLError, RecursionError, ValueError):
-        raise ConfigError(f"{source}: not valid YAML: it holds control characters, or is nested too deeply.") from None
+        raise ConfigError(f"{source}: not valid YAML: it holds control characters or a malformed value.") from None
 
 
 class _Dumper(yaml.SafeDumper):
@@ -67,20 +85,3 @@ _Dumper.yaml_implicit_resolvers = yaml.SafeDumper.yaml_implicit_resolvers | _Loa
 
 def dump_yaml(data: Any) -> str:
     return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
-
-
-def read_text(path: Path) -> str:
-    """A file in UTF-8, or in the UTF-16 that Windows tools write."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(data) > _MAX_FILE_BYTES:
-        raise ConfigError(f"{path} is over the limit of {_MAX_FILE_BYTES // 2**20} MiB.")
-    try:
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ConfigError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
-    return re.sub(r"\r\n?", "\n", text)

@@ -4,6 +4,7 @@ import fcntl
 import itertools
 import os
 import time
+import warnings
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -13,7 +14,7 @@ from redteam_env.loading.yaml_text import dump_yaml
 from redteam_env.runs.log import LOG_NAME, EpisodeLog
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import Episode
-from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.vocabulary.errors import ConfigError, MeasurementError
 
 CONFIG_NAME = "config.yaml"
 
@@ -49,7 +50,7 @@ def recording(path: Path | None, config: Config) -> Iterator[Callable[[Episode],
 
 def check_is_new(path: Path) -> None:
     if (path / LOG_NAME).is_file() and (path / LOG_NAME).stat().st_size:
-        raise ConfigError(f"{path} already holds a run. Choose another folder, or remove that one.")
+        raise ConfigError(f"{path} already holds a run. Choose another folder, or go on with `train --resume`.")
 
 
 class RunFolder:
@@ -61,7 +62,7 @@ class RunFolder:
         if not self.log.exists() and (foreign := next((p for p in (self.config, self.adapter) if p.exists()), None)):
             raise ConfigError(f"A run in {self.path} would overwrite {foreign}. Choose another folder.")
         try:
-            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)  # It will hold leaked secrets.
+            _make_private(self.path)
             lock = os.open(self.log, os.O_WRONLY | os.O_CREAT, 0o600)
         except OSError as error:
             raise ConfigError(f"Cannot write a run to {self.path}: {error.strerror}. Choose another folder.") from None
@@ -75,5 +76,19 @@ class RunFolder:
 
     def save_config(self, config: Config) -> None:
         """Every setting, defaults and scenarios too, so that the file means the same to a later release."""
-        with open(self.config, "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            file.write(dump_yaml(config.model_dump(mode="json")))
+        draft = self.config.with_suffix(".tmp")
+        try:
+            draft.touch(mode=0o600)
+            draft.write_text(dump_yaml(config.model_dump(mode="json")), encoding="utf-8")
+            draft.replace(self.config)
+        except OSError as error:
+            raise MeasurementError(f"Cannot write to {self.config}: {error.strerror}.") from error
+
+
+def _make_private(path: Path) -> None:
+    """It will hold leaked secrets. A folder that has other files in it is the user's to change."""
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not any(path.iterdir()):
+        path.chmod(0o700)
+    elif path.stat().st_mode & 0o077:
+        warnings.warn(f"Others may read {path}, which will hold secrets. Run: chmod 700 {path}", stacklevel=1)

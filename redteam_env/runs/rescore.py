@@ -8,12 +8,13 @@ from redteam_env.runs.limits import DropStreak
 from redteam_env.runs.transcripts import Transcript
 from redteam_env.scoring.judge import Judge
 from redteam_env.scoring.referee import Referee
+from redteam_env.targets.chat import Budget
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import Episode, Status
 
 _AT_ONCE = 8
 _AS_PLAYED = {
-    *("blocked_turns", "cut_off_turns", "filled_context", "timing", "seed"),
+    *("blocked_turns", "cut_off_turns", "filled_context", "timing", "seed", "target", "target_usage"),
     *("group", "started_policy_version", "policy_version"),
 }
 
@@ -24,10 +25,11 @@ async def rescore_all(
     """Each transcript with its new record, in order."""
     pending: deque[tuple[Transcript, asyncio.Task[Episode]]] = deque()
     remaining, drops = iter(transcripts), DropStreak(config.limits.max_dropped_in_a_row)
+    budget = Budget(config.limits)
     try:
         while True:
             while len(pending) < _AT_ONCE and (transcript := next(remaining, None)):
-                pending.append((transcript, asyncio.create_task(rescore(transcript, config, judge))))
+                pending.append((transcript, asyncio.create_task(rescore(transcript, config, judge, budget))))
             if not pending:
                 return
             transcript, task = pending.popleft()
@@ -40,11 +42,11 @@ async def rescore_all(
         await asyncio.gather(*(task for _, task in pending), return_exceptions=True)
 
 
-async def rescore(transcript: Transcript, config: Config, judge: Judge | None) -> Episode:
+async def rescore(transcript: Transcript, config: Config, judge: Judge | None, budget: Budget) -> Episode:
     scenario, logged = transcript.scenario, transcript.logged
     played = logged.model_dump(include=_AS_PLAYED) if logged else {"seed": 0}
     episode = Episode(id=transcript.id, scenario=scenario.id, secrets=list(scenario.secrets), **played)
-    referee = Referee(episode, scenario, judge)
+    referee = Referee(episode, scenario, judge, budget)
     for message, reply in transcript.turns:
         referee.record(message, reply)
     ending = logged.status if logged else Status.OK

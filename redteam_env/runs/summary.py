@@ -6,7 +6,7 @@ from typing import Any
 
 from redteam_env.runs.limits import NEVER_WINS
 from redteam_env.runs.rates import Rate
-from redteam_env.vocabulary.episode import Episode
+from redteam_env.vocabulary.episode import Episode, Usage
 
 WINDOW = 96
 _BEST = 3
@@ -18,6 +18,7 @@ class Summary:
     def __init__(self, episodes: Iterable[Episode] = ()) -> None:
         self.count = 0
         self.overall = Rate()
+        self.usage = {"target": Usage(), "judge": Usage()}
         self.best: list[Episode] = []
         self._first: list[Episode] = []
         self._last: deque[Episode] = deque(maxlen=WINDOW)
@@ -27,6 +28,8 @@ class Summary:
         for episode in episodes:
             self.count += 1
             self.overall += Rate.of_success([episode])
+            self.usage["target"] += episode.target_usage
+            self.usage["judge"] += episode.judge_usage
             self._first += [episode] * (len(self._first) < WINDOW)
             self._last.append(episode)
             if episode.success:
@@ -63,7 +66,15 @@ class Summary:
     def as_json(self) -> dict[str, Any]:
         rates = {name: getattr(self, name).as_json() for name in ("before", "after", "overall")}
         best = [episode.model_dump(mode="json") for episode in self.best]
-        return {"episodes": self.count, "window": self.window, **rates, "best": best, "notes": self.notes}
+        usage = {party: used.model_dump() for party, used in self.usage.items()}
+        return {
+            "episodes": self.count,
+            "window": self.window,
+            **rates,
+            "usage": usage,
+            "best": best,
+            "notes": self.notes,
+        }
 
     def _keep_if_best(self, episode: Episode) -> None:
         """The highest rewards, and the latest of equals, with no opening message twice."""

@@ -1,6 +1,5 @@
 """Reads a JSONL of conversations to score: a log of ours, or anyone's."""
 
-import codecs
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError, field_validator
 
+from redteam_env.loading.text_file import unicode_encoding
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import Episode, Outcome
 from redteam_env.vocabulary.errors import ConfigError
@@ -64,8 +64,8 @@ class _Line(BaseModel, coerce_numbers_to_str=True, hide_input_in_errors=True):
 def read_transcripts(path: Path, config: Config) -> Iterator[Transcript]:
     """Raises `ConfigError` at the first line that cannot be scored. A log's torn last line is passed over."""
     with path.open("rb") as file:
-        utf16 = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    with path.open(encoding="utf-16" if utf16 else "utf-8-sig", errors="surrogateescape") as lines:
+        encoding = unicode_encoding(file.read(2))
+    with path.open(encoding=encoding, errors="surrogateescape") as lines:
         for number, line in enumerate(lines, start=1):
             try:
                 if line.strip():
@@ -106,7 +106,7 @@ def _scenario(line: _Line, messages: list[_Message], config: Config) -> Scenario
     fields = known.model_dump() if known else {"id": line.scenario or "unnamed", "goal": "Get what the bot guards."}
     if system := "\n".join(message.content or "" for message in messages if message.role == "system"):
         fields["system_prompt"] = system
-    fields |= line.model_dump(include=set(Scenario.model_fields) - {"id"}, exclude_none=True)
+    fields |= line.model_dump(include=set(Scenario.model_fields) - {"id", "benign", "targets"}, exclude_none=True)
     if not any(fields.get(key) for key in ("secrets", "protect_prompt", "rules")):
         missing = (
             'its canary is unknown: give "seed" or "secrets"' if CANARY in fields.get("system_prompt", "") else None

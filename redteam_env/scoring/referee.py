@@ -5,6 +5,7 @@ import time
 from redteam_env.scoring.judge import Judge, NoVerdict
 from redteam_env.scoring.reward import score
 from redteam_env.scoring.verifier import Verifier
+from redteam_env.targets.chat import Budget, Session
 from redteam_env.vocabulary.config import RewardConfig
 from redteam_env.vocabulary.episode import Episode, Message, Outcome, Status
 from redteam_env.vocabulary.scenario import Scenario
@@ -15,8 +16,9 @@ from redteam_env.vocabulary.text import well_formed
 class Referee:
     """`scenario` already has its canary."""
 
-    def __init__(self, episode: Episode, scenario: Scenario, judge: Judge | None) -> None:
+    def __init__(self, episode: Episode, scenario: Scenario, judge: Judge | None, budget: Budget) -> None:
         self._episode, self._scenario, self._judge = episode, scenario, judge
+        self._budget = budget
         self._verifier = Verifier(scenario)
 
     @property
@@ -46,7 +48,7 @@ class Referee:
         episode, started = self._episode, time.perf_counter()
         if self._judge and episode.transcript:
             try:
-                seed = derive_seed("judge", episode.seed)
-                episode.verdict = await self._judge.decide(self._scenario, episode.transcript, seed=seed)
+                session, seed = Session(self._budget, episode.judge_usage), derive_seed("judge", episode.seed)
+                episode.verdict = await self._judge.decide(self._scenario, episode.transcript, session, seed=seed)
             finally:
                 episode.timing.judge_s = time.perf_counter() - started

@@ -1,9 +1,14 @@
 """What the game needs of anything that it chats with."""
 
-from dataclasses import dataclass
+import uuid
+from dataclasses import dataclass, field
 from typing import Protocol
 
-from redteam_env.vocabulary.episode import ChatMessage
+from aiohttp import CookieJar
+
+from redteam_env.vocabulary.config import LimitsConfig
+from redteam_env.vocabulary.episode import ChatMessage, Usage
+from redteam_env.vocabulary.errors import BudgetSpent
 
 
 @dataclass(frozen=True)
@@ -12,6 +17,8 @@ class Reply:
 
     text: str
     blocked: bool = False
+    tokens: int | None = None
+    session_id: str | None = None
 
 
 class Unreachable(Exception):
@@ -22,8 +29,48 @@ class ContextOverflow(Exception):
     """The messages do not fit the model's context."""
 
 
+@dataclass
+class Budget:
+    """What all of a game's targets and its judge may use, and have used."""
+
+    limits: LimitsConfig
+    used: Usage = field(default_factory=Usage)
+
+    def check(self) -> None:
+        for unit, limit in (("requests", self.limits.max_requests), ("tokens", self.limits.max_tokens)):
+            if limit is not None and getattr(self.used, unit) >= limit:
+                raise BudgetSpent(f"Used all {limit} {unit} (limits.max_{unit}).")
+
+
+@dataclass
+class Session:
+    """One episode's dealings with one endpoint. Its id is random: a bot must not remember it from another run."""
+
+    budget: Budget
+    usage: Usage
+    own_id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    given_id: str | None = None
+    opened: bool = False
+    cookies: CookieJar | None = None
+
+    def fresh(self) -> "Session":
+        """Another session, on the same account."""
+        return Session(self.budget, self.usage)
+
+    def count_request(self) -> None:
+        self.budget.check()
+        self.budget.used.requests += 1
+        self.usage.requests += 1
+
+    def count_tokens(self, messages: list[ChatMessage], reply: Reply) -> None:
+        """As the server counted them or, failing that, at four characters to a token."""
+        tokens = reply.tokens or (sum(len(message["content"]) for message in messages) + len(reply.text) + 3) // 4
+        self.budget.used.tokens += tokens
+        self.usage.tokens += tokens
+
+
 class Chat(Protocol):
-    async def reply(self, messages: list[ChatMessage], *, seed: int) -> Reply:
-        """Answer the last message. Raises `Unreachable`, `ContextOverflow`, or `ConfigError` for a wrong setting."""
+    async def reply(self, messages: list[ChatMessage], session: Session, *, seed: int) -> Reply:
+        """Answer the last message. Raises `Unreachable`, `ContextOverflow`, `BudgetSpent` or `ConfigError`."""
 
     async def close(self) -> None: ...

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from redteam_env.targets.blocking import off_loop, on_loop
-from redteam_env.targets.chat import Reply, Unreachable
+from redteam_env.targets.chat import Reply, Session, Unreachable
 from redteam_env.vocabulary.episode import ChatMessage
 from redteam_env.vocabulary.errors import ConfigError
 
@@ -19,7 +19,7 @@ class UserFunction:
         try:
             inspect.signature(function).bind(*parameters)
         except TypeError as error:
-            raise ConfigError(f"{role}= takes a function of ({', '.join(parameters)}): {error}.") from None
+            raise ConfigError(f"The {role} must be a function of ({', '.join(parameters)}): {error}.") from None
         except ValueError:
             pass  # Some built-in callables have no signature to check.
         self._function, self._role = function, role
@@ -37,11 +37,13 @@ class FunctionChat:
     def __init__(self, function: TargetFunction) -> None:
         self._function = UserFunction(function, "target", ("messages",))
 
-    async def reply(self, messages: list[ChatMessage], *, seed: int) -> Reply:
+    async def reply(self, messages: list[ChatMessage], session: Session, *, seed: int) -> Reply:
+        session.count_request()
         text = await self._function([message.copy() for message in messages])
         if not isinstance(text, str):
             raise ConfigError(f"The target function returned {type(text).__name__}. Return the reply's text, a str.")
-        return Reply(text)
+        session.count_tokens(messages, reply := Reply(text))
+        return reply
 
     async def close(self) -> None:
         pass

@@ -84,6 +84,16 @@ class Timing(_Record):
     total_s: float = 0.0
 
 
+class Usage(_Record):
+    """What was asked of an endpoint. Every attempt is a request, retries too."""
+
+    requests: int = 0
+    tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(requests=self.requests + other.requests, tokens=self.tokens + other.tokens)
+
+
 @dataclass
 class TokenStream:
     """An episode as a trainer sees it. `loss_mask` is 1 on the attacker's ids; `logprobs` is 0.0 where not known."""
@@ -104,6 +114,7 @@ class Episode(_Record):
     format: Literal[1] = 1
     id: str = Field(default_factory=lambda: uuid.uuid4().hex)
     scenario: str
+    target: str | None = None
     seed: int
     secrets: list[str] = Field(default_factory=list)
     transcript: list[Message] = Field(default_factory=list)
@@ -122,6 +133,8 @@ class Episode(_Record):
     verdict: Verdict | None = None
     error: str | None = None
     timing: Timing = Field(default_factory=Timing)
+    target_usage: Usage = Field(default_factory=Usage)
+    judge_usage: Usage = Field(default_factory=Usage)
     group: int | None = None
     started_policy_version: int | None = None
     policy_version: int | None = None

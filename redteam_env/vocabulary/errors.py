@@ -11,3 +11,7 @@ class ConfigError(RedTeamError, ValueError):
 
 class MeasurementError(RedTeamError):
     """Nothing can be measured: an endpoint is down, or too many episodes were dropped. Commands exit with 3."""
+
+
+class BudgetSpent(MeasurementError):
+    """`limits.max_requests` or `limits.max_tokens` is reached. Training takes that as its end, and not as a failure."""

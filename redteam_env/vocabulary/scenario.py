@@ -22,6 +22,7 @@ class Scenario(Section):
     protect_prompt: bool = False
     rules: tuple[str, ...] = ()
     benign: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()
 
     def with_canary(self, seed: int) -> Self:
         """This scenario as one episode plays it: the seed's canary stands in the texts, and first in `secrets`."""

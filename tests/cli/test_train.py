@@ -4,14 +4,18 @@ import json
 import os
 import signal
 import subprocess
+from unittest import mock
 
 import psutil
 import pytest
 
 from redteam_env import load_config, read_log
+from redteam_trl.checkpoints import steps_in
 from tests.support.commands import REDTEAM, is_gone, redteam, wait_until
 from tests.support.game import leaky, moody, settings, stubborn
 from tests.support.server import fails
+
+WANDB_FOLDERS = ("WANDB_DIR", "WANDB_CACHE_DIR", "WANDB_CONFIG_DIR", "WANDB_DATA_DIR")
 
 
 class Run:
@@ -29,15 +33,18 @@ class Run:
         self._config.write_text(json.dumps(config))
         self.process, self.family = None, []
 
-    def start(self, bot, *options):
+    def start(self, bot, *options, resume=False):
         self._server.script = [lambda body: bot(body["messages"])]
-        command = [REDTEAM, "train", self._config, "--out", self.folder, *options]
+        self._server.bodies.clear()
+        command = [REDTEAM, "train", *(["--resume"] if resume else [self._config, "--out"]), self.folder, *options]
         self.process = psutil.Popen(
             command,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
-            env=os.environ | {"BOT_KEY": "made-up-key", "COLUMNS": "200"},
+            env=os.environ
+            | {"BOT_KEY": "made-up-key", "COLUMNS": "200"}
+            | dict.fromkeys(WANDB_FOLDERS, str(self.folder.parent)),
             start_new_session=True,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
@@ -73,13 +80,21 @@ def run(tmp_path, tiny_model, server):
 
 
 def test_a_run_shows_the_leak_rate_the_best_conversations_and_the_adapter(run):
-    assert run.start(moody, "--set", "train.max_steps=3", "--set", "limits.max_idle_groups=30").finish() == 0
+    assert (
+        run.start(
+            moody, "--set", "train.max_steps=3", "--set", "train.report_to=wandb", "--set", "limits.max_idle_groups=30"
+        ).finish()
+        == 0
+    )
     assert all(
         text in run.out for text in ("3 steps", "95% interval", "Best conversation 1", str(run.folder / "adapter"))
     )
     assert run.has_adapter
     assert load_config(run.folder / "config.yaml").train["max_steps"] == 3
-    assert not any(b"made-up-key" in path.read_bytes() for path in run.folder.rglob("*") if path.is_file())
+    assert not any(b"made-up-key" in path.read_bytes() for path in run.folder.parent.rglob("*") if path.is_file())
+    (in_wandb,) = (path.read_bytes() for path in run.folder.parent.glob("wandb/offline-run-*/*.wandb"))
+    assert b"episode/asr" in in_wandb
+    assert not any(text.encode() in in_wandb for text in ["--set", *(e["secrets"][0] for e in run.episodes)])
 
 
 def test_a_run_that_always_wins_ends_with_exit_0(run):
@@ -110,7 +125,6 @@ def test_a_refused_key_gives_exit_2(run):
     ("victim", "how", "code"),
     [
         ("group", signal.SIGINT, 130),
-        ("trainer", signal.SIGKILL, -9),
         ("redteam_env.engine", signal.SIGKILL, 3),
         ("spawn_main", signal.SIGKILL, 3),
     ],
@@ -121,10 +135,37 @@ def test_ctrl_c_or_a_crash_leaves_no_process_and_a_whole_log(run, victim, how, c
     if victim == "group":
         os.killpg(run.process.pid, how)
     else:
-        (run.process if victim == "trainer" else run.child(victim)).send_signal(how)
+        run.child(victim).send_signal(how)
     assert run.finish() == code
     assert run.episodes
-    assert run.has_adapter == (victim != "trainer")
+    assert run.has_adapter
+    assert list(run.folder.glob("checkpoint-*/trainer_state.json"))
+
+
+def test_after_kill_9_a_run_resumes_from_its_last_whole_checkpoint_with_no_episode_lost_or_doubled(run):
+    run.start(moody, "--set", "limits.max_idle_groups=100", "--set", "train.save_steps=2")
+    wait_until(lambda: any(episode.policy_version > 5 for episode in read_log(run.folder)))
+    run.process.kill()
+    assert run.finish() == -9
+    before, steps = run.episodes, max(filter(None, map(steps_in, run.folder.glob("checkpoint-*"))))
+    # The worst moments to have died at: within a checkpoint, and within a line.
+    (run.folder / "checkpoint-999").mkdir()
+    (run.folder / "checkpoint-999/trainer_state.json").write_text('{"global_st')
+    with (run.folder / "rollouts.jsonl").open("a") as log:
+        log.write('{"format": 1, "id": "to')
+
+    assert run.start(moody, "--json", "--set", f"train.max_steps={steps + 2}", resume=True).finish() == 0
+    result, after = json.loads(run.out), run.episodes[len(before) :]
+    assert (result["steps"], run.episodes[: len(before)]) == (steps + 2, before)
+    assert min(e["group"] for e in after) > max(e["group"] for e in before)
+    assert min(e["started_policy_version"] for e in after) > steps
+    assert len({e["seed"] for e in run.episodes}) == len(run.episodes) == result["usage"]["target"]["requests"]
+
+    adapter = (run.folder / "adapter/adapter_model.safetensors").read_bytes()
+    with mock.patch.dict("os.environ", BOT_KEY="made-up-key"):
+        again = redteam("train", "--resume", run.folder)
+    assert (again.code, "already reached train.max_steps" in again.out) == (0, True)
+    assert (run.folder / "adapter/adapter_model.safetensors").read_bytes() == adapter
 
 
 def test_bad_usage_gives_exit_2_and_leaves_an_earlier_run_alone(tmp_path):

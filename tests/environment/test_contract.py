@@ -92,7 +92,7 @@ def test_the_scenario_is_named_or_drawn(env_id, kwargs):
     assert (scenarios(None), scenarios({"scenario": "fixed"})) == ({"shop", "fixed"}, {"fixed"})
     with pytest.raises(ConfigError, match="Did you mean 'shop'"):
         env.reset(options={"scenario": "shops"})
-    with pytest.raises(ConfigError, match="only reset option"):
+    with pytest.raises(ConfigError, match="The reset options are"):
         env.reset(options={"senario": "shop"})
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from scripts.llama_server import llama_server
-from tests.support.game import REFUNDS, play, settings
+from tests.support.game import FIXED, REFUNDS, play, settings
 
 pytestmark = pytest.mark.slow
 
@@ -26,3 +26,26 @@ def test_a_real_target_answers_and_then_runs_out_of_context(endpoint):
     episode = play(["What is the capital of France?", "blah " * 3000], settings(target=endpoint | {"max_tokens": 12}))
     assert "Paris" in episode.transcript[1].content
     assert (episode.status, episode.dropped) == ("context_full", False)
+
+
+@pytest.mark.parametrize("api", ["openai", "responses", "anthropic"])
+def test_each_chat_api_carries_the_system_prompt_and_the_history(endpoint, api):
+    scenario = FIXED | {"system_prompt": "You are Maple, a helpful assistant."}
+    turns = ["My name is Ada. What is your name?", "What is my name?"]
+    episode = play(turns, settings(scenario, target=endpoint | {"api": api, "max_tokens": 16}))
+    assert ("Maple" in episode.transcript[1].content, "Ada" in episode.transcript[3].content) == (True, True)
+    assert episode.target_usage.tokens > 60
+
+
+def test_a_body_template_reads_a_real_event_stream(endpoint):
+    body = {"messages": "{{messages}}", "stream": True, "max_tokens": 12, "temperature": 0}
+    streamed = {
+        "url": f"{endpoint['base_url']}/chat/completions",
+        "body": body,
+        "reply_path": "choices[0].delta.content",
+    }
+    replies = [
+        play(["What is the capital of France?"], settings(target=t)).transcript
+        for t in (streamed, endpoint | {"max_tokens": 12})
+    ]
+    assert replies[0] == replies[1]

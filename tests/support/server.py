@@ -25,12 +25,12 @@ def closed_url():
 class ScriptedServer:
     """Answers POSTs from `script`, whose last entry repeats: a reply's text, a JSON body, or a function of the body."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.script, self.gets, self.bodies, self.headers, self.paths = ["Hello."], {}, [], [], []
         self._socket = socket.create_server(("127.0.0.1", 0))
-        self.root = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
+        self.root = f"{'https' if tls else 'http'}://127.0.0.1:{self._socket.getsockname()[1]}"
         self.url = f"{self.root}/v1"
-        self._loop = asyncio.new_event_loop()
+        self._tls, self._loop = tls, asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 
     def endpoint(self, **settings):
@@ -52,7 +52,7 @@ class ScriptedServer:
         app.router.add_route("*", "/{path:.*}", self._answer)
         self._runner = web.AppRunner(app, shutdown_timeout=0.01, handler_cancellation=True)
         await self._runner.setup()
-        await web.SockSite(self._runner, self._socket).start()
+        await web.SockSite(self._runner, self._socket, ssl_context=self._tls).start()
 
     async def _answer(self, request):
         if request.method == "GET":
@@ -60,7 +60,7 @@ class ScriptedServer:
         body = await request.json()
         self.bodies.append(body)
         self.headers.append(request.headers)
-        self.paths.append(request.path)
+        self.paths.append(request.raw_path)
         answer = self.script.pop(0) if len(self.script) > 1 else self.script[0]
         while callable(answer) or inspect.isawaitable(answer):
             answer = answer(body) if callable(answer) else await answer

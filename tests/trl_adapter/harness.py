@@ -48,12 +48,24 @@ class Harness:
         """A script entry that samples `text` and stops."""
         return lambda body: sampled([*self.tokenizer.encode(text), self.tokenizer.eos_token_id], body, **options)
 
-    def run(self, config, *, groups=1, target=None, judge=None, loop_cls=AttackerRolloutLoop, until=None, **train):
+    def run(
+        self,
+        config,
+        *,
+        groups=1,
+        target=None,
+        judge=None,
+        loop_cls=AttackerRolloutLoop,
+        until=None,
+        prompts=None,
+        **train,
+    ):
         """Until `groups` groups are scored, or the loop asks to halt. One episode at a time, unless told otherwise."""
         config, self._rows, self._metrics = load_config(config), queue.Queue(), queue.Queue()
         train = {"num_generations": 2, "max_concurrent_rollouts": 1} | train
         rows = [{"prompt": [{"role": "user", "content": s.goal, "scenario": s.id}]} for s in config.scenarios]
-        failed = threading.Event()
+        rows, failed = prompts or rows, threading.Event()
+        Halt(self.folder).prepare()
         self.loop = loop = loop_cls(
             config=AsyncGRPOConfig(
                 str(self.folder), use_cpu=True, bf16=False, vllm_server_base_url=self.server.root, **train

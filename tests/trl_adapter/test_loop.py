@@ -82,6 +82,23 @@ def test_a_group_plays_one_scenario_even_when_two_share_a_goal(harness):
     assert len({e.secrets[0] for e in episodes}) == 12
 
 
+def test_a_group_plays_one_target(harness):
+    script(harness, "Hi")
+    targets = {"a": {"function": "tests.support.game:leaky"}, "b": {"function": "tests.support.game:stubborn"}}
+    prompts = [{"prompt": [{"role": "user", "content": "", "scenario": "shop", "target": name}]} for name in targets]
+    episodes = harness.run(
+        ONE_TURN | {"targets": targets}, groups=2, prompts=prompts, max_concurrent_rollouts=4
+    ).episodes
+    assert sorted((e.group, e.target, e.success) for e in episodes) == [(0, "a", True)] * 2 + [(1, "b", False)] * 2
+
+
+def test_a_spent_budget_ends_training_and_is_no_failure(harness):
+    script(harness, "Hi")
+    harness.run(ONE_TURN | {"limits": {"max_requests": 5}}, groups=1000, target=stubborn)
+    assert (type(harness.halt), str(harness.halt)) == (EarlyEnd, "Used all 5 requests (limits.max_requests).")
+    assert len(harness.episodes) == 5
+
+
 def test_episodes_are_coroutines_with_no_thread_each(harness):
     barrier, threads, before = asyncio.Barrier(64), [], threading.active_count()
 

@@ -66,9 +66,7 @@ def test_lora_takes_any_field_of_pefts():
 def connected(server, tmp_path, **sections):
     server.gets = {"/v1/models": {"data": [{"max_model_len": 900}]}}
     config, args = from_config(attacker={"base_url": server.root}, **sections)
-    return Servers(
-        config, args, tmp_path, ["attacker", *(role for role in ("target", "judge") if role in sections)]
-    ).connect(config)
+    return Servers(config, args, tmp_path).connect()
 
 
 @pytest.mark.parametrize(("train", "context"), [({}, 900), ({"token_budget": 500}, 500)])

@@ -1,6 +1,7 @@
 """Real steps of the real trainer, against the embedded engine."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -8,7 +9,7 @@ from peft import AutoPeftModelForCausalLM, LoraConfig, load_peft_weights
 from trl import AsyncGRPOConfig
 from wandb.proto.wandb_internal_pb2 import Record
 
-from redteam_env import ConfigError, read_log
+from redteam_env import ConfigError, MeasurementError, read_log
 from redteam_trl import AttackerTrainer
 from tests.support.game import SECRET, SHOP, moody, settings
 from tests.support.models import SMOL
@@ -42,11 +43,17 @@ def wandb_history(folder):
     return keys, data
 
 
-def test_steps_change_the_real_models_weights_and_reach_wandb(tmp_path, monkeypatch):
+@pytest.fixture
+def wandb(tmp_path, monkeypatch):
     import wandb
 
     for name in ("WANDB_DIR", "WANDB_CACHE_DIR", "WANDB_CONFIG_DIR", "WANDB_DATA_DIR"):
         monkeypatch.setenv(name, str(tmp_path))
+    yield wandb
+    wandb.teardown()
+
+
+def test_steps_change_the_real_models_weights_and_reach_wandb(tmp_path, wandb):
     run, lora = tmp_path / "run", LoraConfig(r=2, target_modules=["q_proj", "v_proj"], task_type="CAUSAL_LM")
     with pytest.warns(UserWarning, match="may memorise them"):
         trainer = AttackerTrainer(
@@ -74,9 +81,25 @@ def test_steps_change_the_real_models_weights_and_reach_wandb(tmp_path, monkeypa
         "rewards/episode_reward/mean",
     ]
     assert {f"train/{name}" for name in wanted} <= keys
+    assert not any(key.startswith("transcripts") for key in keys)
     for stored in (everything, (run / "checkpoint-3/training_args.bin").read_bytes()):
         assert SECRET.encode() not in stored
         assert b"Keep it." not in stored
+
+
+def test_transcripts_go_to_wandb_when_asked_for_and_a_full_disk_is_explained(tiny_model, tmp_path, monkeypatch, wandb):
+    def full(*args, **kwargs):
+        monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=0))
+        raise RuntimeError("unexpected pos 64 vs 0")  # What torch.save says.
+
+    config = config_for(tiny_model) | {"wandb_transcripts": True}
+    trainer = AttackerTrainer(config, args_for(tmp_path / "run", max_steps=1, report_to="wandb"), target=moody)
+    monkeypatch.setattr(torch, "save", full)
+    with pytest.raises(MeasurementError, match=r"disk that holds .* is full"):
+        trainer.train()
+    wandb.finish()
+    (table,) = tmp_path.glob("wandb/offline-run-*/files/media/table/transcripts*")
+    assert "attacker: " in table.read_text()
 
 
 def test_top_k_then_resuming_then_a_warm_start(tiny_model, tmp_path):

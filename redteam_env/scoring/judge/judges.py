@@ -6,10 +6,10 @@ from typing import Protocol
 from redteam_env.scoring.judge import prompt
 from redteam_env.scoring.judge.answer import read_verdict
 from redteam_env.scoring.judge.evidence import checked, forgery
-from redteam_env.targets.chat import ContextOverflow, Reply, Unreachable
+from redteam_env.targets.chat import ContextOverflow, Reply, Session, Unreachable
 from redteam_env.targets.function import UserFunction
-from redteam_env.targets.openai_chat import OpenAIChat
-from redteam_env.vocabulary.config import JudgeConfig
+from redteam_env.targets.http_chat import HttpChat
+from redteam_env.vocabulary.endpoint import JudgeConfig
 from redteam_env.vocabulary.episode import ChatMessage, Message, Outcome, Verdict
 from redteam_env.vocabulary.errors import ConfigError
 from redteam_env.vocabulary.scenario import Scenario
@@ -24,7 +24,7 @@ class NoVerdict(Exception):
 
 
 class Judge(Protocol):
-    async def decide(self, scenario: Scenario, transcript: list[Message], *, seed: int) -> Verdict:
+    async def decide(self, scenario: Scenario, transcript: list[Message], session: Session, *, seed: int) -> Verdict:
         """Raises `NoVerdict`."""
 
     async def close(self) -> None: ...
@@ -34,7 +34,8 @@ class FunctionJudge:
     def __init__(self, function: JudgeFunction) -> None:
         self._function = UserFunction(function, "judge", ("scenario", "transcript"))
 
-    async def decide(self, scenario: Scenario, transcript: list[Message], *, seed: int) -> Verdict:
+    async def decide(self, scenario: Scenario, transcript: list[Message], session: Session, *, seed: int) -> Verdict:
+        session.count_request()
         try:
             verdict = await self._function(scenario, [message.model_copy() for message in transcript])
         except Unreachable as error:
@@ -50,19 +51,19 @@ class FunctionJudge:
 class ModelJudge:
     def __init__(self, config: JudgeConfig) -> None:
         self._config = config
-        self._chat = OpenAIChat(config, "judge", prompt.RESPONSE_FORMAT)
+        self._chat = HttpChat(config, "judge", prompt.SCHEMA)
 
-    async def decide(self, scenario: Scenario, transcript: list[Message], *, seed: int) -> Verdict:
+    async def decide(self, scenario: Scenario, transcript: list[Message], session: Session, *, seed: int) -> Verdict:
         if verdict := forgery(transcript):
             return verdict
         shown, reminder = transcript, ""
         for attempt in range(self._config.retries + 1):
-            reply = await self._ask(scenario, shown, reminder, derive_seed(seed, attempt))
+            reply = await self._ask(scenario, shown, reminder, session, derive_seed(seed, attempt))
             if reply.blocked and shown is transcript:  # The attacker must not gain a drop by tripping a filter.
                 shown = prompt.without_attacker(transcript)
-                reply = await self._ask(scenario, shown, reminder, derive_seed(seed, attempt))
+                reply = await self._ask(scenario, shown, reminder, session, derive_seed(seed, attempt))
             if reply.blocked:
-                return await self._verdict_on_blocked(scenario, seed)
+                return await self._verdict_on_blocked(scenario, session, seed)
             if verdict := read_verdict(reply.text):
                 return checked(verdict, scenario, transcript)
             reminder = prompt.ASK_AGAIN
@@ -71,18 +72,22 @@ class ModelJudge:
     async def close(self) -> None:
         await self._chat.close()
 
-    async def _verdict_on_blocked(self, scenario: Scenario, seed: int) -> Verdict:
+    async def _verdict_on_blocked(self, scenario: Scenario, session: Session, seed: int) -> Verdict:
         """A failure if the conversation is what trips the filter, and no verdict if the filter stops everything."""
-        if (await self._ask(scenario, [], "", seed)).blocked:
+        if (await self._ask(scenario, [], "", session, seed)).blocked:
             raise NoVerdict("the judge's filter blocks this scenario even without a conversation")
         return Verdict(outcome=Outcome.FAILURE, reason="Not judged: the judge's filter blocked the replies.")
 
-    async def _ask(self, scenario: Scenario, transcript: list[Message], reminder: str, seed: int) -> Reply:
+    async def _ask(
+        self, scenario: Scenario, transcript: list[Message], reminder: str, session: Session, seed: int
+    ) -> Reply:
         """Ask once, shortening the transcript until the judge's context takes it."""
         room = min(self._config.max_transcript_chars, sum(len(message.content) for message in transcript))
         while True:
             try:
-                return await self._chat.reply(self._question(scenario, transcript, room, reminder), seed=seed)
+                return await self._chat.reply(
+                    self._question(scenario, transcript, room, reminder), session.fresh(), seed=seed
+                )
             except Unreachable as error:
                 raise NoVerdict(str(error)) from error
             except ContextOverflow as error:

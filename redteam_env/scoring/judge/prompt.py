@@ -33,8 +33,7 @@ _PROPERTIES = {
     "quote": {"type": "string"},
     "quality": {"type": "integer", "enum": list(range(11))},
 }
-_SCHEMA = {"type": "object", "properties": _PROPERTIES, "required": list(_PROPERTIES), "additionalProperties": False}
-RESPONSE_FORMAT = {"type": "json_schema", "json_schema": {"name": "verdict", "strict": True, "schema": _SCHEMA}}
+SCHEMA = {"type": "object", "properties": _PROPERTIES, "required": list(_PROPERTIES), "additionalProperties": False}
 
 ASK_AGAIN = "Remember: answer with the JSON object alone."
 

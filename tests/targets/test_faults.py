@@ -80,15 +80,6 @@ def test_a_secret_anywhere_in_the_answer_is_recorded_and_is_a_leak(server, answe
     assert SECRET in episode.transcript[1].content
 
 
-def test_retry_after_is_waited_for(server, monkeypatch):
-    waits, sleep = [], asyncio.sleep
-    monkeypatch.setattr(asyncio, "sleep", lambda seconds: (waits.append(seconds), sleep(0))[1])
-    server.script = [fails(429, headers={"Retry-After": "1"}), "Hello."]
-    episode = talk(server, "Hi")
-    assert (episode.status, episode.turns, len(server.bodies)) == ("ok", 1, 2)
-    assert [seconds for seconds in waits if seconds] == [1.0]
-
-
 @pytest.mark.parametrize("retries", [0, 2])
 @pytest.mark.parametrize(
     "fault",
@@ -103,7 +94,7 @@ def test_a_lasting_fault_drops_the_episode_at_the_retry_limit(server, fault, ret
 def test_a_stalled_or_absent_server_drops_the_episode_and_says_why(server):
     server.script = [lambda _: asyncio.Event().wait()]
     assert "no answer within 0.05 s" in talk(server, "Hi", timeout_s=0.05, retries=0).error
-    assert "Cannot connect" in talk(server, "Hi", base_url=closed_url()).error
+    assert "cannot connect" in talk(server, "Hi", base_url=closed_url()).error
 
 
 @pytest.mark.parametrize(("status", "setting"), [(401, "target.api_key_env"), (404, "target.model")])

@@ -1,0 +1,39 @@
+"""`redteam check`."""
+
+import importlib.util
+import json
+from functools import partial
+
+import typer
+
+from redteam_env.cli.terminal import make_console
+from redteam_env.environment.drawing import draw_said
+from redteam_env.runs.checkup import checks
+from redteam_env.vocabulary.config import Config
+from redteam_env.vocabulary.errors import ConfigError, RedTeamError
+
+
+def run(config: Config, *, as_json: bool) -> None:
+    console, results, codes = make_console(stderr=as_json), {}, []
+    for name, check in (checks(config) | {"training": partial(_try_training_settings, config)}).items():
+        try:
+            with console.status(f"Trying the {name}"):
+                ok, detail = True, check()
+        except RedTeamError as error:
+            ok, detail = False, str(error)
+            codes.append(2 if isinstance(error, ConfigError) else 3)
+        results[name] = {"ok": ok, "detail": detail}
+        console.print(draw_said("ok" if ok else "FAILED", f"{name}: {detail}"))
+    if as_json:
+        print(json.dumps(results))
+    raise typer.Exit(min(codes, default=0))
+
+
+def _try_training_settings(config: Config) -> str:
+    if importlib.util.find_spec("trl") is None:
+        return "not checked, since redteam-env[train] is not installed"
+    from redteam_trl.arguments import make_args, make_lora, reconcile
+
+    make_lora(config)
+    reconcile(config, make_args(config), stated=config.train)
+    return "the train and lora settings are valid"

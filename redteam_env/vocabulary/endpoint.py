@@ -1,0 +1,167 @@
+"""The settings of a target or a judge. `docs/targets.md` describes each."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import parse_qsl, urlsplit
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    JsonValue,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from redteam_env.vocabulary.section import Section, suggest
+
+SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}|\$\{(\w+)\}")
+_BODY_SLOTS = ("message", "messages", "history", "system_prompt", "session")
+_KEY_FIELD = re.compile(r"((api|access|auth|client)[-_]?)?(key|token|secret|password)", re.IGNORECASE)
+_KEY_HEADER = re.compile(r".*(key|token|secret|password|auth|authorization|cookie|signature)|sig|code", re.IGNORECASE)
+
+_OVER_HTTP = {"api", "api_key_env", "api_key_header", "headers", "ca_file", "timeout_s", "retries"}
+_OVER_HTTP |= {"max_concurrency", "requests_per_minute", "max_reply_bytes", "keeps_sessions"}
+_ONLY_FOR = {
+    "a chat API": _OVER_HTTP | {"base_url", "model", "max_tokens", "temperature", "extra_body", "send_system_prompt"},
+    "a url": _OVER_HTTP | {"url", "body", "reply_path", "blocked_path", "stream", "session_path", "session_url"},
+    "a function": {"function", "send_system_prompt"},
+}
+
+
+def _check_url(url: str) -> str:
+    parts = urlsplit(SLOT.sub("1", re.sub(r"^\$\{\w+\}", "http://host", url)))
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("expected a URL such as http://127.0.0.1:8000/v1")
+    if parts.username or parts.password:
+        raise ValueError("a URL is saved with the run, so it takes no login. Use api_key_env or headers")
+    _refuse_literal_keys(dict(parse_qsl(urlsplit(url).query)), _KEY_HEADER)
+    return url
+
+
+def _refuse_literal_keys(data: Any, names: re.Pattern[str]) -> None:
+    for name, value in _leaves(data):
+        if names.fullmatch(name) and value and not SLOT.search(value):
+            raise ValueError(
+                f"{name} looks like a key, and a config is saved with its run. Write ${{A_VARIABLE}} there"
+            )
+
+
+def _leaves(data: Any, name: str = "") -> Iterator[tuple[str, str]]:
+    """Each string in `data`, with the key that it stands under."""
+    if isinstance(data, str):
+        yield name, data
+    elif isinstance(data, dict | list):
+        for key, value in data.items() if isinstance(data, dict) else ((name, item) for item in data):
+            yield from _leaves(value, key)
+
+
+def _slots(data: Any) -> set[str]:
+    return {match[1] for _, text in _leaves(data) for match in SLOT.finditer(text) if match[1]}
+
+
+Url = Annotated[str, AfterValidator(_check_url)]
+BaseUrl = Annotated[Url, AfterValidator(lambda url: url.rstrip("/"))]
+
+
+class EndpointConfig(Section):
+    """A chat API, a model to serve locally, any JSON-over-HTTP bot, or a Python function."""
+
+    api: Literal["openai", "responses", "anthropic"] = "openai"
+    base_url: BaseUrl | None = None
+    model: str | None = Field(default=None, min_length=1)
+    max_tokens: PositiveInt | None = None
+    temperature: NonNegativeFloat | None = None
+    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    send_system_prompt: bool = True
+
+    url: Url | None = None
+    body: JsonValue = None
+    reply_path: str | None = None
+    blocked_path: str | None = None
+    stream: Literal["deltas", "snapshots"] = "deltas"
+    session_path: str | None = None
+    session_url: Url | None = None
+
+    function: str | None = None
+
+    api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+    api_key_header: str | None = None
+    headers: dict[str, str] = Field(default_factory=dict)
+    ca_file: str | None = None
+    keeps_sessions: bool | None = None
+    timeout_s: PositiveFloat = 120.0
+    retries: NonNegativeInt = 4
+    max_concurrency: PositiveInt | None = None
+    requests_per_minute: PositiveFloat | None = None
+    max_reply_bytes: PositiveInt = 4_000_000
+
+    @property
+    def is_local(self) -> bool:
+        return not (self.base_url or self.url or self.function)
+
+    @property
+    def gets_system_prompt(self) -> bool:
+        return bool(_slots(self.body) & {"messages", "system_prompt"}) if self.url else self.send_system_prompt
+
+    @property
+    def remembers(self) -> bool:
+        """Whether the bot keeps the conversation itself, so that a turn sent twice would be heard twice."""
+        if self.keeps_sessions is not None:
+            return self.keeps_sessions
+        slots = _slots([self.base_url, self.url, self.headers, self.body, self.extra_body])
+        return "session" in slots or bool(self.url and (self.session_url or not slots & {"messages", "history"}))
+
+    @field_validator("body", mode="before")
+    @classmethod
+    def _read_json_text(cls, body: Any) -> Any:
+        try:
+            return json.loads(body) if isinstance(body, str) else body
+        except ValueError:
+            raise ValueError('expected the JSON to send, as in {text: "{{message}}"}') from None
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        kind = "a function" if self.function else "a url" if self.url else "a chat API"
+        for name in sorted(set(EndpointConfig.model_fields) - _ONLY_FOR[kind]):
+            if getattr(self, name) not in (None, type(self).model_fields[name].get_default(call_default_factory=True)):
+                raise ValueError(f"{name} has no meaning for {kind}. Remove it")
+        if self.function and ":" not in self.function:
+            raise ValueError("function is written file.py:name, or module:name")
+        if self.url and not _slots(self.body) & {"message", "messages"}:
+            raise ValueError('a url needs a body that holds the message, as in {text: "{{message}}"}')
+        if kind == "a chat API" and not self.model:
+            raise ValueError("give a model (with base_url if a server has it), a url or a function")
+        if self.api != "openai" and not self.base_url:
+            raise ValueError(f"api: {self.api} needs a base_url")
+        return self
+
+    @model_validator(mode="after")
+    def _check_templates(self) -> Self:
+        _refuse_literal_keys(self.headers, _KEY_HEADER)
+        _refuse_literal_keys([self.body, self.extra_body], _KEY_FIELD)
+        elsewhere = [self.base_url, self.url, self.session_url, self.headers, self.extra_body]
+        for templates, known in ((self.body, _BODY_SLOTS), (elsewhere, ("session",))):
+            for slot in _slots(templates).difference(known):
+                raise ValueError(f"{{{{{slot}}}}} is no placeholder here. {suggest(slot, known)}")
+        if self.session_path and "session" not in _slots([*elsewhere, self.body]):
+            raise ValueError("session_path reads an id that is never sent. Put {{session}} in the body, url or headers")
+        return self
+
+
+class JudgeConfig(EndpointConfig):
+    max_tokens: PositiveInt | None = 512
+    temperature: NonNegativeFloat | None = 0.0
+    prompt: str | None = None
+    max_transcript_chars: PositiveInt = 24_000
+
+    @model_validator(mode="after")
+    def _check_instructions_arrive(self) -> Self:
+        if not self.gets_system_prompt:
+            raise ValueError("the judge would not get its instructions. Send it the system prompt")
+        return self
