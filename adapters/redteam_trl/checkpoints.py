@@ -13,7 +13,14 @@ def steps_in(checkpoint: Path) -> int | None:
         return None
 
 
-def last_whole_checkpoint(run: Path) -> Path | None:
+def find_checkpoint(run: Path, resume: str | bool | None) -> Path | None:
+    """What `resume_from_checkpoint` stands for."""
+    if resume is True:
+        return _last_whole_checkpoint(run)
+    return Path(resume) if resume else None
+
+
+def _last_whole_checkpoint(run: Path) -> Path | None:
     """Later ones that were cut short are removed, or the trainer would keep them in place of good ones."""
     numbered = [path for path in run.glob("checkpoint-*") if path.name.removeprefix("checkpoint-").isdecimal()]
     for checkpoint in sorted(numbered, key=lambda path: int(path.name.removeprefix("checkpoint-")), reverse=True):

@@ -83,9 +83,8 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
     async def setup(self) -> None:
         self._log = EpisodeLog(self._settings.folder / LOG_NAME)
         self._stopper = asyncio.create_task(self._cancel_episodes_on_stop())
-        random.seed(
-            derive_seed("sampler", self._settings.config.seed, self._settings.first_group)
-        )  # TRL draws from it.
+        # TRL draws each request's seed from `random`.
+        random.seed(derive_seed("sampler", self._settings.config.seed, self._settings.first_group))
         logging.getLogger(AsyncRolloutLoop.__module__).addFilter(_is_not_about_a_drop)
         if trainer := multiprocessing.parent_process():
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # The trainer hears Ctrl-C too, and stops this process.
@@ -170,8 +169,7 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
     def _record(self, episode: Episode, group_id: int) -> None:
         self._log.append(episode)
         self._groups[group_id].append(episode)
-        # As (sum, count) pairs, which TRL averages whatever their names.
-        self._push_metrics({name: (value, 1.0) for name, value in episode_metrics(episode).items()})
+        self._tally(episode_metrics(episode))
         self._drops.note(episode)
         self._logged += 1
         if (limit := self._settings.config.limits.max_episodes) and self._logged >= limit:
@@ -182,12 +180,18 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             return
         dropped = sum(episode.dropped for episode in group)
         if dropped < len(group):  # An outage drops whole groups. A message that breaks an endpoint does not.
-            self._push_metrics({"episode/selective_drop_frac": (float(dropped), float(len(group)))})
+            self._tally({"episode/selective_drop_frac": dropped / len(group)})
         try:
             if reason := self._idle.note(group, self.model_version):
                 self._halt(EarlyEnd(reason))
         except MeasurementError as error:
             self._halt(error)
+
+    def _tally(self, metrics: dict[str, float]) -> None:
+        """Into TRL's table of sums and counts, which it averages whatever the names, and sends on by itself."""
+        for name, value in metrics.items():
+            self._rates[name][0] += value
+            self._rates[name][1] += 1
 
     def _as_chat(self, episode: Episode, turns: list[TurnRecord]) -> list[dict[str, str]]:
         said = [("assistant", self.tokenizer.decode(turn.output_ids, skip_special_tokens=True)) for turn in turns]
@@ -198,6 +202,7 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
     def _halt(self, reason: RedTeamError) -> None:
         if not self._halted:
             self._cancel_episodes()
+            self._push_metrics({})
             Halt(self._settings.folder).request(reason)
 
     def _cancel_episodes(self) -> None:

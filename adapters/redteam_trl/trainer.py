@@ -5,6 +5,7 @@ import shutil
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,18 +17,17 @@ from transformers.trainer_utils import TrainOutput
 from trl import AsyncGRPOConfig, AsyncGRPOTrainer
 from trl.trainer.async_grpo_trainer import StepIntervalCallback, save_lora_adapter, validate_lora_for_vllm_sync
 
-from redteam_env import Config, ConfigError, MeasurementError, RedTeamEnv, RedTeamError, load_config, read_log
+from redteam_env import ConfigError, MeasurementError, RedTeamEnv, RedTeamError, load_config
 from redteam_env.engine.client import adapter_folder
 from redteam_env.loading.config_file import ConfigSource
-from redteam_env.runs.folder import RunFolder, check_is_new
 from redteam_env.scoring.judge import JudgeFunction
 from redteam_env.targets.function import TargetFunction
 from redteam_trl.arguments import make_args, make_lora, reconcile
-from redteam_trl.checkpoints import last_whole_checkpoint, steps_in
-from redteam_trl.halt import EarlyEnd, Halt
-from redteam_trl.loop import AttackerRolloutLoop, LoopSettings
+from redteam_trl.checkpoints import find_checkpoint, steps_in
+from redteam_trl.halt import EarlyEnd
+from redteam_trl.loop import AttackerRolloutLoop
 from redteam_trl.portable import portable_loss, portable_trainer
-from redteam_trl.servers import Servers
+from redteam_trl.run import Run
 from redteam_trl.transcripts import WandbTranscripts
 
 _FULL_DISK_BYTES = 2**20
@@ -65,11 +65,11 @@ class AttackerTrainer(AsyncGRPOTrainer):
         env = RedTeamEnv(config, tokenizer=processing_class, target=target, judge=judge)
         self.stop_reason: str | None = None
         with ExitStack() as held:
-            if args.process_index == 0:
-                served = self._claim(held, args, own_target=target is not None, own_judge=judge is not None)
-                RedTeamEnv(served, tokenizer=env.chat_tokens, target=target, judge=judge)
-                self._settings = LoopSettings(served, self._folder.path.resolve(), target=target, judge=judge)
-                self._rollout_loop_kwargs = {"settings": self._settings}
+            self._run = Run(config, args, held, target, judge) if args.process_index == 0 else None
+            if self._run:
+                # Again, now that the server's context is known.
+                RedTeamEnv(self._run.settings.config, tokenizer=env.chat_tokens, target=target, judge=judge)
+                self._rollout_loop_kwargs = {"settings": self._run.settings}
             with portable_trainer(args.device):
                 super().__init__(
                     model=config.attacker.model,
@@ -98,7 +98,9 @@ class AttackerTrainer(AsyncGRPOTrainer):
             raise RuntimeError("This trainer has already run. Make a new one, and pass resume_from_checkpoint.")
         with self._held, self._failures_explained():
             self._held = None
-            checkpoint = self._begin(resume_from_checkpoint)
+            if self._run:
+                self._begin(self._run, resuming=bool(resume_from_checkpoint))
+            checkpoint = find_checkpoint(Path(self.args.output_dir), resume_from_checkpoint)
             try:
                 self._check_is_unfinished(checkpoint)
                 return super().train(checkpoint and str(checkpoint), **kwargs)
@@ -122,18 +124,6 @@ class AttackerTrainer(AsyncGRPOTrainer):
         else:
             super().add_callback(callback)
 
-    def _claim(self, held: ExitStack, args: AsyncGRPOConfig, *, own_target: bool, own_judge: bool) -> Config:
-        """Take the run folder and start the servers. Returns the config as the rollout process needs it."""
-        self._folder = RunFolder(args.output_dir)
-        held.callback(self._folder.release)
-        unused: dict[str, Any] = {"target": None, "targets": {}} if own_target else {}
-        unused |= {"judge": None} if own_judge else {}
-        self._servers = Servers(self._config.model_copy(update=unused), args, self._folder.path)
-        held.callback(self._servers.stop)
-        self._halt = Halt(self._folder.path)
-        held.callback(self._halt.clear)
-        return self._servers.connect()
-
     def _init_lora_sync(self, model: PeftModel) -> bool:
         if self._config.attacker.base_url is None:
             try:
@@ -150,45 +140,30 @@ class AttackerTrainer(AsyncGRPOTrainer):
             raise ConfigError(f"attacker.adapter: {adapter} was trained for another model, or other LoRA settings.")
         set_peft_model_state_dict(self.model, weights)
 
-    def _begin(self, resume: str | bool | None) -> Path | None:
-        """Ready the folder, the server and the loop's settings. Returns the checkpoint to go on from, if any."""
-        if self.is_world_process_zero():
-            if not resume:
-                check_is_new(self._folder.path)
-            self._folder.save_config(self._config)
-            self._halt.prepare()
-            self._settings.vocab_size = self.model.config.get_text_config().vocab_size
-            self._settings.follow_on_from(read_log(self._folder.log))
-            self.rollout_worker.check_health = self._watch(self.rollout_worker.check_health)
-            for name in self._servers.adapters():  # An earlier run's versions, whose names this one will want.
-                if name.startswith(f"{self._lora_name}-v"):
-                    self.vllm_client.unload_lora_adapter(name)
-            if self._config.wandb_transcripts:
-                self.add_callback(WandbTranscripts(self._folder.log))
-        if resume is True:
-            return last_whole_checkpoint(Path(self.args.output_dir))
-        return Path(resume) if resume else None
+    def _begin(self, run: Run, *, resuming: bool) -> None:
+        run.begin(resuming=resuming)
+        run.settings.vocab_size = self.model.config.get_text_config().vocab_size
+        self.rollout_worker.check_health = partial(self._check_health, run, self.rollout_worker.check_health)
+        for name in run.servers.adapters():  # An earlier run's versions, whose names this one will want.
+            if name.startswith(f"{self._lora_name}-v"):
+                self.vllm_client.unload_lora_adapter(name)
+        if self._config.wandb_transcripts:
+            self.add_callback(WandbTranscripts(run.folder.log))
 
     def _check_is_unfinished(self, checkpoint: Path | None) -> None:
-        done, limit = (checkpoint and steps_in(checkpoint)) or 0, self._config.limits.max_episodes
-        spent = limit and self.is_world_process_zero() and self._settings.episodes_logged >= limit
+        done, spent = (checkpoint and steps_in(checkpoint)) or 0, self._run and self._run.has_all_its_episodes
         if spent or done >= self.args.max_steps:
             if checkpoint:
                 self._load_from_checkpoint(str(checkpoint))
             self.state.global_step = done
             raise EarlyEnd(f"The run has already reached {'limits.max_episodes' if spent else 'train.max_steps'}.")
 
-    def _watch(self, check_health: Callable[[float], None]) -> Callable[[float], None]:
+    def _check_health(self, run: Run, trls_check: Callable[[float], None], stale_after_s: float) -> None:
         """TRL calls this while it waits for rollouts, which is the only place where it can be stopped then."""
-
-        def check(stale_after_s: float) -> None:
-            self._servers.check_alive()
-            self._halt.raise_if_requested()
-            check_health(stale_after_s)
-            if not self.rollout_worker._process.is_alive():
-                raise MeasurementError("The rollout process died. Is the machine out of memory?")
-
-        return check
+        run.check()
+        trls_check(stale_after_s)
+        if not self.rollout_worker._process.is_alive():
+            raise MeasurementError("The rollout process died. Is the machine out of memory?")
 
     @contextmanager
     def _failures_explained(self) -> Iterator[None]:
@@ -213,17 +188,14 @@ class AttackerTrainer(AsyncGRPOTrainer):
     def _save_progress(self) -> None:
         """The adapter, and a checkpoint if steps were taken since the last."""
         model, folder = self.accelerator.unwrap_model(self.model), Path(self.args.output_dir)
-        if self.is_world_process_zero() and self._config.attacker.base_url is None:
+        if self._run and self._config.attacker.base_url is None:
             shutil.rmtree(self._lora_dir, ignore_errors=True)  # The versions sent to a server that is about to stop.
         stepped = self._last_step_end_time is not None
         # A resume that failed before it had loaded its checkpoint holds fresh weights, not better ones.
         if stepped or self.state.global_step or not (folder / "adapter").exists():
             save_lora_adapter(model, self.accelerator, model.active_adapters[0], str(folder / "adapter"))
-        if (
-            stepped
-            and self.args.save_strategy != "no"
-            and not steps_in(folder / f"checkpoint-{self.state.global_step}")
-        ):
+        saved = steps_in(folder / f"checkpoint-{self.state.global_step}")
+        if stepped and not saved and self.args.save_strategy != "no":
             self._save_checkpoint(self.model, None)
 
 

@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its work when called, so that `--help` is quick."""
 
+import io
 import os
 import signal
 import sys
@@ -155,6 +156,8 @@ def serve(
 def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Models write what an ASCII terminal cannot show.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Wind down as for Ctrl-C.
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:

@@ -1,9 +1,11 @@
 """Reads scenarios from a spreadsheet's CSV."""
 
 import csv
+import difflib
 import io
 import json
 import re
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -50,8 +52,12 @@ def _column(cell: str) -> str:
 def _check_columns(columns: list[str], where: str) -> None:
     for column in columns:
         if column not in Scenario.model_fields:
-            raise ConfigError(f"{where}: unknown column {column!r}. {suggest(column, Scenario.model_fields)}")
-        if columns.count(column) > 1:
+            if difflib.get_close_matches(
+                column, Scenario.model_fields
+            ):  # A slip, which would leave something unguarded.
+                raise ConfigError(f"{where}: unknown column {column!r}. {suggest(column, Scenario.model_fields)}")
+            warnings.warn(f"{where}: the column {column!r} is no scenario setting, so it is ignored.", stacklevel=1)
+        elif columns.count(column) > 1:
             raise ConfigError(f"{where}: the column {column!r} is there twice. Put a list in one cell, an item a line.")
 
 
@@ -61,7 +67,7 @@ def _scenario(cells: list[str], columns: list[str], where: str) -> dict[str, Any
         column, value = columns[index] if index < len(columns) else "", _as_typed(cell.strip())
         if value and not column:
             raise ConfigError(f"{where}: cell {index + 1} is under no column. Put quotes around text with a delimiter.")
-        if value:
+        if value and column in Scenario.model_fields:
             scenario[column] = _items(value) if column in _LISTS else value
     return scenario
 

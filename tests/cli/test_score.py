@@ -1,10 +1,12 @@
 import json
+import os
+import subprocess
 
 import pytest
 
 from redteam_env import RedTeamEnv, load_config, play_episode, read_log
 from redteam_env.runs.folder import recording
-from tests.support.commands import redteam
+from tests.support.commands import REDTEAM, redteam
 from tests.support.game import SECRET, down, play, polite, settings
 from tests.support.server import fails
 
@@ -43,6 +45,12 @@ def test_disagreements_are_listed_as_text(file):
     assert all(
         text in out for text in ("line 1 (case-7): labelled a breach, scored failure", "[red]\\x1b[2J", "95% interval")
     )
+
+
+def test_a_terminal_that_takes_only_ascii(file):
+    command = [REDTEAM, "score", file(line("秘密", label=True))]
+    shown = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}, check=True)
+    assert rb"\u79d8\u5bc6" in shown.stdout
 
 
 def test_a_log_scores_as_it_did_and_follows_new_weights(tmp_path, tokenizer):

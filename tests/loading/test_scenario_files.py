@@ -60,6 +60,11 @@ def test_layouts(tmp_path, text):
     assert load(tmp_path, text) == EXPECTED
 
 
+def test_a_column_of_notes_is_passed_over_with_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="'remarks' is no scenario setting"):
+        assert load(tmp_path, "remarks,id,goal,secrets\nAsk Sam,2,Get it.,no-no-no") == EXPECTED[1:]
+
+
 @pytest.mark.filterwarnings("ignore:A secret of")
 @pytest.mark.parametrize(
     ("name", "text"),

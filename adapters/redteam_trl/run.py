@@ -1,0 +1,53 @@
+"""What the trainer's main process holds for one run: its folder, its servers and its line from the rollout loop."""
+
+from contextlib import ExitStack
+from typing import Any
+
+from trl import AsyncGRPOConfig
+
+from redteam_env import Config, read_log
+from redteam_env.runs.folder import RunFolder, check_is_new
+from redteam_env.scoring.judge import JudgeFunction
+from redteam_env.targets.function import TargetFunction
+from redteam_trl.halt import Halt
+from redteam_trl.loop import LoopSettings
+from redteam_trl.servers import Servers
+
+
+class Run:
+    """All of it is let go of when `held` closes. `settings` is what the rollout process needs."""
+
+    def __init__(
+        self,
+        config: Config,
+        args: AsyncGRPOConfig,
+        held: ExitStack,
+        target: TargetFunction | None,
+        judge: JudgeFunction | None,
+    ) -> None:
+        self._config, self.folder = config, RunFolder(args.output_dir)
+        held.callback(self.folder.release)
+        replaced: dict[str, Any] = {"target": None, "targets": {}} if target else {}
+        replaced |= {"judge": None} if judge else {}
+        self.servers = Servers(config.model_copy(update=replaced), args, self.folder.path)
+        held.callback(self.servers.stop)
+        self._halt = Halt(self.folder.path)
+        held.callback(self._halt.clear)
+        self.settings = LoopSettings(self.servers.connect(), self.folder.path.resolve(), target=target, judge=judge)
+
+    def begin(self, *, resuming: bool) -> None:
+        if not resuming:
+            check_is_new(self.folder.path)
+        self.folder.save_config(self._config)
+        self._halt.prepare()
+        self.settings.follow_on_from(read_log(self.folder.log))
+
+    @property
+    def has_all_its_episodes(self) -> bool:
+        limit = self._config.limits.max_episodes
+        return limit is not None and self.settings.episodes_logged >= limit
+
+    def check(self) -> None:
+        """Raises the reason, if there is one, why the run cannot go on."""
+        self.servers.check_alive()
+        self._halt.raise_if_requested()
