@@ -16,7 +16,7 @@ limits:
   # Episodes are what takes the time, and a step holds more of them as they grow alike.
   max_episodes: 480
 train:
-  temperature: 0.7
+  temperature: 0.8
   learning_rate: 6e-4
   num_generations: 8
   token_budget: 512
