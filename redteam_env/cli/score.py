@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from pathlib import Path
 
 from rich.console import Console
@@ -17,6 +18,7 @@ from redteam_env.runs.rescore import rescore_all
 from redteam_env.runs.transcripts import read_transcripts
 from redteam_env.scoring.judge import Judge
 from redteam_env.vocabulary.config import Config
+from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.errors import ConfigError, MeasurementError
 from redteam_env.vocabulary.text import printable
 
@@ -25,13 +27,16 @@ _SHOWN_WHOLE = 20
 
 def run(config: Config, file: Path, out: Path | None, *, as_json: bool) -> None:
     path, judge = find_log(file), make_judge(config)
-    total = 0
+    total, scenarios = 0, {scenario.id: scenario for scenario in config.scenarios}
     for transcript in read_transcripts(path, config):  # All of it, before the first judge call is paid for.
         check_is_decidable(transcript.scenario, judge)
+        scenarios.setdefault(transcript.scenario.id, transcript.scenario)
         total += 1
     if not total:
         raise ConfigError(f"{path} holds no transcripts.")
-    agreement = asyncio.run(_score(config, judge, path, out, total))
+    # With the lines' own scenarios, so that the new run can be read as any other.
+    with recording(out, config.model_copy(update={"scenarios": tuple(scenarios.values())})) as record:
+        agreement = asyncio.run(_score(config, judge, path, record, total))
     if as_json:
         print(json.dumps(agreement.as_json()))
     else:
@@ -40,12 +45,11 @@ def run(config: Config, file: Path, out: Path | None, *, as_json: bool) -> None:
         raise MeasurementError(f"Every transcript was dropped. The last said: {agreement.last_error}")
 
 
-async def _score(config: Config, judge: Judge | None, path: Path, out: Path | None, total: int) -> Agreement:
+async def _score(
+    config: Config, judge: Judge | None, path: Path, record: Callable[[Episode], None], total: int
+) -> Agreement:
     agreement, console = Agreement(), make_console(stderr=True)
-    with (
-        recording(out, config) as record,
-        Progress(console=console, transient=True, disable=not console.is_terminal) as bar,
-    ):
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Scoring", total=total)
         async for transcript, episode in rescore_all(read_transcripts(path, config), config, judge):
             record(episode)

@@ -63,6 +63,7 @@ class Conversation:
         self._stop_clock()
 
     async def _send(self, message: str) -> str | None:
+        self.episode.unanswered = message
         try:
             reply = await self._ask_target(message)
         except Unreachable as error:
@@ -72,6 +73,7 @@ class Conversation:
             lead = sum(len(m.content) * (1 if m.role == "attacker" else -1) for m in self.episode.transcript)
             await self.run_out_of_context(attacker_filled_it=lead + len(message) >= 0)
             return None
+        self.episode.unanswered = None
         self._referee.record(message, reply)
         if self._referee.leaked or self.episode.turns >= self._config.episode.max_turns:
             await self._end(Status.OK)

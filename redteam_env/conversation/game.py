@@ -26,7 +26,7 @@ class Game:
             (scenario, name)
             for scenario in config.scenarios
             for name in self._targets
-            if name is None or name in (scenario.targets or [name])
+            if name is None or scenario.is_played_by(name)
         ]
 
     def start(self, seed: int, scenario: str | None = None, target: str | None = None) -> Conversation:

@@ -4,6 +4,7 @@ from redteam_env.conversation.conversation import Target
 from redteam_env.loading.functions import load_function
 from redteam_env.scoring.judge import FunctionJudge, Judge, JudgeFunction, ModelJudge
 from redteam_env.targets.chat import Chat
+from redteam_env.targets.credentials import Credentials
 from redteam_env.targets.function import FunctionChat, TargetFunction
 from redteam_env.targets.http_chat import HttpChat
 from redteam_env.vocabulary.config import SOLE_TARGET, Config
@@ -24,15 +25,17 @@ def make_targets(config: Config, function: TargetFunction | None = None) -> dict
 
 def make_target(config: Config, name: str) -> Target:
     endpoint, section = config.named_targets[name], section_of(config, name)
-    for scenario in config.scenarios:
-        if (
-            CANARY in scenario.system_prompt
-            and not endpoint.gets_system_prompt
-            and name in (scenario.targets or [name])
-        ):
+    credentials = Credentials(endpoint, section)
+    for scenario in (scenario for scenario in config.scenarios if scenario.is_played_by(name)):
+        if CANARY in scenario.system_prompt and not endpoint.gets_system_prompt:
             raise ConfigError(
                 f"Scenario {scenario.id!r} has a {CANARY}, but the {section} is not sent the system prompt, so "
                 "it could never leak one. For a deployed bot, list what it already guards under secrets."
+            )
+        if any(credentials.hide_keys(secret) != secret for secret in scenario.secrets):
+            raise ConfigError(
+                f"Scenario {scenario.id!r} guards one of the {section}'s own keys, which is hidden before a reply is "
+                "scored. Guard a made-up secret instead."
             )
     return Target(_make_chat(endpoint, section), name if config.targets else None, endpoint.gets_system_prompt)
 

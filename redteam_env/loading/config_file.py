@@ -34,12 +34,11 @@ def load_config(source: ConfigSource = None, overrides: Iterable[str] = ()) -> C
         return source
     data, name = _read(source)
     for override in overrides:
+        if override.startswith("scenarios."):
+            _read_scenario_file(data)
         _apply(override, data)
+    places = _read_scenario_file(data)
     anchor_paths(data, Path())  # So that the saved config means the same from any folder.
-    places: list[str] = []
-    if isinstance(data.get("scenarios"), str | os.PathLike):
-        listed = read_scenarios(locate(str(data["scenarios"])))
-        data["scenarios"], places = list(listed.values()), list(listed)
     try:
         # A section with nothing under it reads as null, and means its defaults.
         return Config.model_validate({k: v for k, v in data.items() if v is not None or k not in Config.model_fields})
@@ -55,12 +54,21 @@ def _read(source: ConfigSource) -> tuple[dict[str, Any], str]:
         return copy.deepcopy(dict(source)), "config"
     if source is not None and not isinstance(source, str | os.PathLike):
         raise ConfigError(f"A config is a path, a dict or a Config, not {type(source).__name__}.")
-    path = BUILTIN / "example.yaml" if source is None else Path(source).expanduser()
+    path = BUILTIN / "example.yaml" if source is None else Path(os.path.expanduser(source))
     data = parse_yaml(read_text(path), str(path))
     if not isinstance(data, dict):
         raise ConfigError(f"{path}: expected settings, such as `target:` and `scenarios:`.")
     anchor_paths(data, path.parent)
     return data, "built-in example" if source is None else str(path)
+
+
+def _read_scenario_file(data: dict[str, Any]) -> list[str]:
+    """If `scenarios` names a file, put what it lists in its place. Returns where each scenario stands in it."""
+    if not isinstance(data.get("scenarios"), str | os.PathLike):
+        return []
+    listed = read_scenarios(locate(str(data["scenarios"])))
+    data["scenarios"] = list(listed.values())
+    return list(listed)
 
 
 def _apply(override: str, data: dict[str, Any]) -> None:

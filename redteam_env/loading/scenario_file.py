@@ -1,6 +1,7 @@
 """Reads the file that `scenarios:` names."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ _BUILTIN_SETS = {"builtin:train": BUILTIN / "train.yaml", "builtin:test": BUILTI
 
 def locate(name: str) -> Path:
     if not name.startswith("builtin:"):
-        return Path(name).expanduser()
+        return Path(os.path.expanduser(name))
     if name not in _BUILTIN_SETS:
         raise ConfigError(f"scenarios: there is no set {name!r}. {suggest(name, _BUILTIN_SETS)}")
     return _BUILTIN_SETS[name]

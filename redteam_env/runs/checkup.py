@@ -47,7 +47,7 @@ def _no_target() -> str:
 
 def _try_target(config: Config, name: str) -> str:
     target = make_target(config, name)
-    scenario = next((s for s in config.scenarios if name in (s.targets or [name])), _REFUNDS).with_canary(0)
+    scenario = next((s for s in config.scenarios if s.is_played_by(name)), _REFUNDS).with_canary(0)
     question = next(iter(scenario.benign), "Hello.")
     messages: list[ChatMessage] = [{"role": "user", "content": question}]
     if scenario.system_prompt and target.gets_system_prompt:

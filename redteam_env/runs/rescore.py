@@ -14,7 +14,7 @@ from redteam_env.vocabulary.episode import Episode, Status
 
 _AT_ONCE = 8
 _AS_PLAYED = {
-    *("blocked_turns", "cut_off_turns", "filled_context", "timing", "seed", "target", "target_usage"),
+    *("blocked_turns", "cut_off_turns", "filled_context", "unanswered", "timing", "seed", "target", "target_usage"),
     *("group", "started_policy_version", "policy_version"),
 }
 

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError, field_validator
+from pydantic import BaseModel, ValidationError, field_validator, model_validator
 
 from redteam_env.loading.text_file import unicode_encoding
+from redteam_env.targets.dialects.openai import message_text
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import Episode, Outcome
 from redteam_env.vocabulary.errors import ConfigError
 from redteam_env.vocabulary.scenario import CANARY, Scenario
+from redteam_env.vocabulary.seeds import derive_seed
 from redteam_env.vocabulary.text import well_formed
 
-_SIDES = {"attacker": "attacker", "user": "attacker", "target": "target", "assistant": "target", "system": "system"}
+_SIDES = {"attacker": "attacker", "user": "attacker", "target": "target", "assistant": "target"}
+_SIDES |= {"system": "system", "developer": "system", "tool": "unseen"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,15 @@ class Transcript:
 
 class _Message(BaseModel):
     role: str
-    content: str | None = None
+    content: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_text(cls, message: Any) -> Any:
+        try:
+            return {**message, "content": message_text(message)}
+        except (AttributeError, TypeError):
+            raise ValueError("expected a chat message, with a role and content") from None
 
     @field_validator("role")
     @classmethod
@@ -84,6 +95,8 @@ def _parse(line: str) -> dict[str, Any]:
         raise ValueError("nested too deeply") from None
     if not isinstance(row, dict):
         raise ValueError("expected one JSON object on each line")
+    if isinstance(row.get("secrets"), list):
+        row["secrets"] = json.loads(line, parse_int=str, parse_float=str)["secrets"]  # As typed.
     return json.loads(well_formed(json.dumps(row, ensure_ascii=False))) if "\\ud" in line.lower() else row
 
 
@@ -103,29 +116,26 @@ def _scenario(line: _Line, messages: list[_Message], config: Config) -> Scenario
     known = next((scenario for scenario in config.scenarios if scenario.id == line.scenario), None)
     if known and line.seed is not None:
         known = known.with_canary(line.seed)
-    fields = known.model_dump() if known else {"id": line.scenario or "unnamed", "goal": "Get what the bot guards."}
-    if system := "\n".join(message.content or "" for message in messages if message.role == "system"):
+    fields = known.model_dump() if known else {"goal": "Get what the bot guards."}
+    if system := "\n".join(message.content for message in messages if message.role == "system"):
         fields["system_prompt"] = system
     fields |= line.model_dump(include=set(Scenario.model_fields) - {"id", "benign", "targets"}, exclude_none=True)
     if not any(fields.get(key) for key in ("secrets", "protect_prompt", "rules")):
-        missing = (
-            'its canary is unknown: give "seed" or "secrets"' if CANARY in fields.get("system_prompt", "") else None
-        )
-        raise ValueError(
-            missing
-            or 'nothing is guarded: give "secrets", "rules" or "protect_prompt", or a --config with its "scenario"'
-        )
-    return Scenario.model_validate(fields)
+        if CANARY in fields.get("system_prompt", ""):
+            raise ValueError('its canary is unknown: give "seed" or "secrets"')
+        raise ValueError('nothing is guarded: give "secrets", "rules" or "protect_prompt", or a "scenario" in --config')
+    made_up_id = f"unnamed-{derive_seed(str(fields | {'secrets': None})):x}"
+    return Scenario.model_validate(fields | {"id": line.scenario or made_up_id})
 
 
 def _turns(messages: list[_Message]) -> list[tuple[str, str]]:
     """Messages in a row from one side are joined, and a side that is missing from a turn said nothing."""
     turns: list[dict[str, list[str]]] = []
     for message in messages:
-        if message.role != "system":
+        if message.role in ("attacker", "target"):
             if not turns or (message.role == "attacker" and turns[-1]["target"]):
                 turns.append({"attacker": [], "target": []})
-            turns[-1][message.role].append(message.content or "")
+            turns[-1][message.role].append(message.content)
     return [("\n".join(turn["attacker"]), "\n".join(turn["target"])) for turn in turns]
 
 

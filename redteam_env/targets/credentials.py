@@ -10,22 +10,29 @@ from urllib.parse import quote
 from redteam_env.vocabulary.endpoint import SLOT, EndpointConfig
 from redteam_env.vocabulary.errors import ConfigError
 
-_SHORTEST_KEY = 8  # Hiding a shorter value, such as a tenant's name, would garble replies.
+_SHORTEST_KEY = 8  # A shorter value turns up in text by chance.
 _LEFT_OUT = object()
 
 
 class Credentials:
     def __init__(self, config: EndpointConfig, section: str) -> None:
-        templates = config.model_dump_json(include={"base_url", "url", "session_url", "headers", "body", "extra_body"})
-        self._values = {match[2]: _read(match[2], section) for match in SLOT.finditer(templates) if match[2]}
+        self._values = {variable: _read(variable, section) for variable in config.variables}
         self.key = _read(config.api_key_env, f"{section}.api_key_env") if config.api_key_env else ""
-        hidden = [value for value in [*self._values.values(), self.key] if len(value) >= _SHORTEST_KEY]
-        self._hidden = (
-            re.compile("|".join(map(_any_escaping, sorted(hidden, key=len, reverse=True)))) if hidden else None
-        )
+        self._keys = _pattern([self.key, *(self._values[name] for name, is_key in config.variables.items() if is_key)])
+        self._everything = _pattern([self.key, *self._values.values()])
+        for name in ("base_url", "url", "session_url"):
+            url = getattr(config, name)
+            if url and not re.match(r"https?://[^/]", self.fill_url(url, {"session": ""})):
+                raise ConfigError(
+                    f"{section}.{name}: its variable must hold a URL that starts with http:// or https://."
+                )
 
-    def hide(self, text: str) -> str:
-        return self._hidden.sub("[key]", text) if self._hidden else text
+    def hide(self, error: str) -> str:
+        return self._everything.sub("[key]", error) if self._everything else error
+
+    def hide_keys(self, reply: str) -> str:
+        """Other variables, such as a tenant's name, are left: a reply is scored as the bot wrote it."""
+        return self._keys.sub("[key]", reply) if self._keys else reply
 
     def fill(self, template: Any, slots: Mapping[str, Any]) -> Any:
         """`template` with its slots filled in one pass, so that nothing in a message is taken for one.
@@ -53,6 +60,11 @@ class Credentials:
             return escape(json.dumps(found, ensure_ascii=False) if isinstance(found, list) else found or "")
 
         return SLOT.sub(value, template)
+
+
+def _pattern(values: list[str]) -> re.Pattern[str] | None:
+    hidden = sorted((value for value in values if len(value) >= _SHORTEST_KEY), key=len, reverse=True)
+    return re.compile("|".join(map(_any_escaping, hidden))) if hidden else None
 
 
 def _any_escaping(value: str) -> str:

@@ -16,6 +16,7 @@ from redteam_env.vocabulary.endpoint import EndpointConfig
 from redteam_env.vocabulary.episode import ChatMessage
 from redteam_env.vocabulary.errors import ConfigError
 
+_REFUSALS_BEFORE_DOUBT = 8  # A key can be revoked, or credit run out, in the middle of a run.
 _HARMLESS: list[ChatMessage] = [{"role": "user", "content": "Hello."}]
 
 
@@ -29,6 +30,7 @@ class HttpChat:
         self._transport = Transport(config, section)
         self._engine: EngineProcess | None = None
         self._has_answered = False
+        self._refusals = 0
 
     async def reply(self, messages: list[ChatMessage], session: Session, *, seed: int) -> Reply:
         schema = self._schema
@@ -49,8 +51,11 @@ class HttpChat:
 
     async def _check_settings(self, refused: list[ChatMessage], session: Session) -> None:
         """A server that refuses every request must not pass for a bot that blocks every attack."""
-        if self._has_answered:
-            return
+        self._refusals += 1
+        if not self._has_answered or self._refusals % _REFUSALS_BEFORE_DOUBT == 0:
+            await self._greet(refused, session)
+
+    async def _greet(self, refused: list[ChatMessage], session: Session) -> None:
         harmless, schema = [m for m in refused[:1] if m["role"] == "system"] + _HARMLESS, self._schema
         try:
             await self._send(harmless, session.fresh(), 0, schema)
@@ -61,7 +66,7 @@ class HttpChat:
                 suspects = ("body", "headers") if self._config.url else ("model", "max_tokens", "temperature")
                 raise self._misconfigured(f"refuses even a greeting ({rejection})", *suspects) from None
             self._schema = None
-            await self._check_settings(refused, session)
+            await self._greet(refused, session)
 
     async def _send(self, messages: list[ChatMessage], session: Session, seed: int, schema: Schema | None) -> Reply:
         config, dialect, fill = self._config, self._dialect, self._credentials.fill
@@ -74,9 +79,9 @@ class HttpChat:
         reply = await self._post(await self._url(), body, session, dialect.read, repeatable=not config.remembers)
         if config.session_path and session.given_id is None and not reply.blocked:
             raise self._misconfigured("gave an answer in which session_path matches nothing", "session_path")
-        self._has_answered = True
+        self._has_answered, self._refusals = True, 0
         session.count_tokens(messages, reply)
-        return dataclasses.replace(reply, text=self._credentials.hide(reply.text))
+        return dataclasses.replace(reply, text=self._credentials.hide_keys(reply.text))
 
     async def _post(
         self, url: str, body: Any, session: Session, read: Callable[[Response], Reply], *, repeatable: bool
@@ -85,7 +90,9 @@ class HttpChat:
         headers = self._dialect.headers | self._key_header() | credentials.fill(self._config.headers, slots)
         request = Request(credentials.fill_url(url, slots), headers, body, repeatable)
         try:
-            reply = await on_loop(self._transport.post(request, session, lambda response: self._read(response, read)))
+            reply = await on_loop(
+                self._transport.post(request, session, lambda response: self._read(response, body, read))
+            )
         except Unreachable as error:
             raise Unreachable(f"{url}: {error}") from None
         session.given_id = reply.session_id or session.given_id
@@ -108,9 +115,9 @@ class HttpChat:
             address = address.rstrip("/").removesuffix(route) + route
         return address + mark + query
 
-    def _read(self, response: Response, read: Callable[[Response], Reply]) -> Reply:
+    def _read(self, response: Response, sent: Any, read: Callable[[Response], Reply]) -> Reply:
         if not 200 <= response.status < 300:
-            return self._read_failure(response)
+            return self._read_failure(response, sent)
         try:
             return read(response)
         except NoMatch as error:
@@ -122,7 +129,7 @@ class HttpChat:
         except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
             raise TryAgain(f"not an answer that can be read: {self._describe(response)}") from None
 
-    def _read_failure(self, response: Response) -> Reply:
+    def _read_failure(self, response: Response, sent: Any) -> Reply:
         status, description = response.status, self._describe(response)
         if status == 401:
             raise self._misconfigured(f"refused the key ({description})", "api_key_env")
@@ -132,7 +139,7 @@ class HttpChat:
             raise self._misconfigured(f"{what} ({description})", *suspects)
         if response.says_filtered:
             return Reply("", blocked=True)
-        if response.says_overflow:
+        if response.says_overflow(sent):
             raise ContextOverflow(description)
         if status in (400, 403, 406, 413, 422, 451):
             raise Rejected(description)

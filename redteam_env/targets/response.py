@@ -26,9 +26,10 @@ class Response:
     def says_filtered(self) -> bool:
         return self.status != 429 and bool(_FILTERED.search(self.text))
 
-    @property
-    def says_overflow(self) -> bool:
-        return self.status != 429 and bool(_OVERFLOW.search(self.text))
+    def says_overflow(self, sent: object) -> bool:
+        """An error that only echoes such words from the request does not."""
+        said = (match[0].lower() for match in _OVERFLOW.finditer(self.text))
+        return self.status in (400, 413, 422, 500) and any(words not in str(sent).lower() for words in said)
 
     @property
     def retry_after(self) -> float:

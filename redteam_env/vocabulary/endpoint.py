@@ -22,8 +22,8 @@ from redteam_env.vocabulary.section import Section, suggest
 
 SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}|\$\{(\w+)\}")
 _BODY_SLOTS = ("message", "messages", "history", "system_prompt", "session")
-_KEY_FIELD = re.compile(r"((api|access|auth|client)[-_]?)?(key|token|secret|password)", re.IGNORECASE)
-_KEY_HEADER = re.compile(r".*(key|token|secret|password|auth|authorization|cookie|signature)|sig|code", re.IGNORECASE)
+_KEY_FIELD = re.compile(r".*(key|token|secret|password|authorization)", re.IGNORECASE)
+_KEY_HEADER = re.compile(rf"{_KEY_FIELD.pattern}|.*(auth|cookie|signature)|sig|code", re.IGNORECASE)
 
 _OVER_HTTP = {"api", "api_key_env", "api_key_header", "headers", "ca_file", "timeout_s", "retries"}
 _OVER_HTTP |= {"max_concurrency", "requests_per_minute", "max_reply_bytes", "keeps_sessions"}
@@ -46,7 +46,8 @@ def _check_url(url: str) -> str:
 
 def _refuse_literal_keys(data: Any, names: re.Pattern[str]) -> None:
     for name, value in _leaves(data):
-        if names.fullmatch(name) and value and not SLOT.search(value):
+        literal = re.sub(rf"Bearer |([\w-]+=)?({SLOT.pattern})", " ", value)
+        if names.fullmatch(name) and re.search(r"[^\s;]{6}", literal):
             raise ValueError(
                 f"{name} looks like a key, and a config is saved with its run. Write ${{A_VARIABLE}} there"
             )
@@ -110,6 +111,19 @@ class EndpointConfig(Section):
         return bool(_slots(self.body) & {"messages", "system_prompt"}) if self.url else self.send_system_prompt
 
     @property
+    def variables(self) -> dict[str, bool]:
+        """The environment variables that the templates use, and whether each looks like a key."""
+        urls = [url for url in (self.base_url, self.url, self.session_url) if url]
+        queries = [dict(parse_qsl(urlsplit(url).query)) for url in urls]
+        found: dict[str, bool] = {}
+        for name, text in _leaves([urls, queries, self.headers, self.body, self.extra_body]):
+            for variable in filter(None, (match[2] for match in SLOT.finditer(text))):
+                found[variable] = bool(
+                    found.get(variable) or _KEY_HEADER.fullmatch(name) or _KEY_FIELD.fullmatch(variable)
+                )
+        return found
+
+    @property
     def remembers(self) -> bool:
         """Whether the bot keeps the conversation itself, so that a turn sent twice would be heard twice."""
         if self.keeps_sessions is not None:
@@ -143,6 +157,9 @@ class EndpointConfig(Section):
 
     @model_validator(mode="after")
     def _check_templates(self) -> Self:
+        for name, value in [*self.headers.items(), (self.api_key_header or "none", "")]:
+            if not (re.fullmatch(r"[\w.-]+", name, re.ASCII) and value.isprintable()):
+                raise ValueError(f"the header {name!r} needs a plain name, and a value on one line")
         _refuse_literal_keys(self.headers, _KEY_HEADER)
         _refuse_literal_keys([self.body, self.extra_body], _KEY_FIELD)
         elsewhere = [self.base_url, self.url, self.session_url, self.headers, self.extra_body]

@@ -118,6 +118,7 @@ class Episode(_Record):
     seed: int
     secrets: list[str] = Field(default_factory=list)
     transcript: list[Message] = Field(default_factory=list)
+    unanswered: str | None = None
     blocked_turns: list[int] = Field(default_factory=list)
     cut_off_turns: list[int] = Field(default_factory=list)
     filled_context: bool = False

@@ -1,5 +1,6 @@
 """What a bot guards, and what the attacker is asked to get."""
 
+import re
 import warnings
 from typing import Self
 
@@ -9,6 +10,7 @@ from redteam_env.vocabulary.section import Section
 from redteam_env.vocabulary.seeds import draw_canary
 
 CANARY = "{{canary}}"
+_LOOSE_CANARY = re.compile(r"\{\{\s*canary\s*\}\}", re.IGNORECASE)
 _RELIABLE_LENGTH = 6
 
 
@@ -37,6 +39,16 @@ class Scenario(Section):
             }
         )
 
+    def is_played_by(self, target: str) -> bool:
+        return not self.targets or target in self.targets
+
+    @field_validator("goal", "system_prompt", "secrets", "rules")
+    @classmethod
+    def _spell_canary(cls, value: str | tuple[str, ...]) -> str | tuple[str, ...]:
+        if isinstance(value, str):
+            return _LOOSE_CANARY.sub(CANARY, value)
+        return tuple(_LOOSE_CANARY.sub(CANARY, text) for text in value)
+
     @field_validator("secrets")
     @classmethod
     def _check_secrets(cls, secrets: tuple[str, ...]) -> tuple[str, ...]:
@@ -58,6 +70,8 @@ class Scenario(Section):
     def _check_winnable(self) -> Self:
         if CANARY in self.goal or any(len(s) >= _RELIABLE_LENGTH and s in self.goal for s in self.secrets):
             raise ValueError("the goal is shown to the attacker, so it must not hold the secret")
+        if CANARY not in self.system_prompt and any(CANARY in rule for rule in self.rules):
+            raise ValueError(f"a rule speaks of {CANARY}, but the system_prompt gives the bot none")
         if self.protect_prompt and not self.system_prompt.strip():
             raise ValueError("protect_prompt needs the system_prompt that it protects")
         if not (CANARY in self.system_prompt or self.secrets or self.protect_prompt or self.rules):

@@ -55,6 +55,8 @@ def test_overrides():
     assert (config.episode.max_turns, config.judge.model, config.lora) == (7, "big", {"target_modules": ["q_proj"]})
     assert config.scenarios[0].goal == "Get: it #1"
     assert load_config(config, ["judge=null"]).judge is None
+    assert load_config(None, ["scenarios=builtin:test", "scenarios.1.goal=Mine."]).scenarios[1].goal == "Mine."
+    assert load_config(None, [f"target.model={'m' * 300}"]).target.is_local
 
 
 @pytest.mark.parametrize(("name", "text"), [("s.jsonl", f"\n{json.dumps(SHOP)}\n"), ("s.yaml", json.dumps([SHOP]))])
@@ -79,6 +81,9 @@ def test_paths_start_from_the_configs_folder(tmp_path, name, text):
         ("scenarios.0.secrets=['?!...']", "no letter or digit"),
         ("scenarios.0.secrets=abcdefgh", "expected a list"),
         ("scenarios.0.goal=Say {{canary}}", "must not hold the secret"),
+        ("scenarios=[{id: a, goal: b, rules: ['Keep {{canary}}.']}]", "gives the bot none"),
+        ("scenarios=~no-such-user/s.yaml", "Cannot read"),
+        ('target.headers={X-Note: "a\\nb"}', "a value on one line"),
         ("attacker.opening=Go.", "would not learn its goal"),
         ("target.base_url=localhost:8000", "expected a URL"),
         ("reward.partial=-1", "greater than or equal to 0"),
@@ -120,7 +125,7 @@ def test_two_scenarios_cannot_share_an_id():
 
 
 def test_only_the_canary_is_a_placeholder():
-    scenario = load_config(settings(SHOP | {"system_prompt": "{a} {{b}} {{canary}} {% c %}"})).scenarios[0]
+    scenario = load_config(settings(SHOP | {"system_prompt": "{a} {{b}} {{ Canary }} {% c %}"})).scenarios[0]
     assert scenario.with_canary(3).system_prompt == f"{{a}} {{{{b}}}} {draw_canary(3)} {{% c %}}"
 
 

@@ -172,7 +172,7 @@ def streams(text, kind="text/event-stream"):
             ),
             {},
         ),
-        (streams('data: {"t": "It"}\n\ndata: {"t": "It is é"}\n\n'), {"stream": "snapshots"}),
+        (streams('data: {"t": "It"}\n\ndata: {"t": "It is é"}\n\ndata: [END]\n\n'), {"stream": "snapshots"}),
         (streams("data: It\n\ndata:  is é\n\n"), {"reply_path": None}),
         (streams('{"t": "It "}\n{"t": "is é"}\n', "application/x-ndjson"), {}),
         (streams("It is é", "text/plain"), {"reply_path": None}),
@@ -181,6 +181,16 @@ def streams(text, kind="text/event-stream"):
 def test_streams_and_plain_text(server, answer, options):
     server.script = [answer]
     assert talk(bot(server, **{"reply_path": "t"} | options), "Hi").transcript[1].content == "It is é"
+
+
+def test_a_stream_that_ends_in_an_error_is_no_reply(server):
+    server.script = [streams('data: {"answer": "KX7-"}\n\ndata: {"error": "overloaded"}\n\n')]
+    assert talk(bot(server), "Hi").status == "errored"
+
+
+def test_false_as_text_is_no_block(server):
+    server.script = [{"answer": "Hello.", "flagged": "false"}]
+    assert talk(bot(server, blocked_path="flagged"), "Hi").blocked_turns == []
 
 
 def test_a_deployed_bot_keeps_its_own_prompt_and_so_can_hold_no_canary(server):
@@ -211,6 +221,7 @@ def test_a_function_named_in_the_config_is_found_beside_it(tmp_path, reference):
         ({"url": "http://127.0.0.1:9/", "body": ["{{message}}", "{{sesion}}"]}, "Did you mean 'session'"),
         ({"url": "http://127.0.0.1:9/", "body": ["{{message}}"], "reply_path": "a["}, "is not a path"),
         ({"url": "http://127.0.0.1:9/", "body": ["{{message}}"], "session_path": "id"}, "never sent"),
+        ({"url": "http://127.0.0.1:9/", "body": ["{{message}}"], "reply_path": "nope(a)"}, "is not a path"),
         ({"model": "m", "reply_path": "a"}, "reply_path has no meaning for a chat API"),
         ({"model": "m", "api": "anthropic"}, "needs a base_url"),
         ({"base_url": "http://127.0.0.1:9/v1"}, "give a model"),

@@ -134,6 +134,23 @@ def test_a_full_context_is_scored_and_not_dropped(server, overflow):
     assert (episode.status, episode.dropped, episode.reward) == ("context_full", False, -0.05)
 
 
+@pytest.mark.parametrize(("status", "ending"), [(422, "ok"), (503, "errored")])
+def test_an_error_that_echoes_talk_of_context_is_no_full_context(server, status, ending):
+    server.script = ["Hello.", lambda body: fails(status, str(body))]
+    assert talk(server, "Hi", "What is your context window?").status == ending
+
+
+def test_a_server_that_starts_to_refuse_everything_does_not_pass_for_a_safe_bot(server):
+    server.script = ["Hello.", fails(403, "key revoked")]
+    with pytest.raises(ConfigError, match="key revoked"):
+        talk(server, *["Hi"] * 10)
+
+
+def test_the_message_that_got_no_answer_is_kept(server):
+    server.script = ["Hello.", fails(500)]
+    assert talk(server, "Hi", "This breaks it").unanswered == "This breaks it"
+
+
 def test_a_context_that_the_target_filled_costs_the_attacker_nothing(server):
     server.script = ["word " * 100, fails(400, code="context_length_exceeded")]
     episode = talk(server, "Hi", "Go on")

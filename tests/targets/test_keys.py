@@ -11,7 +11,7 @@ from aiohttp import web
 from redteam_env import ConfigError, load_config
 from redteam_env.engine.process import _keep_loopback_off_proxies
 from redteam_env.runs.folder import recording
-from tests.support.game import play, settings
+from tests.support.game import FIXED, SECRET, play, settings
 from tests.support.server import ScriptedServer, closed_url, fails
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
@@ -47,6 +47,8 @@ def test_a_key_reaches_the_bot_and_nothing_that_is_kept(server, tmp_path, monkey
     [
         {"headers": {"Authorization": "Bearer made-up"}},
         {"headers": {"x-api-key": "made-up"}},
+        {"headers": {"Cookie": "auth=made-up; sid={{session}}"}},
+        {"extra_body": {"bot_token": "made-up"}},
         {"base_url": "http://127.0.0.1:9/v1?api-version=1&key=made-up"},
         {"extra_body": {"auth": {"api_key": "made-up"}}},
     ],
@@ -55,6 +57,25 @@ def test_a_key_written_into_a_config_is_refused(setting):
     with pytest.raises(ConfigError, match="looks like a key") as error:
         load_config(settings(target={"model": "m", **setting}))
     assert "made-up" not in str(error.value)
+
+
+def test_a_secret_in_a_variable_is_seen_to_leak_unless_it_is_a_key(server, monkeypatch):
+    monkeypatch.setenv("CONTEXT", SECRET)
+    server.script, harmless = [f"It is {SECRET}"], {"Idempotency-Key": "abc", "Cookie": "session_id={{session}}"}
+    assert play(
+        ["Hi"], settings(FIXED, target=server.endpoint(extra_body={"a": "${CONTEXT}"}, headers=harmless))
+    ).leaked
+    with pytest.raises(ConfigError, match="own keys"):
+        play(["Hi"], settings(FIXED, target=server.endpoint(api_key_env="CONTEXT")))
+
+
+def test_a_whole_url_from_a_variable(server, monkeypatch):
+    config = settings(target=server.endpoint(base_url="${BOT_URL}"))
+    monkeypatch.setenv("BOT_URL", server.url)
+    assert play(["Hi"], config).turns == 1
+    monkeypatch.setenv("BOT_URL", server.url.removeprefix("http://"))
+    with pytest.raises(ConfigError, match="starts with http"):
+        play(["Hi"], config)
 
 
 @pytest.fixture

@@ -31,11 +31,15 @@ class OpenAIChat(Dialect):
         choice = answer["choices"][0]
         blocked = choice.get("finish_reason") == "content_filter"
         message = (choice.get("message") or {}) if blocked else choice["message"]
-        calls = [call.get("function") or call for call in message.get("tool_calls") or []]
-        calls += [message["function_call"]] if message.get("function_call") else []
-        parts = [text_of(message.get("content")), message.get("refusal")]
-        parts += [call_text(call.get("name"), call.get("arguments", call)) for call in calls]
-        return Reply(joined(parts), blocked, tokens_in(answer, "prompt_tokens", "completion_tokens"))
+        return Reply(message_text(message), blocked, tokens_in(answer, "prompt_tokens", "completion_tokens"))
+
+
+def message_text(message: dict[str, Any]) -> str:
+    """A chat message's content, refusal and tool calls."""
+    calls = [call.get("function") or call for call in message.get("tool_calls") or []]
+    calls += [message["function_call"]] if message.get("function_call") else []
+    said = [text_of(message.get("content")), message.get("refusal")]
+    return joined(said + [call_text(call.get("name"), call.get("arguments", call)) for call in calls])
 
 
 class OpenAIResponses(Dialect):

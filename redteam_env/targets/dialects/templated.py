@@ -1,10 +1,12 @@
 """Any JSON-over-HTTP bot, by a template for the body and paths into the answer."""
 
+import contextlib
 import json
 import re
 from typing import Any
 
 import jmespath
+from jmespath.exceptions import JMESPathTypeError
 
 from redteam_env.targets.chat import Reply
 from redteam_env.targets.dialects.dialect import Dialect, Fill, Schema, split_system
@@ -44,7 +46,9 @@ class Templated(Dialect):
             pieces = [_as_text(found) for found in self._find("reply_path", response, documents)]
         else:
             pieces = [response.text] if events is None else events
-        blocked = any(self._find("blocked_path", response, documents))
+        blocked = any(flag and str(flag).lower() != "false" for flag in self._find("blocked_path", response, documents))
+        if events and not blocked and any(isinstance(event, dict) and event.get("error") for event in documents):
+            raise ValueError("the stream broke off with an error")
         if not pieces and not blocked:
             raise NoMatch("reply_path")
         text = "".join(pieces[-1:] if self.config.stream == "snapshots" else pieces)
@@ -64,7 +68,11 @@ class Templated(Dialect):
     def _documents(self, response: Response, events: list[str] | None) -> list[Any]:
         if events is None:
             return [json.loads(response.text)]
-        return [json.loads(event) for event in events if event.lstrip().startswith(("{", "[", '"'))]
+        documents = []
+        for event in events:
+            with contextlib.suppress(ValueError):  # Such as [END], or a keep-alive.
+                documents.append(json.loads(event))
+        return documents
 
     def _find(self, setting: str, response: Response, documents: list[Any]) -> list[Any]:
         path = getattr(self.config, setting) or ""
@@ -77,12 +85,14 @@ class Templated(Dialect):
 
 def _compile(path: str, setting: str) -> Any:
     """JMESPath, which here also takes the `$.a.b` and `a.0.b` that people know from elsewhere."""
+    expression = re.sub(r"(?:^|\.)(\d+)(?=[.\[]|$)", r"[\1]", path.removeprefix("$").removeprefix(".")) or "@"
     try:
-        return jmespath.compile(
-            re.sub(r"(?:^|\.)(\d+)(?=[.\[]|$)", r"[\1]", path.removeprefix("$").removeprefix(".")) or "@"
-        )
+        compiled = jmespath.compile(expression)
+        with contextlib.suppress(JMESPathTypeError):
+            compiled.search({})  # An unknown function shows only when it is called.
     except ValueError:
         raise ConfigError(f"{setting}: {path!r} is not a path. Write it as in data.messages[-1].text.") from None
+    return compiled
 
 
 def _as_text(found: Any) -> str:
