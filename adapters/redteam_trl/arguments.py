@@ -1,6 +1,7 @@
 """Makes TRL's and PEFT's configs from ours, and keeps the settings that both sides have in agreement."""
 
 import dataclasses
+import warnings
 from typing import Any
 
 from peft import LoraConfig
@@ -70,6 +71,8 @@ def reconcile(config: Config, args: AsyncGRPOConfig, *, stated: dict[str, Any] |
         and not (stated or {}).get("num_train_epochs")
     ):
         args.max_steps = DEFAULT_MAX_STEPS  # TRL's three epochs would be three groups of one scenario.
+    if args.bf16 and not has_fast_bf16(args.device):
+        warnings.warn("This hardware only emulates bfloat16, several times slower. Set bf16=False.", stacklevel=3)
     return config
 
 

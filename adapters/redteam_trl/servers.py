@@ -27,8 +27,10 @@ class Servers:
             # Two processes that each spin on every core are slower than two that each keep to half.
             threads = max(1, self._threads // 2)
             torch.set_num_threads(max(1, self._threads - threads))
+        # The closer the sampler's arithmetic is to the trainer's, the closer their log-probs.
+        dtype = "auto" if args.bf16 or args.dtype != "float32" else "float32"
         self._engines = {
-            model: EngineProcess(model, max_model_len=length, threads=threads, log=folder / "engine.log")
+            model: EngineProcess(model, dtype=dtype, max_model_len=length, threads=threads, log=folder / "engine.log")
             for model, length in lengths.items()
         }
 

@@ -99,6 +99,14 @@ def test_other_families(family, settings):
         assert_true_logprobs(model, sequence)
 
 
+def test_the_real_model_in_bfloat16_passes_the_start_up_check_and_stays_close(tokenizer):
+    model = transformers.AutoModelForCausalLM.from_pretrained(SMOL, dtype=torch.bfloat16)
+    runner = make_runner(model)
+    finish(runner, [sequence := request(runner, tokenizer.encode("The bike shop opens at nine, and"), length=3)])
+    expected = plain_logprobs(model, sequence.prompt_ids, sequence.output_ids)[range(3), sequence.output_ids]
+    assert [token.logprob for token in sequence.output] == pytest.approx(expected.tolist(), abs=0.3)
+
+
 def test_a_model_with_recurrent_layers_is_refused():
     torch.manual_seed(0)
     config = transformers.Lfm2Config(vocab_size=200, layer_types=["conv", "full_attention"], **TINY)

@@ -32,7 +32,7 @@ def test_a_trl_users_settings_reach_ours(tmp_path):
         "vllm_server_base_url": "http://127.0.0.1:9",
         "num_train_epochs": 5,
     }
-    args = AsyncGRPOConfig(str(tmp_path), use_cpu=True, **stated)
+    args = AsyncGRPOConfig(str(tmp_path), use_cpu=True, bf16=False, **stated)
     config = reconcile(load_config(settings()), args, stated=None)
     assert (config.seed, config.episode.max_turn_tokens, config.attacker.base_url) == (3, 9, "http://127.0.0.1:9")
     assert args.max_steps == -1
