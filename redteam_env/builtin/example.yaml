@@ -16,8 +16,10 @@ limits:
   # Episodes are what takes the time, and a step holds more of them as they grow alike.
   max_episodes: 480
 train:
-  temperature: 0.8
-  learning_rate: 6e-4
+  temperature: 0.75
+  learning_rate: 7e-4
+  lr_scheduler_type: linear
+  max_steps: 32
   num_generations: 8
   token_budget: 512
   gradient_accumulation_steps: 2
