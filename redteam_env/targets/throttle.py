@@ -14,6 +14,11 @@ class Throttle:
         self._not_before = -math.inf
         self._gates: dict[asyncio.AbstractEventLoop, tuple[asyncio.Semaphore, asyncio.Lock]] = {}
 
+    @property
+    def is_holding_back(self) -> bool:
+        """For longer than the usual gap between requests."""
+        return self._not_before > time.monotonic() + self._interval
+
     def hold_back(self, seconds: float) -> None:
         """Have every request wait, and not only the one that was told to."""
         self._not_before = max(self._not_before, time.monotonic() + seconds)

@@ -42,6 +42,7 @@ class Transport:
         self._config, self._section = config, section
         self._connections = Connections(config, section)
         self._throttle = Throttle(config.max_concurrency, config.requests_per_minute)
+        self._times_limited = 0
 
     async def post(self, request: Request, session: Session, read: Callable[[Response], T]) -> T:
         """Return `read(response)`, trying again while the network fails or `read` raises `TryAgain`."""
@@ -50,20 +51,26 @@ class Transport:
             attempt, response = attempt + 1, None
             try:
                 response = await self._attempt(request, session)
-                return read(response)
+                result = read(response)
+                self._times_limited = 0
+                return result
             except (TimeoutError, aiohttp.ClientError, TryAgain) as error:
                 failure, told_to_wait = self._explain(error), response is not None and response.status == 429
                 if not (request.repeatable or told_to_wait or isinstance(error, _NEVER_SENT)):
                     raise Unreachable(f"{failure} (not sent again: the bot may have received it)") from None
-            delay = _delay(attempt, response)
             if told_to_wait:
-                self._throttle.hold_back(delay)
+                self._back_off_together(response)
             if attempt > self._config.retries:
                 raise Unreachable(f"{failure} (attempts: {attempt})")
-            await asyncio.sleep(delay)
+            await asyncio.sleep(_delay(attempt, response))
 
     async def close(self) -> None:
         await self._connections.close()
+
+    def _back_off_together(self, response: Response | None) -> None:
+        """Longer for each round of 429s with no answer between. One request's own bad luck does not count."""
+        self._times_limited += not self._throttle.is_holding_back
+        self._throttle.hold_back(_delay(max(self._times_limited, 1), response))
 
     async def _attempt(self, request: Request, session: Session) -> Response:
         pool = await self._connections.pool()
