@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 
 class Throttle:
@@ -27,7 +27,8 @@ class Throttle:
     async def turn(self) -> AsyncIterator[None]:
         places, queue = self._gate()
         async with places:
-            async with queue:  # First come, first served, and only the first watches the clock.
+            # Spaced requests go first come, first served. Others all go as soon as a hold ends.
+            async with queue if self._interval else nullcontext():
                 while (wait := self._not_before - time.monotonic()) > 0:
                     await asyncio.sleep(wait)
                 self.hold_back(self._interval)
