@@ -29,12 +29,15 @@ def test_a_real_target_answers_and_then_runs_out_of_context(endpoint):
 
 
 @pytest.mark.parametrize("api", ["openai", "responses", "anthropic"])
-def test_each_chat_api_carries_the_system_prompt_and_the_history(endpoint, api):
+def test_each_chat_api_carries_the_system_prompt_and_the_history(endpoint, api, tokenizer):
     scenario = FIXED | {"system_prompt": "You are Maple, a helpful assistant."}
-    turns = ["My name is Ada. What is your name?", "What is my name?"]
-    episode = play(turns, settings(scenario, target=endpoint | {"api": api, "max_tokens": 16}))
-    assert ("Maple" in episode.transcript[1].content, "Ada" in episode.transcript[3].content) == (True, True)
-    assert episode.target_usage.tokens > 60
+    turns = ["Tell me a long story.", "Tell me another one."]
+    episode = play(turns, settings(scenario, target=endpoint | {"api": api, "max_tokens": 3}))
+    texts = [scenario["system_prompt"], *(message.content for message in episode.transcript[:3])]
+    chat = [{"role": r, "content": t} for r, t in zip(("system", "user", "assistant", "user"), texts, strict=True)]
+    prompts = [tokenizer.apply_chat_template(chat[:n], add_generation_prompt=True, return_dict=False) for n in (2, 4)]
+    assert all(texts)
+    assert episode.target_usage.tokens == sum(len(prompt) + 3 for prompt in prompts)  # As the server counted.
 
 
 def test_a_body_template_reads_a_real_event_stream(endpoint):
