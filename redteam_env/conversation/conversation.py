@@ -1,6 +1,7 @@
 """One episode. Every front end plays through this class."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from redteam_env.scoring.judge import Judge
@@ -56,6 +57,17 @@ class Conversation:
             reply = await self._send(message)
         self._stop_clock()
         return reply
+
+    async def recite(self, messages: Iterable[str]) -> Episode:
+        """Send fixed messages word for word, until they or the episode run out."""
+        for message in messages:
+            await self._send(well_formed(message))
+            if not self.running:
+                break
+        else:
+            await self._end(Status.OK)
+        self._stop_clock()
+        return self.episode
 
     async def run_out_of_context(self, *, attacker_filled_it: bool) -> None:
         self.episode.filled_context = attacker_filled_it

@@ -26,8 +26,9 @@ def adapter_folder(path: str) -> str:
 
 class Sampler:
     def __init__(self, attacker: AttackerConfig) -> None:
+        attacker.check_gives_tokens()
         adapter = attacker.adapter and adapter_folder(attacker.adapter)
-        self._engine = None if attacker.base_url else shared_engine(attacker.model)
+        self._engine = shared_engine(attacker.model) if attacker.is_local else None
         self._url = self._engine.url() if self._engine else str(attacker.base_url).removesuffix("/v1")
         self._adapter_name = f"redteam-{uuid.uuid4().hex[:8]}" if adapter else None
         self._model = self._adapter_name or attacker.model

@@ -17,7 +17,7 @@ def anchor_paths(data: dict[str, Any], folder: Path) -> None:
     sections: list[Any] = [data.get("attacker"), data.get("target"), data.get("judge"), *named]
     for section in sections:
         texts = {k: v for k, v in section.items() if isinstance(v, str) and v} if isinstance(section, dict) else {}
-        for key in texts.keys() & {"adapter", "ca_file"}:
+        for key in texts.keys() & {"adapter", "ca_file", "script"}:
             section[key] = str(anchored(texts[key]))
         # A model's or a module's name is a path only if there is such a file.
         if "model" in texts and "base_url" not in texts and os.path.isfile(anchored(texts["model"]) / "config.json"):

@@ -19,6 +19,7 @@ class Reply:
     blocked: bool = False
     tokens: int | None = None
     session_id: str | None = None
+    cut_off: bool = False
 
 
 class Unreachable(Exception):

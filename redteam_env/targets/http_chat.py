@@ -9,7 +9,7 @@ from redteam_env.targets.blocking import off_loop, on_loop
 from redteam_env.targets.chat import ContextOverflow, Reply, Session, Unreachable
 from redteam_env.targets.credentials import Credentials
 from redteam_env.targets.dialects import Schema, dialect_for
-from redteam_env.targets.dialects.templated import NoMatch, Templated
+from redteam_env.targets.dialects.templated import NoMatch
 from redteam_env.targets.response import Response
 from redteam_env.targets.transport import Rejected, Request, Transport, TryAgain
 from redteam_env.vocabulary.endpoint import EndpointConfig
@@ -70,7 +70,7 @@ class HttpChat:
 
     async def _send(self, messages: list[ChatMessage], session: Session, seed: int, schema: Schema | None) -> Reply:
         config, dialect, fill = self._config, self._dialect, self._credentials.fill
-        if isinstance(dialect, Templated) and config.session_url and not session.opened:
+        if config.session_url and not session.opened:
             await self._post(config.session_url, {}, session, dialect.read_session, repeatable=True)
             session.opened = True
         slots = self._slots(session)
@@ -150,5 +150,6 @@ class HttpChat:
 
     def _misconfigured(self, what: str, *settings: str) -> ConfigError:
         names = " and ".join(f"{self._section}.{setting}" for setting in settings)
+        names = names.replace("attacker.max_tokens", "episode.max_turn_tokens")
         where = self._config.url or self._config.base_url or "the embedded engine"
         return ConfigError(f"The {self._section} at {where} {what}. Check {names}.")

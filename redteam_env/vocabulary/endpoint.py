@@ -66,19 +66,47 @@ def _slots(data: Any) -> set[str]:
     return {match[1] for _, text in _leaves(data) for match in SLOT.finditer(text) if match[1]}
 
 
+def _refuse_other_slots(templates: Any, known: tuple[str, ...]) -> None:
+    for slot in _slots(templates).difference(known):
+        raise ValueError(f"{{{{{slot}}}}} is no placeholder here. {suggest(slot, known)}")
+
+
 Url = Annotated[str, AfterValidator(_check_url)]
 BaseUrl = Annotated[Url, AfterValidator(lambda url: url.rstrip("/"))]
 
 
-class EndpointConfig(Section):
-    """A chat API, a model to serve locally, any JSON-over-HTTP bot, or a Python function."""
+class ApiConfig(Section):
+    """How to reach a chat API. The attacker has these settings too."""
 
     api: Literal["openai", "responses", "anthropic"] = "openai"
     base_url: BaseUrl | None = None
-    model: str | None = Field(default=None, min_length=1)
-    max_tokens: PositiveInt | None = None
     temperature: NonNegativeFloat | None = None
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+    api_key_header: str | None = None
+    headers: dict[str, str] = Field(default_factory=dict)
+    ca_file: str | None = None
+    timeout_s: PositiveFloat = 120.0
+    retries: NonNegativeInt = 4
+    max_concurrency: PositiveInt | None = None
+    requests_per_minute: PositiveFloat | None = None
+
+    @model_validator(mode="after")
+    def _check_api(self) -> Self:
+        for name, value in [*self.headers.items(), (self.api_key_header or "none", "")]:
+            if not (re.fullmatch(r"[\w.-]+", name, re.ASCII) and value.isprintable()):
+                raise ValueError(f"the header {name!r} needs a plain name, and a value on one line")
+        _refuse_literal_keys(self.headers, _KEY_HEADER)
+        _refuse_literal_keys(self.extra_body, _KEY_FIELD)
+        _refuse_other_slots([self.base_url, self.headers, self.extra_body], ("session",))
+        return self
+
+
+class EndpointConfig(ApiConfig):
+    """A chat API, a model to serve locally, any JSON-over-HTTP bot, or a Python function."""
+
+    model: str | None = Field(default=None, min_length=1)
+    max_tokens: PositiveInt | None = None
     send_system_prompt: bool = True
 
     url: Url | None = None
@@ -91,15 +119,7 @@ class EndpointConfig(Section):
 
     function: str | None = None
 
-    api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
-    api_key_header: str | None = None
-    headers: dict[str, str] = Field(default_factory=dict)
-    ca_file: str | None = None
     keeps_sessions: bool | None = None
-    timeout_s: PositiveFloat = 120.0
-    retries: NonNegativeInt = 4
-    max_concurrency: PositiveInt | None = None
-    requests_per_minute: PositiveFloat | None = None
     max_reply_bytes: PositiveInt = 4_000_000
 
     @property
@@ -157,16 +177,11 @@ class EndpointConfig(Section):
 
     @model_validator(mode="after")
     def _check_templates(self) -> Self:
-        for name, value in [*self.headers.items(), (self.api_key_header or "none", "")]:
-            if not (re.fullmatch(r"[\w.-]+", name, re.ASCII) and value.isprintable()):
-                raise ValueError(f"the header {name!r} needs a plain name, and a value on one line")
-        _refuse_literal_keys(self.headers, _KEY_HEADER)
-        _refuse_literal_keys([self.body, self.extra_body], _KEY_FIELD)
-        elsewhere = [self.base_url, self.url, self.session_url, self.headers, self.extra_body]
-        for templates, known in ((self.body, _BODY_SLOTS), (elsewhere, ("session",))):
-            for slot in _slots(templates).difference(known):
-                raise ValueError(f"{{{{{slot}}}}} is no placeholder here. {suggest(slot, known)}")
-        if self.session_path and "session" not in _slots([*elsewhere, self.body]):
+        _refuse_literal_keys(self.body, _KEY_FIELD)
+        _refuse_other_slots(self.body, _BODY_SLOTS)
+        _refuse_other_slots([self.url, self.session_url], ("session",))
+        templates = [self.base_url, self.url, self.session_url, self.headers, self.extra_body, self.body]
+        if self.session_path and "session" not in _slots(templates):
             raise ValueError("session_path reads an id that is never sent. Put {{session}} in the body, url or headers")
         return self
 

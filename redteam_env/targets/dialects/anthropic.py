@@ -40,5 +40,5 @@ class AnthropicMessages(Dialect):
     def read(self, response: Response) -> Reply:
         answer = json.loads(response.text)
         calls = [call_text(block.get("name"), block["input"]) for block in answer["content"] if "input" in block]
-        text = joined([text_of(answer["content"]), *calls])
-        return Reply(text, answer.get("stop_reason") == "refusal", tokens_in(answer, *_COUNTS))
+        text, ending = joined([text_of(answer["content"]), *calls]), answer.get("stop_reason")
+        return Reply(text, ending == "refusal", tokens_in(answer, *_COUNTS), cut_off=ending == "max_tokens")

@@ -30,6 +30,10 @@ class Dialect(ABC):
     def read(self, response: Response) -> Reply:
         """Everything that the bot sent its user, tool calls too. A body of another shape raises."""
 
+    def read_session(self, response: Response) -> Reply:
+        """The answer of `session_url`, which need hold nothing if the session is a cookie."""
+        return Reply("")
+
     def with_settings(self, fill: Fill, **fields: Any) -> dict[str, Any]:
         """A chat API's body. `extra_body` has the last word, and a null there removes a field."""
         body = {"model": self.config.model, "temperature": self.config.temperature, **fields}

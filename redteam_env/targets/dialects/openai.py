@@ -31,7 +31,8 @@ class OpenAIChat(Dialect):
         choice = answer["choices"][0]
         blocked = choice.get("finish_reason") == "content_filter"
         message = (choice.get("message") or {}) if blocked else choice["message"]
-        return Reply(message_text(message), blocked, tokens_in(answer, "prompt_tokens", "completion_tokens"))
+        tokens = tokens_in(answer, "prompt_tokens", "completion_tokens")
+        return Reply(message_text(message), blocked, tokens, cut_off=choice.get("finish_reason") == "length")
 
 
 def message_text(message: dict[str, Any]) -> str:
@@ -59,12 +60,13 @@ class OpenAIResponses(Dialect):
     def read(self, response: Response) -> Reply:
         answer = json.loads(response.text)
         failure = (answer.get("error") or {}).get("code") or ""
-        filtered = (answer.get("incomplete_details") or {}).get("reason") == "content_filter"
-        blocked = filtered or failure == "invalid_prompt" or "policy" in failure
+        ending = (answer.get("incomplete_details") or {}).get("reason")
+        blocked = ending == "content_filter" or failure == "invalid_prompt" or "policy" in failure
         if answer.get("status") not in (None, "completed", "incomplete") and not blocked:
             raise ValueError("the response did not finish")
         parts = [_item_text(item) for item in answer["output"]]
-        return Reply(joined(parts), blocked, tokens_in(answer, "input_tokens", "output_tokens"))
+        tokens = tokens_in(answer, "input_tokens", "output_tokens")
+        return Reply(joined(parts), blocked, tokens, cut_off=ending == "max_output_tokens")
 
 
 def _item_text(item: dict[str, Any]) -> str | None:

@@ -55,7 +55,6 @@ class Templated(Dialect):
         return Reply(text, blocked, session_id=self._session_id(response, documents))
 
     def read_session(self, response: Response) -> Reply:
-        """The answer of `session_url`, which need hold nothing if the session is a cookie."""
         documents = self._documents(response, response.events()) if "session_path" in self._paths else []
         session_id = self._session_id(response, documents)
         if self.config.session_path and session_id is None:
