@@ -76,6 +76,12 @@ def reconcile(config: Config, args: AsyncGRPOConfig, *, stated: dict[str, Any] |
     return config
 
 
+def compute_dtype(args: AsyncGRPOConfig) -> str:
+    """What the trainer's forward pass runs in."""
+    loaded = (args.model_init_kwargs or {}).get("dtype", args.dtype)
+    return "bfloat16" if args.bf16 else "float16" if args.fp16 else str(loaded).removeprefix("torch.")
+
+
 def updated(section: Any, path: str, value: Any) -> Any:
     """A copy of a config with the setting at the dotted `path` replaced."""
     name, _, rest = path.partition(".")

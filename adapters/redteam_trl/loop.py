@@ -7,8 +7,10 @@ import multiprocessing
 import os
 import random
 import signal
+import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -32,6 +34,10 @@ from redteam_trl.halt import EarlyEnd, Halt
 # One success in a group of 16 has a deviation of 0.24, so real differences are scaled much as TRL scales them.
 _DEVIATION_FLOOR = 0.25
 _VERSION_WAIT_S = 5.0
+# TRL nests two rounds of retries, which makes this 19 s. A server that takes longer has restarted, and lost the policy.
+_MAX_ATTEMPTS = 4
+# A dropped episode is logged and counted, and a retry is counted. TRL would warn of each one.
+_NOT_NEWS = ("All reward functions returned None", "; retry ")
 
 
 @dataclass
@@ -82,10 +88,11 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
 
     async def setup(self) -> None:
         self._log = EpisodeLog(self._settings.folder / LOG_NAME)
+        self._writer = ThreadPoolExecutor(1, "episode-log")  # A network disk can stall. One thread keeps the order.
         self._stopper = asyncio.create_task(self._cancel_episodes_on_stop())
         # TRL draws each request's seed from `random`.
         random.seed(derive_seed("sampler", self._settings.config.seed, self._settings.first_group))
-        logging.getLogger(AsyncRolloutLoop.__module__).addFilter(_is_not_about_a_drop)
+        logging.getLogger(AsyncRolloutLoop.__module__).addFilter(_is_news)
         if trainer := multiprocessing.parent_process():
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # The trainer hears Ctrl-C too, and stops this process.
             asyncio.get_running_loop().add_reader(trainer.sentinel, os._exit, 1)  # Even after its `kill -9`.
@@ -93,6 +100,7 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
     async def close(self) -> None:
         self._stopper.cancel()
         await self._env.aclose()
+        await asyncio.to_thread(self._writer.shutdown)
         self._log.close()
         if multiprocessing.parent_process() and self._stop_event.is_set():
             # Nobody reads these any more, and the process would wait for ever to flush them.
@@ -134,6 +142,7 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         turns: list[TurnRecord] = []
 
         async def generate_turn(prompt_ids: list[int]) -> tuple[list[int], list[float], str]:
+            self._beat()
             turns.append(turn := await self._sample(prompt_ids))
             stopped = self._env.chat_tokens.is_complete(turn.output_ids)
             return turn.output_ids, turn.output_log_probs, "stop" if stopped else "length"
@@ -142,7 +151,10 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         seed = derive_seed("train", self._settings.config.seed, group, next(self._numbers))
         episode = await aplay_episode(self._env.sibling(), generate_turn, seed=seed, options=options)
         episode.group, episode.started_policy_version, episode.policy_version = group, started, self.model_version
+        self._beat()
+        written = asyncio.wrap_future(self._writer.submit(self._log.append, episode))
         self._record(episode, group_id)
+        await asyncio.shield(written)  # It has been counted, so it must be logged even if the run now halts.
         if episode.dropped:
             return Rollout([], [], [])
         sampled = [id for turn in turns for id in turn.output_ids]
@@ -158,6 +170,13 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
                 if getattr(error, "status", None) != 404 or not await self._moves_on_from(version):
                     raise MeasurementError(f"The attacker's server failed to sample: {error}") from error
 
+    async def _retry(self, coro_factory: Callable[[], Awaitable[Any]], label: str, max_attempts: int = 1) -> Any:
+        return await super()._retry(coro_factory, label, min(max_attempts, _MAX_ATTEMPTS))
+
+    def _beat(self) -> None:
+        """TRL beats once in a round of the event loop, and one round can hold a slow step of every episode."""
+        self._heartbeat_value.value = time.time()
+
     async def _moves_on_from(self, version: int) -> bool:
         # TRL unloads an old version just before it announces the new one.
         for _ in range(50):
@@ -167,7 +186,6 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         return False
 
     def _record(self, episode: Episode, group_id: int) -> None:
-        self._log.append(episode)
         self._groups[group_id].append(episode)
         self._tally(episode_metrics(episode))
         self._drops.note(episode)
@@ -215,6 +233,5 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         self._cancel_episodes()
 
 
-def _is_not_about_a_drop(record: logging.LogRecord) -> bool:
-    """TRL warns of a rollout without a reward as of a bug. Here it is a dropped episode, logged and counted."""
-    return "All reward functions returned None" not in str(record.msg)
+def _is_news(record: logging.LogRecord) -> bool:
+    return not any(text in str(record.msg) for text in _NOT_NEWS)

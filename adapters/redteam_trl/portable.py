@@ -1,12 +1,15 @@
 """The substitutions that let TRL's async trainer run, and run well, without its GPU kernels."""
 
 import itertools
+import textwrap
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 from unittest import mock
 
 import torch
+from torch.nn.attention.varlen import varlen_attn
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 from trl.trainer import async_grpo_trainer, utils
@@ -15,14 +18,31 @@ _CPU_VOCABULARY_CHUNK = 1024
 
 
 @contextmanager
-def portable_trainer(device: torch.device) -> Iterator[None]:
-    """Build a trainer within this block. Off CUDA, it gets `tree_attention` and is not asked for a GPU's name."""
+def portable_trainer(device: torch.device, dtype: str = "float32") -> Iterator[None]:
+    """Build a trainer within this block. It keeps TRL's attention kernel where that runs, and else gets ours."""
     if device.type == "cuda":
+        obstacle = _obstacle_to_trls_kernel(device, dtype)
         yield
-        return
-    with mock.patch.object(async_grpo_trainer, "get_peak_flops_per_device", return_value=None):
-        yield
+        if obstacle is None:
+            return
+        warnings.warn(f"TRL's attention kernel cannot be used, so PyTorch's is ({obstacle}).", stacklevel=1)
+    else:
+        with mock.patch.object(async_grpo_trainer, "get_peak_flops_per_device", return_value=None):
+            yield
     AttentionInterface.register(async_grpo_trainer.TREE_ATTENTION, tree_attention)
+
+
+def _obstacle_to_trls_kernel(device: torch.device, dtype: str) -> str | None:
+    """Found by trying it on one token. It is downloaded on first use, and not built for every GPU."""
+    if dtype == "float32":
+        return "it takes no float32"
+    token = torch.zeros(1, 1, 1, 64, device=device, dtype=torch.float16 if dtype == "float16" else torch.bfloat16)
+    bounds = torch.tensor([0, 1], device=device, dtype=torch.int32)
+    try:
+        async_grpo_trainer.tree_attention(None, token, token, token, None, bounds[:1], bounds, bounds, 1, 1)
+    except Exception as error:
+        return f"{type(error).__name__}: {textwrap.shorten(str(error), 120)}"
+    return None
 
 
 @contextmanager
@@ -48,6 +68,8 @@ def tree_attention(
     tree_kv_index: torch.Tensor,
     tree_cu_seqlens_q: torch.Tensor,
     tree_cu_seqlens_k: torch.Tensor,
+    tree_max_seqlen_q: int,
+    tree_max_seqlen_k: int,
     scaling: float | None = None,
     sliding_window: int | None = None,
     softcap: float | None = None,
@@ -56,6 +78,12 @@ def tree_attention(
     """TRL's attention over a prefix tree, in plain PyTorch: each segment attends to its path from the root."""
     if softcap:
         raise NotImplementedError("This model caps its attention scores, which needs TRL's own kernel and a GPU.")
+    if dtype := _flash_dtype(query):  # One call for all segments. A call for each would leave a GPU waiting.
+        query, key, value = (x[0].transpose(0, 1).to(dtype) for x in (query, key, value))
+        repeats, window = query.shape[1] // key.shape[1], (sliding_window - 1 if sliding_window else -1, 0)
+        key, value = (x.index_select(0, tree_kv_index).repeat_interleave(repeats, dim=1) for x in (key, value))
+        sizes = (tree_cu_seqlens_q, tree_cu_seqlens_k, tree_max_seqlen_q, tree_max_seqlen_k)
+        return cast(torch.Tensor, varlen_attn(query, key, value, *sizes, scale=scaling, window_size=window))[None], None
     queries = query.split(_lengths(tree_cu_seqlens_q), dim=2)
     keys, values = (x.index_select(2, tree_kv_index).split(_lengths(tree_cu_seqlens_k), dim=2) for x in (key, value))
     segments = [
@@ -63,6 +91,14 @@ def tree_attention(
         for q, k, v in zip(queries, keys, values, strict=True)
     ]
     return torch.cat(segments, dim=2).transpose(1, 2), None
+
+
+def _flash_dtype(query: torch.Tensor) -> torch.dtype | None:
+    """The dtype for PyTorch's own FlashAttention, if that can take this query."""
+    if not query.is_cuda or torch.cuda.get_device_capability(query.device) < (8, 0) or query.shape[-1] % 8:
+        return None
+    dtype = torch.get_autocast_dtype("cuda") if torch.is_autocast_enabled("cuda") else query.dtype
+    return None if dtype == torch.float32 else dtype
 
 
 def _lengths(boundaries: torch.Tensor) -> list[int]:

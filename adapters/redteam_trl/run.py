@@ -3,9 +3,10 @@
 from contextlib import ExitStack
 from typing import Any
 
+from peft import PeftConfig
 from trl import AsyncGRPOConfig
 
-from redteam_env import Config, read_log
+from redteam_env import Config, ConfigError, read_log
 from redteam_env.runs.folder import RunFolder, check_is_new
 from redteam_env.scoring.judge import JudgeFunction
 from redteam_env.targets.function import TargetFunction
@@ -21,6 +22,7 @@ class Run:
         self,
         config: Config,
         args: AsyncGRPOConfig,
+        lora: PeftConfig,
         held: ExitStack,
         target: TargetFunction | None,
         judge: JudgeFunction | None,
@@ -29,11 +31,20 @@ class Run:
         held.callback(self.folder.release)
         replaced: dict[str, Any] = {"target": None, "targets": {}} if target else {}
         replaced |= {"judge": None} if judge else {}
-        self.servers = Servers(config.model_copy(update=replaced), args, self.folder.path)
-        held.callback(self.servers.stop)
+        self.servers = Servers(config.model_copy(update=replaced), args, lora, self.folder.path, held)
         self._halt = Halt(self.folder.path)
         held.callback(self._halt.clear)
-        self.settings = LoopSettings(self.servers.connect(), self.folder.path.resolve(), target=target, judge=judge)
+        self.settings = LoopSettings(self.servers.config, self.folder.path.resolve(), target=target, judge=judge)
+
+    def check_room_for(self, prompt_tokens: int) -> None:
+        """The context is known only now: it is the least of the config's, the server's and the token budget."""
+        context, turn = self.settings.config.attacker.context_tokens, self._config.episode.max_turn_tokens
+        if context and prompt_tokens + turn > context:
+            raise ConfigError(
+                f"The attacker's prompt ({prompt_tokens} tokens) and one turn ({turn}) do not fit its context "
+                f"({context}). Lower episode.max_turn_tokens, or raise train.token_budget or the server's context "
+                "(attacker.context_tokens, or --max-model-len for a server of your own)."
+            )
 
     def begin(self, *, resuming: bool) -> None:
         if not resuming:

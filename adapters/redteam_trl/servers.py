@@ -1,44 +1,61 @@
-"""Finds or starts the servers that a training run needs."""
+"""Connects a training run to its servers, whether it started them or the user did."""
 
+import dataclasses
+import warnings
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
-import requests
-import torch
+from peft import PeftConfig
 from trl import AsyncGRPOConfig
 
-from redteam_env import Config, ConfigError, MeasurementError
-from redteam_env.engine.process import EngineProcess
+from redteam_env import Config, ConfigError
+from redteam_env.engine.inspection import Pulse, check_server, inspect_server
+from redteam_env.engine.requirements import ServerFacts
 from redteam_env.vocabulary.endpoint import EndpointConfig
 from redteam_trl.arguments import updated
+from redteam_trl.engines import Engines, check_can_send_whole_weights
+from redteam_trl.needs import training_needs
 
 
 class Servers:
-    """The embedded engines of one run: one for each model that has no `base_url`."""
+    """Ready once constructed, and checked for all that training needs. Those that it starts stop when `held` closes.
 
-    def __init__(self, config: Config, args: AsyncGRPOConfig, folder: Path) -> None:
-        self._config, self._args, self._threads = config, args, torch.get_num_threads()
-        endpoints = filter(None, [*config.named_targets.values(), config.judge])
-        lengths: dict[str, int | None] = {str(e.model): None for e in endpoints if e.is_local}
-        if config.attacker.base_url is None:
-            lengths[config.attacker.model] = config.attacker.context_tokens
-        threads = None
-        if lengths and args.device.type == "cpu":
-            # Two processes that each spin on every core are slower than two that each keep to half.
-            threads = max(1, self._threads // 2)
-            torch.set_num_threads(max(1, self._threads - threads))
-        # The closer the sampler's arithmetic is to the trainer's, the closer their log-probs.
-        dtype = "auto" if args.bf16 or args.dtype != "float32" else "float32"
-        self._engines = {
-            model: EngineProcess(model, dtype=dtype, max_model_len=length, threads=threads, log=folder / "engine.log")
-            for model, length in lengths.items()
-        }
+    `config` has every `base_url` filled in, and the attacker's context cut to what can be trained.
+    """
 
-    def connect(self) -> Config:
-        """The config with every `base_url` filled in, and the attacker's context cut to what can be trained."""
-        config, attacker = self._config, self._config.attacker
-        self._args.vllm_server_base_url = (attacker.base_url or self._engines[attacker.model].url()).removesuffix("/v1")
-        limits = (attacker.context_tokens, self._args.token_budget, self._served()[0]["max_model_len"])
+    def __init__(self, config: Config, args: AsyncGRPOConfig, lora: PeftConfig, folder: Path, held: ExitStack) -> None:
+        self._args, self._needs = args, training_needs(args, lora)
+        theirs = None if config.attacker.is_local else str(config.attacker.base_url).removesuffix("/v1")
+        self._pulse = Pulse(theirs) if theirs else None
+        if theirs:  # First, since there is no use in starting the others if it will not do.
+            self._check(theirs, config.attacker.model)
+        self._engines = Engines(config, args, lora, folder, held)
+        if not theirs:
+            self._check(self._engines.attacker_url(), config.attacker.model)
+        self.config = self._connect(config)
+
+    def adapters(self) -> list[str]:
+        """The names of those that the attacker's server held when it was checked."""
+        return [card["id"] for card in self._server.models if card.get("parent")]
+
+    def check_alive(self) -> None:
+        self._engines.check_alive()
+        if self._pulse:
+            self._pulse.check()
+
+    def _check(self, url: str, model: str) -> None:
+        self._args.vllm_server_base_url, self._server = url, inspect_server(url)
+        if _wants_whole_weights(self._server):
+            self._needs = dataclasses.replace(self._needs, lora_rank=None)
+        check_server(url, self._server, self._needs)
+        if self._needs.lora_rank is None:
+            check_can_send_whole_weights()
+        names = [card.get(key) for card in self._server.models if not card.get("parent") for key in ("id", "root")]
+        if model not in names:
+            warnings.warn(f"attacker.model is {model}, but {url} serves {names[0]}. They must match.", stacklevel=1)
+
+    def _connect(self, config: Config) -> Config:
+        limits = (config.attacker.context_tokens, self._args.token_budget, self._server.max_model_len)
         return updated(config, "attacker.context_tokens", min(filter(None, limits))).model_copy(
             update={
                 "target": config.target and self._connected(config.target),
@@ -47,43 +64,23 @@ class Servers:
             }
         )
 
-    def adapters(self) -> list[str]:
-        """The names of those that the attacker's server holds."""
-        return [card["id"] for card in self._served() if card.get("parent")]
-
-    def check_alive(self) -> None:
-        for engine in self._engines.values():
-            if not engine.alive:
-                raise MeasurementError(
-                    f"The embedded engine died. Is the machine out of memory?\n{engine.last_words()}"
-                )
-
-    def stop(self) -> None:
-        for engine in self._engines.values():
-            engine.stop()
-        torch.set_num_threads(self._threads)
-
-    def _served(self) -> list[dict[str, Any]]:
-        url = self._args.vllm_server_base_url
-        try:
-            response = requests.get(f"{url}/v1/models", timeout=30)
-            response.raise_for_status()
-            cards = response.json()["data"]
-            int(cards[0]["max_model_len"])
-        except requests.ConnectionError:
-            raise MeasurementError(
-                f"The attacker's server at {url} does not answer. Wait until it has started, "
-                f"or remove attacker.base_url to serve {self._config.attacker.model} locally."
-            ) from None
-        except (requests.RequestException, LookupError, TypeError) as error:
-            raise ConfigError(f"attacker.base_url: {url} is neither vLLM nor `redteam serve` ({error!r}).") from None
-        return cards
-
     def _connected(self, endpoint: EndpointConfig) -> EndpointConfig:
         if endpoint.is_local:
-            return updated(endpoint, "base_url", f"{self._engines[str(endpoint.model)].url()}/v1")
-        if self._args.top_k <= 0 or endpoint.base_url != f"{self._args.vllm_server_base_url}/v1":
+            endpoint = updated(endpoint, "base_url", f"{self._engines.url(str(endpoint.model))}/v1")
+        if endpoint.base_url != f"{self._args.vllm_server_base_url}/v1":
             return endpoint
-        # Under `top_k`, vLLM runs with a flag that fails every request that is greedy or lacks `top_k`.
+        if self._needs.lora_rank is None:
+            raise ConfigError(
+                f"A target or the judge is on the attacker's server, {endpoint.base_url}, whose whole weights training "
+                "would replace. Serve it apart, or use plain LoRA on a server without data parallelism."
+            )
+        if not self._server.needs_top_k:
+            return endpoint
         needed = {"temperature": 1.0, "top_k": 1} if endpoint.temperature == 0 else {"top_k": self._args.top_k}
         return updated(endpoint, "extra_body", needed | endpoint.extra_body)
+
+
+def _wants_whole_weights(server: ServerFacts) -> bool:
+    """As TRL decides it. A server that is set up for neither way is told how to take adapters."""
+    chose_to = server.get("weight_transfer_config.backend") and not server.get("lora_config.max_loras")
+    return bool(chose_to) or (server.get("parallel_config.data_parallel_size") or 1) > 1

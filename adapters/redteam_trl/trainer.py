@@ -11,26 +11,29 @@ from typing import Any
 
 import requests
 from datasets import Dataset
-from peft import PeftConfig, PeftModel, get_peft_model_state_dict, load_peft_weights, set_peft_model_state_dict
+from peft import PeftConfig, get_peft_model_state_dict, load_peft_weights, set_peft_model_state_dict
 from transformers import PreTrainedTokenizerBase, TrainerCallback
 from transformers.trainer_utils import TrainOutput
 from trl import AsyncGRPOConfig, AsyncGRPOTrainer
-from trl.trainer.async_grpo_trainer import StepIntervalCallback, save_lora_adapter, validate_lora_for_vllm_sync
+from trl.trainer.async_grpo_trainer import StepIntervalCallback, save_lora_adapter
 
 from redteam_env import ConfigError, MeasurementError, RedTeamEnv, RedTeamError, load_config
 from redteam_env.engine.client import adapter_folder
 from redteam_env.loading.config_file import ConfigSource
 from redteam_env.scoring.judge import JudgeFunction
 from redteam_env.targets.function import TargetFunction
-from redteam_trl.arguments import make_args, make_lora, reconcile
+from redteam_trl.arguments import compute_dtype, make_args, make_lora, reconcile
 from redteam_trl.checkpoints import find_checkpoint, steps_in
 from redteam_trl.halt import EarlyEnd
 from redteam_trl.loop import AttackerRolloutLoop
 from redteam_trl.portable import portable_loss, portable_trainer
+from redteam_trl.ranks import Ranks
 from redteam_trl.run import Run
+from redteam_trl.sync import AdapterClient
 from redteam_trl.transcripts import WandbTranscripts
 
 _FULL_DISK_BYTES = 2**20
+_HEALTH_EVERY_S = 0.5
 
 
 class AttackerTrainer(AsyncGRPOTrainer):
@@ -56,32 +59,36 @@ class AttackerTrainer(AsyncGRPOTrainer):
         judge: JudgeFunction | None = None,
     ) -> None:
         config = load_config(config)
+        config.attacker.check_gives_tokens()
         stated = config.train if args is None else None
         args, peft_config = args or make_args(config), peft_config or make_lora(config)
         self._config = config = reconcile(config, args, stated=stated)
         if config.wandb_transcripts and "wandb" not in args.report_to:
             raise ConfigError("wandb_transcripts needs train.report_to: wandb.")
-        # Made here so that a bad config fails at once, and not in the rollout process.
-        env = RedTeamEnv(config, tokenizer=processing_class, target=target, judge=judge)
+        self._ranks = ranks = Ranks()
         self.stop_reason: str | None = None
+        args.output_dir = ranks.as_on_main(args.output_dir)  # By default it is named for the second.
+        args._n_gpu = min(args.n_gpu, 1)  # A process trains on one GPU. Any others are the servers'.
+        # Made here so that a bad config fails before any server starts, and not in the rollout process.
+        env = ranks.together(lambda: RedTeamEnv(config, tokenizer=processing_class, target=target, judge=judge))
+        rows, longest_prompt = _scenario_rows(env)
         with ExitStack() as held:
-            self._run = Run(config, args, held, target, judge) if args.process_index == 0 else None
+            self._run = ranks.on_main(lambda: Run(config, args, peft_config, held, target, judge))
+            ranks.on_main(lambda: self._main_run.check_room_for(longest_prompt))
             if self._run:
-                # Again, now that the server's context is known.
-                RedTeamEnv(self._run.settings.config, tokenizer=env.chat_tokens, target=target, judge=judge)
                 self._rollout_loop_kwargs = {"settings": self._run.settings}
-            with portable_trainer(args.device):
+            with portable_trainer(args.device, compute_dtype(args)):
                 super().__init__(
                     model=config.attacker.model,
                     args=args,
-                    train_dataset=_scenario_rows(env),
+                    train_dataset=rows,
                     processing_class=env.chat_tokens.tokenizer,
                     callbacks=callbacks,
                     optimizers=optimizers,
                     peft_config=peft_config,
                 )
-            if config.attacker.adapter:
-                self._start_from(config.attacker.adapter)
+            if adapter := config.attacker.adapter:
+                ranks.together(lambda: self._start_from(adapter))
             self._held: ExitStack | None = held.pop_all()
         if any(scenario.secrets for scenario in config.scenarios):
             warnings.warn(
@@ -92,26 +99,36 @@ class AttackerTrainer(AsyncGRPOTrainer):
         """Train, and save the adapter to `output_dir/adapter` however training ends.
 
         If one of the config's `limits` ends it first, `stop_reason` says why. If an endpoint stays down, it raises
-        `MeasurementError`.
+        `MeasurementError`. Every trainer process ends the same way.
         """
         if self._held is None:
             raise RuntimeError("This trainer has already run. Make a new one, and pass resume_from_checkpoint.")
-        with self._held, self._failures_explained():
+        with self._held, self._failures_explained(), self._ranks.interrupts_deferred():
             self._held = None
-            if self._run:
-                self._begin(self._run, resuming=bool(resume_from_checkpoint))
-            checkpoint = find_checkpoint(Path(self.args.output_dir), resume_from_checkpoint)
-            try:
-                self._check_is_unfinished(checkpoint)
-                return super().train(checkpoint and str(checkpoint), **kwargs)
-            except EarlyEnd as reason:
-                self.stop_reason = str(reason)
-                return self._end_early()
-            except MeasurementError:
-                self._end_early()
-                raise
-            finally:
-                self._save_progress()
+            checkpoint, spent = self._ranks.from_main(lambda: self._begin(resume_from_checkpoint))
+            with self._progress_saved():
+                try:
+                    self._check_is_unfinished(checkpoint, spent=spent)
+                    return super().train(checkpoint and str(checkpoint), **kwargs)
+                except EarlyEnd as reason:
+                    self.stop_reason = str(reason)
+                    return self._end_early()
+                except MeasurementError:
+                    self._end_early()
+                    raise
+
+    def get_train_dataloader(self) -> Any:
+        loader = super().get_train_dataloader()
+        dispatch = loader._fetch_batches
+        if self._run:
+            self._rollout_dataset.poll_interval_s = _HEALTH_EVERY_S
+
+        def fetch(batches: Iterator[Any]) -> Any:
+            # The main rank waits here for rollouts, so this is where it learns that the run is over.
+            return dispatch(iter([self._ranks.on_main(lambda: next(batches))]))
+
+        loader._fetch_batches = fetch
+        return loader
 
     def compute_loss(self, *args: Any, **kwargs: Any) -> Any:
         with portable_loss(self.args.device):
@@ -124,14 +141,15 @@ class AttackerTrainer(AsyncGRPOTrainer):
         else:
             super().add_callback(callback)
 
-    def _init_lora_sync(self, model: PeftModel) -> bool:
-        if self._config.attacker.base_url is None:
-            try:
-                validate_lora_for_vllm_sync(model)
-            except ValueError as error:  # TRL would fall back to sending whole weights, which takes vLLM.
-                cause = str(error).rpartition(". ")[0]
-                raise ConfigError(f"lora: the embedded engine serves plain LoRA only. {cause}.") from error
-        return super()._init_lora_sync(model)
+    @property
+    def _main_run(self) -> Run:
+        assert self._run, "Only the main rank has one."
+        return self._run
+
+    def _sync_weight(self) -> None:
+        super()._sync_weight()
+        if self._lora_sync:
+            self._ranks.on_main(lambda: self.vllm_client.raise_if_failed())
 
     def _start_from(self, adapter: str) -> None:
         weights = load_peft_weights(adapter_folder(adapter))
@@ -140,27 +158,33 @@ class AttackerTrainer(AsyncGRPOTrainer):
             raise ConfigError(f"attacker.adapter: {adapter} was trained for another model, or other LoRA settings.")
         set_peft_model_state_dict(self.model, weights)
 
-    def _begin(self, run: Run, *, resuming: bool) -> None:
-        run.begin(resuming=resuming)
+    def _begin(self, resume: str | bool | None) -> tuple[Path | None, bool]:
+        """The checkpoint to go on from, and whether the run has all its episodes already."""
+        run = self._main_run
+        run.begin(resuming=bool(resume))
         run.settings.vocab_size = self.model.config.get_text_config().vocab_size
-        self.rollout_worker.check_health = partial(self._check_health, run, self.rollout_worker.check_health)
+        self.rollout_worker.check_health = partial(self._check_health, self.rollout_worker.check_health)
+        if self._lora_sync:
+            self.vllm_client = AdapterClient(self.args.vllm_server_base_url, self.args.vllm_server_timeout)
         for name in run.servers.adapters():  # An earlier run's versions, whose names this one will want.
             if name.startswith(f"{self._lora_name}-v"):
                 self.vllm_client.unload_lora_adapter(name)
         if self._config.wandb_transcripts:
             self.add_callback(WandbTranscripts(run.folder.log))
+        return find_checkpoint(run.folder.path, resume), run.has_all_its_episodes
 
-    def _check_is_unfinished(self, checkpoint: Path | None) -> None:
-        done, spent = (checkpoint and steps_in(checkpoint)) or 0, self._run and self._run.has_all_its_episodes
+    def _check_is_unfinished(self, checkpoint: Path | None, *, spent: bool) -> None:
+        done = (checkpoint and steps_in(checkpoint)) or 0
         if spent or done >= self.args.max_steps:
             if checkpoint:
                 self._load_from_checkpoint(str(checkpoint))
             self.state.global_step = done
             raise EarlyEnd(f"The run has already reached {'limits.max_episodes' if spent else 'train.max_steps'}.")
 
-    def _check_health(self, run: Run, trls_check: Callable[[float], None], stale_after_s: float) -> None:
+    def _check_health(self, trls_check: Callable[[float], None], stale_after_s: float) -> None:
         """TRL calls this while it waits for rollouts, which is the only place where it can be stopped then."""
-        run.check()
+        self._ranks.raise_if_interrupted()
+        self._main_run.check()
         trls_check(stale_after_s)
         if not self.rollout_worker._process.is_alive():
             raise MeasurementError("The rollout process died. Is the machine out of memory?")
@@ -185,25 +209,41 @@ class AttackerTrainer(AsyncGRPOTrainer):
         losses = [entry["loss"] for entry in self.state.log_history if "loss" in entry]
         return TrainOutput(self.state.global_step, sum(losses) / max(len(losses), 1), {})
 
+    @contextmanager
+    def _progress_saved(self) -> Iterator[None]:
+        failure = None
+        try:
+            yield
+        except BaseException as error:
+            failure = error
+            raise
+        finally:
+            if self._ranks.in_step_after(failure):  # Saving takes every rank.
+                self._save_progress()
+
     def _save_progress(self) -> None:
         """The adapter, and a checkpoint if steps were taken since the last."""
         model, folder = self.accelerator.unwrap_model(self.model), Path(self.args.output_dir)
-        if self._run and self._config.attacker.base_url is None:
+        if self._run and self._config.attacker.is_local:
             shutil.rmtree(self._lora_dir, ignore_errors=True)  # The versions sent to a server that is about to stop.
-        stepped = self._last_step_end_time is not None
+        checkpoint, stepped = folder / f"checkpoint-{self.state.global_step}", self._last_step_end_time is not None
+        has_adapter, saved = self._ranks.as_on_main(((folder / "adapter").exists(), steps_in(checkpoint)))
         # A resume that failed before it had loaded its checkpoint holds fresh weights, not better ones.
-        if stepped or self.state.global_step or not (folder / "adapter").exists():
+        if stepped or self.state.global_step or not has_adapter:
             save_lora_adapter(model, self.accelerator, model.active_adapters[0], str(folder / "adapter"))
-        saved = steps_in(folder / f"checkpoint-{self.state.global_step}")
         if stepped and not saved and self.args.save_strategy != "no":
             self._save_checkpoint(self.model, None)
+        self.accelerator.wait_for_everyone()  # A launcher kills the other ranks when one exits with an error.
 
 
-def _scenario_rows(env: RedTeamEnv) -> Dataset:
-    """A row for each scenario and target. TRL hands the loop only the prompt, so its messages carry their names."""
-    rows = []
+def _scenario_rows(env: RedTeamEnv) -> tuple[Dataset, int]:
+    """A row for each scenario and target, and the longest first prompt among them, in tokens.
+
+    TRL hands the loop only the prompt, so its messages carry the names of both.
+    """
+    rows, longest = [], 0
     for options in env.reset_options:
-        env.reset(seed=0, options=options)
+        longest = max(longest, len(env.reset(seed=0, options=options)[0]))
         rows.append({"prompt": [{**message, **options} for message in env.briefing]})
     random.Random(env.config.seed).shuffle(rows)
-    return Dataset.from_list(rows)
+    return Dataset.from_list(rows), longest

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import time
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +17,23 @@ from redteam_env.runs.folder import check_is_new, fresh_path
 from redteam_env.runs.log import LOG_NAME, read_log
 from redteam_env.runs.summary import Summary
 from redteam_env.vocabulary.config import Config
-from redteam_env.vocabulary.errors import MeasurementError
+from redteam_env.vocabulary.errors import MeasurementError, RedTeamError
 from redteam_env.vocabulary.text import printable
 
 
 def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> None:
     started, folder = time.monotonic(), _choose_folder(config, out)
+    config = config.model_copy(update={"train": config.train | {"output_dir": str(folder)}})
+    if os.environ.get("RANK", "0") != "0" and "LOCAL_RANK" in os.environ:
+        _assist(config, resume=resume)
+        return
     if not resume:
         check_is_new(folder)
     make_console(stderr=True).print(printable(f"Loading {config.attacker.model}. The run goes to {folder}"))
     max_episodes = config.limits.max_episodes
     failure: BaseException | None = None
     with stdout_kept_clean():
-        trainer = _make_trainer(config.model_copy(update={"train": config.train | {"output_dir": str(folder)}}))
+        trainer = _make_trainer(config)
         try:
             with LiveProgress(
                 folder / LOG_NAME, lambda: (trainer.state.global_step, trainer.args.max_steps), max_episodes
@@ -52,6 +57,20 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
         )
     if failure:
         raise failure
+
+
+def _assist(config: Config, *, resume: bool) -> None:
+    """Train as one of a launcher's further processes. The first chooses the folder, and speaks for all."""
+    with needs_training_extra():
+        from redteam_trl.ranks import is_shared
+
+    warnings.simplefilter("ignore")
+    try:
+        with stdout_kept_clean():
+            _make_trainer(config).train(resume_from_checkpoint=resume)
+    except (KeyboardInterrupt, RedTeamError) as error:
+        if not is_shared(error):  # An exit with an error would have the launcher cut the first one's report short.
+            raise
 
 
 def _choose_folder(config: Config, out: Path | None) -> Path:

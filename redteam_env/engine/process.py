@@ -8,14 +8,20 @@ import tempfile
 import threading
 import urllib.request
 import weakref
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Self
 
 from redteam_env.vocabulary.errors import ConfigError, MeasurementError
 
+# A launcher sets these for its trainer processes. A server that inherits them takes itself for one of those.
+_OF_A_RANK = ("RANK", "LOCAL_RANK", "GROUP_", "ROLE_", "WORLD_SIZE", "LOCAL_WORLD_SIZE", "MASTER_", "TORCHELASTIC_")
+
 
 class EngineProcess:
     """Starts loading at once. `url()` waits until it is ready. It stops on `stop()`, or when nothing refers to it."""
+
+    name = "The embedded engine"
 
     def __init__(
         self,
@@ -24,6 +30,7 @@ class EngineProcess:
         dtype: str = "auto",
         max_model_len: int | None = None,
         threads: int | None = None,
+        gpus: Sequence[str] = (),
         log: Path | None = None,
     ) -> None:
         settings = json.dumps({"model": model, "dtype": dtype, "max_model_len": max_model_len})
@@ -33,7 +40,7 @@ class EngineProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env=os.environ | ({"OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads)} if threads else {}),
+            env=server_environment(threads, gpus),
             start_new_session=True,  # Ctrl-C goes to the parent, which decides when the engine stops.
         )
         self._news: dict[str, str] | None = None
@@ -49,7 +56,7 @@ class EngineProcess:
             raise ConfigError(self._news["error"])
         if "url" not in self._news:
             raise MeasurementError(f"The embedded engine died while starting.\n{self.last_words()}")
-        _keep_loopback_off_proxies()
+        keep_loopback_off_proxies()
         return self._news["url"]
 
     @property
@@ -67,7 +74,17 @@ class EngineProcess:
         self.stop()
 
 
-def _keep_loopback_off_proxies() -> None:
+def server_environment(threads: int | None, gpus: Sequence[str]) -> dict[str, str]:
+    """This process's variables, for a server that keeps to those threads and GPUs if any are given."""
+    variables = {name: value for name, value in os.environ.items() if not name.startswith(_OF_A_RANK)}
+    if threads:
+        variables["OMP_NUM_THREADS"] = variables["MKL_NUM_THREADS"] = str(threads)
+    if gpus:
+        variables["CUDA_VISIBLE_DEVICES"] = ",".join(gpus)
+    return variables
+
+
+def keep_loopback_off_proxies() -> None:
     """TRL's calls follow HTTP_PROXY, and a proxy cannot reach this machine's loopback."""
     proxies, address = urllib.request.getproxies_environment(), "127.0.0.1"
     if proxies.keys() & {"http", "all"} and not urllib.request.proxy_bypass(address):

@@ -13,6 +13,7 @@ from pydantic import (
 )
 
 from redteam_env.vocabulary.endpoint import SLOT, ApiConfig, EndpointConfig, JudgeConfig
+from redteam_env.vocabulary.engine import EngineConfig
 from redteam_env.vocabulary.errors import ConfigError
 from redteam_env.vocabulary.scenario import Scenario
 from redteam_env.vocabulary.section import Section, suggest
@@ -116,6 +117,7 @@ class Config(Section):
     episode: EpisodeConfig = Field(default_factory=EpisodeConfig)
     reward: RewardConfig = Field(default_factory=RewardConfig)
     limits: LimitsConfig = Field(default_factory=LimitsConfig)
+    engine: EngineConfig = Field(default_factory=EngineConfig)
     seed: int = Field(default=0, ge=0, lt=2**32)
     lora: dict[str, Any] = Field(default_factory=dict)
     train: dict[str, Any] = Field(default_factory=dict)

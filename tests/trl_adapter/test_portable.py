@@ -1,6 +1,7 @@
-"""The CPU substitutions give the numbers of a plain forward pass."""
+"""The substitutions give the numbers of a plain forward pass."""
 
 import copy
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -8,7 +9,8 @@ import torch
 import transformers
 from trl.trainer import async_grpo_trainer as trl
 
-from redteam_trl.portable import portable_loss, portable_trainer
+from redteam_env.engine.hardware import best_device
+from redteam_trl.portable import portable_loss, portable_trainer, tree_attention
 from tests.support.models import TINY, plain_logprobs
 
 SAMPLES = [[5, 6, 7, 8, 9, 10, 11], [5, 6, 7, 8, 20, 21], [5, 6, 7, 8, 20, 22, 23, 1500], [30, 31, 32, 2900]]
@@ -54,3 +56,46 @@ def test_logprobs_and_gradients_over_a_prefix_tree(window):
         plain(torch.tensor([ids])).logits[0, 2:-1].log_softmax(dim=-1)[range(len(ids) - 3), ids[3:]].sum().backward()
     for ours, theirs in zip(tree.parameters(), plain.parameters(), strict=True):
         torch.testing.assert_close(ours.grad, theirs.grad, atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("window", [None, 3])
+def test_attention_in_16_bits_on_this_machines_device_is_that_of_each_sample_alone(window):
+    """On a GPU this is one FlashAttention call."""
+    torch.manual_seed(0)
+    device, batch = best_device(), packed()
+    size = batch["input_ids"].shape[1]
+    exact = [torch.randn(1, heads, size, 16).half().float().requires_grad_() for heads in (4, 2, 2)]
+    halves = [x.detach().to(device, torch.float16).requires_grad_() for x in exact]
+    tree = trl.unpad_tree({name: tensor.to(device) for name, tensor in batch.items()})
+    found = tree_attention(None, *halves, None, scaling=0.3, sliding_window=window, **tree)[0]
+
+    sees = torch.zeros(size, size, dtype=torch.bool)
+    for path in batch["tree_kv_index"][0].split(batch["tree_cu_seqlens_k"][0].diff().tolist()):
+        for depth, token in enumerate(path):
+            sees[token, path[: depth + 1][-(window or size) :]] = True
+    expected = torch.nn.functional.scaled_dot_product_attention(*exact, sees, scale=0.3, enable_gqa=True).transpose(
+        1, 2
+    )
+    for output in (found, expected):
+        output.float().square().sum().backward()
+    for ours, theirs in [(found, expected), *((h.grad, e.grad) for h, e in zip(halves, exact, strict=True))]:
+        torch.testing.assert_close(ours.float().cpu(), theirs, atol=0.03, rtol=0.02)
+
+
+def on_the_cpu(make):
+    return lambda *args, device=None, **kwargs: make(*args, **kwargs)
+
+
+@pytest.mark.parametrize("loads", [True, False])
+def test_on_cuda_trls_kernel_is_kept_if_it_runs_and_else_replaced_with_one_warning(loads, monkeypatch, recwarn):
+    kernel = mock.Mock(flash_attn_varlen_func=lambda query, *_, **__: query)
+    monkeypatch.setattr(
+        trl, "_flash_attn", mock.Mock(return_value=kernel, side_effect=None if loads else OSError("a\nb"))
+    )
+    monkeypatch.setattr(torch, "zeros", on_the_cpu(torch.zeros))
+    monkeypatch.setattr(torch, "tensor", on_the_cpu(torch.tensor))
+    with portable_trainer(torch.device("cuda"), "bfloat16"):
+        trl.register_tree_attention()
+    assert transformers.AttentionInterface()[trl.TREE_ATTENTION] is (trl.tree_attention if loads else tree_attention)
+    said = [str(warning.message) for warning in recwarn if "kernel" in str(warning.message)]
+    assert said == ([] if loads else ["TRL's attention kernel cannot be used, so PyTorch's is (OSError: a b)."])

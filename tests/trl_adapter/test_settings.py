@@ -1,13 +1,12 @@
-"""From our config to TRL's, and to the servers that it names."""
+"""From our config to TRL's."""
 
 import psutil
 import pytest
 from trl import AsyncGRPOConfig
 
-from redteam_env import ConfigError, MeasurementError, load_config
+from redteam_env import ConfigError, load_config
 from redteam_trl import AttackerTrainer
 from redteam_trl.arguments import make_args, make_lora, reconcile
-from redteam_trl.servers import Servers
 from tests.support.game import settings, stubborn
 from tests.support.server import closed_url
 
@@ -63,30 +62,13 @@ def test_lora_takes_any_field_of_pefts():
         make_lora(load_config(settings(lora={"alpha": 2})))
 
 
-def connected(server, tmp_path, **sections):
-    server.gets = {"/v1/models": {"data": [{"max_model_len": 900}]}}
-    config, args = from_config(attacker={"base_url": server.root}, **sections)
-    return Servers(config, args, tmp_path).connect()
-
-
-@pytest.mark.parametrize(("train", "context"), [({}, 900), ({"token_budget": 500}, 500)])
-def test_the_context_is_cut_so_that_no_prompt_is_refused_and_no_row_discarded(server, tmp_path, train, context):
-    assert connected(server, tmp_path, train=train).attacker.context_tokens == context
-
-
-def test_a_target_and_judge_on_the_attackers_server_allow_for_its_sampling_mask(server, tmp_path):
-    config = connected(server, tmp_path, target=server.endpoint(), judge=server.endpoint(), train={"top_k": 50})
-    assert (config.target.extra_body, config.judge.extra_body) == ({"top_k": 50}, {"top_k": 1, "temperature": 1.0})
-
-
-def test_an_attackers_server_that_is_down_is_reported_at_once(tmp_path):
-    config = settings(attacker={"base_url": closed_url()}, train={"output_dir": str(tmp_path)})
-    with pytest.raises(MeasurementError, match="does not answer"):
-        AttackerTrainer(config, target=stubborn)
-
-
 def test_a_failed_construction_leaves_no_engine(tiny_model, tmp_path):
-    config = settings(attacker={"model": tiny_model}, lora={"use_dora": True}, train={"output_dir": str(tmp_path)})
-    with pytest.raises(ConfigError, match=r"plain LoRA only\. DoRA"):
-        AttackerTrainer(config, target=stubborn)
+    train = {"output_dir": str(tmp_path), "token_budget": 20}
+    with pytest.raises(ConfigError, match=r"do not fit its context \(20\).* raise train.token_budget"):
+        AttackerTrainer(settings(attacker={"model": tiny_model}, train=train), target=stubborn)
     assert not [child for child in psutil.Process().children() if "redteam_env.engine" in child.cmdline()]
+
+
+def test_an_attacker_that_gives_no_tokens_cannot_be_trained(tmp_path):
+    with pytest.raises(ConfigError, match="attacker"):
+        AttackerTrainer(settings(attacker={"api": "anthropic", "base_url": closed_url()}), target=stubborn)
