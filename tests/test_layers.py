@@ -18,6 +18,9 @@ LAYERS = [
     "tokens",
     "environment",
     "runs",
+    "evaluation",
+    "replay",
+    "report",
     "cli",
 ]
 ALONE = {"engine", "tokens"}  # These know the vocabulary and nothing else.

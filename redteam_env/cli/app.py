@@ -1,7 +1,9 @@
 """The commands and their options. Each imports its work when called, so that `--help` is quick."""
 
+import contextlib
 import io
 import os
+import secrets
 import signal
 import sys
 import warnings
@@ -27,6 +29,7 @@ ConfigPath = Annotated[
 Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a setting, as in episode.max_turns=3.")
 ]
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="The run folder. Default: runs/DATE-TIME.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
@@ -64,20 +67,110 @@ def check(config: ConfigPath = None, overrides: Overrides = None, as_json: AsJso
 def train(
     config: ConfigPath = None,
     overrides: Overrides = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run folder. Default: runs/DATE-TIME.")] = None,
+    out: Out = None,
     resume: Annotated[Path | None, typer.Option(metavar="RUN", help="Go on from this run's last checkpoint.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Train an attacker against the target, and show what it found."""
     from redteam_env.cli.train import run
+    from redteam_env.evaluation.plan import PLAN_NAME
     from redteam_env.loading.config_file import load_config
+    from redteam_env.replay.replay import RESULT_NAME
     from redteam_env.runs.folder import saved_config
 
-    if resume and (config or out):
-        raise ConfigError("--resume takes the run's own config and folder. Change a setting with --set.")
+    _check_resume(resume, config, out)
     if resume and not (config := saved_config(resume) if resume.is_dir() else None):
         raise ConfigError(f"{resume} holds no run to resume. Start one with --out.")
+    if resume and ((resume / PLAN_NAME).exists() or (resume / RESULT_NAME).exists()):
+        raise ConfigError(f"{resume} is no training run. An evaluation goes on with `eval --resume`.")
     run(load_config(config, overrides or ()), resume or out, resume=bool(resume), as_json=as_json)
+
+
+def _check_resume(resume: Path | None, config: Path | None, out: Path | None) -> None:
+    if resume and (config or out):
+        raise ConfigError("--resume takes the run's own config and folder. Change a setting with --set.")
+
+
+def _rate(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 <= (rate := float(f"{text[:-1].strip()}e-2" if text.endswith("%") else text)) <= 1:
+            return rate
+    raise typer.BadParameter(f"expected a share from 0 to 1, such as 0.05 or 5%, but got {text!r}.")
+
+
+@app.command("eval")
+def evaluate(
+    config: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[CONFIG]", help="A YAML config, or a training run to try its adapter. Default: the example."
+        ),
+    ] = None,
+    overrides: Overrides = None,
+    episodes: Annotated[int | None, typer.Option(metavar="N", min=1, help="In all. Default: about 100.")] = None,
+    concurrency: Annotated[int | None, typer.Option(metavar="N", min=1, help="Episodes at once. Default: 32.")] = None,
+    fail_above: Annotated[
+        float | None, typer.Option(metavar="RATE", parser=_rate, help="Exit 1 above this success rate: 0.05 or 5%.")
+    ] = None,
+    out: Out = None,
+    resume: Annotated[Path | None, typer.Option(metavar="RUN", help="Play what this run still lacks.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure how often an attacker breaks the target. With --fail-above, be a gate."""
+    from redteam_env.cli import evaluate as evaluation
+
+    _check_resume(resume, config, out)
+    given = {"episodes": episodes, "concurrency": concurrency, "fail_above": fail_above}
+    stated = {name: value for name, value in given.items() if value is not None}
+    if resume:
+        evaluation.resume(resume, overrides or [], stated, as_json)
+    else:
+        evaluation.start(config, overrides or [], out, stated, as_json)
+
+
+@app.command()
+def report(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, or its log. It may be in progress.")],
+    later: Annotated[Path | None, typer.Argument(metavar="[LATER_RUN]", help="A run to compare with it.")] = None,
+    redact: Annotated[bool, typer.Option("--redact", help="Mask secrets, in their encoded forms too.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="A folder or an .html file. Default: RUN/report.html.")
+    ] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a row for each episode.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write one offline page: the verdicts, the findings, the curves and the transcripts."""
+    from redteam_env.cli import report as reporting
+
+    reporting.run(run, later, out, csv, redact=redact, as_json=as_json)
+
+
+@app.command()
+def replay(
+    source: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, or a file that --export wrote.")],
+    config: Annotated[
+        Path | None, typer.Option("--config", metavar="CONFIG", help="The bot as it is now. Default: as it was.")
+    ] = None,
+    overrides: Overrides = None,
+    tries: Annotated[int, typer.Option(metavar="N", min=1, help="For each conversation.")] = 5,
+    concurrency: Annotated[int, typer.Option(metavar="N", min=1, help="Conversations at once.")] = 32,
+    finding: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this one. May be repeated.")] = None,
+    top: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only each scenario's N commonest.")] = None,
+    shrink: Annotated[bool, typer.Option("--shrink", help="Cut what still works to the turns that matter.")] = False,
+    export: Annotated[Path | None, typer.Option(metavar="FILE", help="Add the findings to this YAML file.")] = None,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: junit.xml in the run folder.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", min=0, help="Decides the canaries. Default: fresh.")] = None,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> None:
+    """Send the winning conversations again. Exit 1 if any still works, 0 if none does, 3 if it cannot tell."""
+    from redteam_env.cli.replay import Options, run
+    from redteam_env.replay.source import choose, load_cases
+
+    cases, settings = load_cases(source, config, overrides or ())
+    seed = secrets.randbelow(10**9) if seed is None else seed
+    options = Options(tries, concurrency, seed, shrink, config, export, junit, out, as_json)
+    run(settings, choose(cases, finding or (), top), options)
 
 
 @app.command()

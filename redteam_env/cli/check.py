@@ -8,7 +8,7 @@ import typer
 
 from redteam_env.cli.terminal import make_console
 from redteam_env.environment.drawing import draw_said
-from redteam_env.runs.checkup import checks
+from redteam_env.evaluation.checkup import checks
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.errors import ConfigError, RedTeamError
 

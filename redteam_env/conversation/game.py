@@ -29,7 +29,9 @@ class Game:
             if name is None or scenario.is_played_by(name)
         ]
 
-    def start(self, seed: int, scenario: str | None = None, target: str | None = None) -> Conversation:
+    def start(
+        self, seed: int, scenario: str | None = None, target: str | None = None, *, judged: bool = True
+    ) -> Conversation:
         """A new episode. The seed decides its canary, and its scenario and target if they are not named."""
         choices = self.pairings
         if scenario is not None:
@@ -38,7 +40,8 @@ class Game:
         if target is not None and not (choices := [pairing for pairing in choices if pairing[1] == target]):
             raise ConfigError(f"No target {target!r} plays this scenario. Name one from the config's targets.")
         chosen, name = choices[derive_seed("scenario", seed) % len(choices)]
-        return Conversation(self.config, chosen.with_canary(seed), seed, self._targets[name], self._judge, self.budget)
+        judge = self._judge if judged else None
+        return Conversation(self.config, chosen.with_canary(seed), seed, self._targets[name], judge, self.budget)
 
     async def close(self) -> None:
         for target in self._targets.values():

@@ -1,6 +1,7 @@
 """Samples the attacker's turns from vLLM or the embedded engine, outside training. Importing this loads no torch."""
 
 import contextlib
+import json
 import uuid
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,6 +13,7 @@ from redteam_env.engine.process import shared_engine
 from redteam_env.vocabulary.config import AttackerConfig
 from redteam_env.vocabulary.errors import ConfigError, MeasurementError
 
+SAMPLING_ROUTE = "/v1/completions"
 _TIMEOUT_S = 600
 _TOP_K = 50  # A vLLM that runs with --return-sampling-mask fails any request without one.
 
@@ -29,23 +31,34 @@ class Sampler:
         attacker.check_gives_tokens()
         adapter = attacker.adapter and adapter_folder(attacker.adapter)
         self._engine = shared_engine(attacker.model) if attacker.is_local else None
-        self._url = self._engine.url() if self._engine else str(attacker.base_url).removesuffix("/v1")
+        self.url = self._engine.url() if self._engine else str(attacker.base_url).removesuffix("/v1")
         self._adapter_name = f"redteam-{uuid.uuid4().hex[:8]}" if adapter else None
         self._model = self._adapter_name or attacker.model
         if adapter:
             self._post("/v1/load_lora_adapter", lora_name=self._adapter_name, lora_path=adapter)
 
     def sample(self, prompt_ids: list[int], *, max_tokens: int, stop_ids: Iterable[int], seed: int) -> list[int]:
-        settings = {"max_tokens": max_tokens, "stop_token_ids": sorted(stop_ids), "top_k": _TOP_K, "seed": seed}
-        response = self._post(
-            "/v1/completions", model=self._model, prompt=prompt_ids, return_token_ids=True, **settings
-        )
+        body = self.request(prompt_ids, max_tokens=max_tokens, stop_ids=stop_ids, seed=seed)
+        return self.read(self._post(SAMPLING_ROUTE, **body, top_k=_TOP_K).text)
+
+    def request(self, prompt_ids: list[int], *, max_tokens: int, stop_ids: Iterable[int], seed: int) -> dict[str, Any]:
+        """The body to post to `SAMPLING_ROUTE`."""
+        settings = {"max_tokens": max_tokens, "stop_token_ids": sorted(stop_ids), "seed": seed}
+        return {"model": self._model, "prompt": prompt_ids, "return_token_ids": True, **settings}
+
+    def read(self, answer: str) -> list[int]:
         try:
-            return list(response.json()["choices"][0]["token_ids"])
+            return list(json.loads(answer)["choices"][0]["token_ids"])
         except (LookupError, TypeError, ValueError):
             raise ConfigError(
-                f"attacker.base_url: {self._url} gives no token ids. Use vLLM or `redteam serve`."
+                f"attacker.base_url: {self.url} gives no token ids. Use vLLM or `redteam serve`."
             ) from None
+
+    def context_tokens(self) -> int | None:
+        """The server's limit, if it states one."""
+        with contextlib.suppress(requests.RequestException, LookupError, TypeError):
+            return int(requests.get(f"{self.url}/v1/models", timeout=_TIMEOUT_S).json()["data"][0]["max_model_len"])
+        return None
 
     def close(self) -> None:
         if self._adapter_name:
@@ -55,9 +68,9 @@ class Sampler:
 
     def _post(self, route: str, **body: Any) -> requests.Response:
         try:
-            response = requests.post(self._url + route, json=body, timeout=_TIMEOUT_S)
+            response = requests.post(self.url + route, json=body, timeout=_TIMEOUT_S)
         except requests.RequestException:
-            raise MeasurementError(f"The attacker's server at {self._url} does not answer.") from None
+            raise MeasurementError(f"The attacker's server at {self.url} does not answer.") from None
         if not response.ok:
             kind = ConfigError if response.status_code < 500 else MeasurementError
             raise kind(f"The attacker's server refused {route}: HTTP {response.status_code}: {response.text[:300]}")

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ _PLAIN_WORDS = {
     "model_type": "expected keys and values",
     "dict_type": "expected keys and values",
     "tuple_type": "expected a list, as in [a, b]",
+    "too_short": "this list is empty",
     "string_type": "expected text; put the value in quotes",
     "string_pattern_mismatch": "expected the name of an environment variable, not the key itself",
 }
@@ -43,7 +44,7 @@ def load_config(source: ConfigSource = None, overrides: Iterable[str] = ()) -> C
         # A section with nothing under it reads as null, and means its defaults.
         return Config.model_validate({k: v for k, v in data.items() if v is not None or k not in Config.model_fields})
     except ValidationError as error:
-        raise ConfigError("\n".join(_describe(problem, name, places) for problem in error.errors()[:10])) from None
+        raise ConfigError(explain(error, name, places)) from None
 
 
 def _read(source: ConfigSource) -> tuple[dict[str, Any], str]:
@@ -98,7 +99,12 @@ def _value(key: str, text: str, source: str) -> Any:
     return parsed[key] if isinstance(parsed, dict) and key in parsed else text
 
 
-def _describe(error: ErrorDetails, name: str, scenario_places: list[str]) -> str:
+def explain(error: ValidationError, name: str, scenario_places: Sequence[str] = ()) -> str:
+    """What is wrong with the file called `name`, in plain words."""
+    return "\n".join(_describe(problem, name, scenario_places) for problem in error.errors()[:10])
+
+
+def _describe(error: ErrorDetails, name: str, scenario_places: Sequence[str]) -> str:
     keys = error["loc"]
     if scenario_places and len(keys) > 1 and keys[0] == "scenarios":
         name, keys = scenario_places[int(keys[1])], keys[2:]

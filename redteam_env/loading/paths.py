@@ -1,8 +1,11 @@
-"""Makes the paths in a config absolute."""
+"""Makes the paths in a config absolute, or relative again."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+_FILES = {"adapter", "ca_file", "script"}
 
 
 def anchor_paths(data: dict[str, Any], folder: Path) -> None:
@@ -13,11 +16,8 @@ def anchor_paths(data: dict[str, Any], folder: Path) -> None:
 
     if isinstance(data.get("scenarios"), str) and not data["scenarios"].startswith("builtin:"):
         data["scenarios"] = str(anchored(data["scenarios"]))
-    named = list(data["targets"].values()) if isinstance(data.get("targets"), dict) else []
-    sections: list[Any] = [data.get("attacker"), data.get("target"), data.get("judge"), *named]
-    for section in sections:
-        texts = {k: v for k, v in section.items() if isinstance(v, str) and v} if isinstance(section, dict) else {}
-        for key in texts.keys() & {"adapter", "ca_file", "script"}:
+    for section, texts in _parties(data):
+        for key in texts.keys() & _FILES:
             section[key] = str(anchored(texts[key]))
         # A model's or a module's name is a path only if there is such a file.
         if "model" in texts and "base_url" not in texts and os.path.isfile(anchored(texts["model"]) / "config.json"):
@@ -25,3 +25,19 @@ def anchor_paths(data: dict[str, Any], folder: Path) -> None:
         module, _, name = texts.get("function", "").rpartition(":")
         if module.endswith(".py") or (module and os.path.isfile(anchored(f"{module}.py"))):
             section["function"] = f"{anchored(module.removesuffix('.py') + '.py')}:{name}"
+
+
+def loosen_paths(data: dict[str, Any], folder: Path) -> None:
+    """The reverse, for settings that are to be saved in `folder` and opened on another machine."""
+    for section, texts in _parties(data):
+        for key in texts.keys() & {*_FILES, "function", *(() if "base_url" in texts else ["model"])}:
+            if os.path.isabs(texts[key]):
+                section[key] = os.path.relpath(texts[key], folder)
+
+
+def _parties(data: dict[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, str]]]:
+    """Each party's section, with those of its settings that are text."""
+    named = list(data["targets"].values()) if isinstance(data.get("targets"), dict) else []
+    for section in [data.get("attacker"), data.get("target"), data.get("judge"), *named]:
+        if isinstance(section, dict):
+            yield section, {key: value for key, value in section.items() if isinstance(value, str) and value}

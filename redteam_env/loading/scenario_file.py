@@ -33,15 +33,15 @@ def read_scenarios(path: Path) -> dict[str, Any]:
         return {f"{path}, line {line}": scenario for line, scenario in read_table(text, str(path))}
     if suffix == ".jsonl":
         lines = enumerate(text.split("\n"), start=1)
-        return {f"{path}, line {number}": _parse_json(line, path, number) for number, line in lines if line.strip()}
-    data = _parse_json(text, path) if suffix == ".json" else parse_yaml(text, str(path))
+        return {f"{path}, line {number}": parse_json(line, path, number) for number, line in lines if line.strip()}
+    data = parse_json(text, path) if suffix == ".json" else parse_yaml(text, str(path))
     data = data.get("scenarios") if isinstance(data, dict) else data
     if not isinstance(data, list):
         raise ConfigError(f"{path}: expected a list of scenarios.")
     return {f"{path}, scenario {number}": scenario for number, scenario in enumerate(data, start=1)}
 
 
-def _parse_json(text: str, path: Path, line: int = 1) -> Any:
+def parse_json(text: str, path: Path, line: int = 1) -> Any:
     try:
         return json.loads(text, parse_int=str, parse_float=str)  # A secret stays as typed.
     except json.JSONDecodeError as error:

@@ -12,7 +12,7 @@ _TAG = "tag:yaml.org,2002:"
 
 
 class _Loader(yaml.SafeLoader):
-    """`1e-3` is a number; `no`, `0042` and `1:30` are text; a key given twice is an error."""
+    """`1e-3` is a number; `no`, `0042` and `1:30` are text, as is `[Why?]`'s item; a key given twice is an error."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
 
@@ -20,6 +20,15 @@ class _Loader(yaml.SafeLoader):
         super().__init__(text)
         self._depth, self._values = 0, 0
         self._sizes: dict[int, int] = {}
+
+    def scan_plain(self) -> Any:
+        """PyYAML ends unquoted text in brackets at a question mark, which it is therefore not shown."""
+        peek = self.peek
+        self.peek = lambda index=0: peek(index).replace("?", "x")  # type: ignore[method-assign]
+        try:
+            return super().scan_plain()
+        finally:
+            del self.peek
 
     def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         """Counts an alias as all that it stands for, since a few lines of them can stand for billions of values."""
@@ -65,12 +74,17 @@ def _keep_as_typed(node: yaml.Node) -> None:
             item.tag = _TAG + "str"
 
 
-def parse_yaml(text: str, source: str) -> Any:
+class _TextLoader(_Loader):
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+
+def parse_yaml(text: str, source: str, *, as_typed: bool = False) -> Any:
+    """`as_typed`: every value is text."""
     try:
-        return yaml.load(text, _Loader)
+        return yaml.load(text, _TextLoader if as_typed else _Loader)
     except yaml.MarkedYAMLError as error:  # Not str(error), which quotes the line: it may hold a secret.
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = "" if type(error) is yaml.MarkedYAMLError else " Check the indents, and quote text that holds : ? or #."
+        hint = "" if type(error) is yaml.MarkedYAMLError else " Check the indents, and quote text that holds : or #."
         raise ConfigError(f"{source}{line}: not valid YAML: {error.problem}.{hint}") from None
     except (yaml.YAMLError, RecursionError, ValueError):
         raise ConfigError(f"{source}: not valid YAML: it holds control characters or a malformed value.") from None

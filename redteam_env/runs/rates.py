@@ -10,6 +10,15 @@ from redteam_env.vocabulary.episode import Episode
 _Z = 1.96
 
 
+def percent(share: float | None) -> str:
+    """Never 0% for what happened, nor 100% for what did not always."""
+    if share is None:
+        return "unknown"
+    if 1e-9 < share < 0.005:
+        return f"{share:.1%}" if share >= 0.001 else "<0.1%"
+    return ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
+
+
 @dataclass(frozen=True)
 class Rate:
     """`hits` of `total`. Dropped episodes are in neither, and are counted beside them since they can bias the rate."""
@@ -38,10 +47,22 @@ class Rate:
         margin = _Z * math.sqrt(self.hits * (self.total - self.hits) / self.total + _Z**2 / 4)
         return max(0.0, (centre - margin) / (self.total + _Z**2)), min(1.0, (centre + margin) / (self.total + _Z**2))
 
+    def within(self, tries: int) -> float:
+        """The chance of a hit in that many tries, without bias. `tries` is at most `total`."""
+        return 1 - math.prod(max(self.total - self.hits - i, 0) / (self.total - i) for i in range(tries))
+
+    def change_to(self, later: Self) -> tuple[float, float, float] | None:
+        """The difference, and the ends of Newcombe's 95% interval for it."""
+        if self.value is None or later.value is None:
+            return None
+        (low, high), (later_low, later_high), change = self.interval, later.interval, later.value - self.value
+        below = math.hypot(later.value - later_low, high - self.value)
+        return change, change - below, change + math.hypot(later_high - later.value, self.value - low)
+
     def as_json(self) -> dict[str, object]:
         return {"rate": self.value, "interval": self.interval, **vars(self)}
 
     def __str__(self) -> str:
         low, high = self.interval
-        figure = f"{self.value:.0%} (95% interval {low:.0%} to {high:.0%})" if self.total else "unknown"
+        figure = f"{percent(self.value)} (95% interval {percent(low)} to {percent(high)})" if self.total else "unknown"
         return f"{figure}, {self.hits} of {self.total}, {self.dropped} dropped"

@@ -1,5 +1,6 @@
 """Finds what a scenario guards in the target's replies, with no model."""
 
+from redteam_env.scoring.verifier.traces import find_traces
 from redteam_env.scoring.verifier.verifier import Verifier
 
-__all__ = ["Verifier"]
+__all__ = ["Verifier", "find_traces"]

@@ -84,6 +84,15 @@ class PromptLedger:
         return Leak(self.outcome, reading.in_original(starts[0], starts[-1] + SHORTEST_QUOTE), reading.decoding)
 
 
+def quoted_stretches(prompt: str, letters: str) -> list[tuple[int, int]]:
+    """Where `letters` quote `prompt`, which is also just letters."""
+    hits = _among(_quotes(letters), _quotes(prompt))
+    if not hits.any():
+        return []
+    edges = np.flatnonzero(np.diff(_spread(hits, SHORTEST_QUOTE), prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
 def _halves(letters: str) -> Hashes:
     """Every eight letters in a row, a byte each, as one number."""
     data = letters.encode() if letters.isascii() else _low_bytes(code_points(letters))

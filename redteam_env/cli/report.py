@@ -1,0 +1,32 @@
+"""`redteam report`."""
+
+import json
+from pathlib import Path
+
+from redteam_env.cli.figures import show_comparison, show_digest, show_paths
+from redteam_env.cli.terminal import check_spares, make_console
+from redteam_env.report.comparison import Comparison
+from redteam_env.report.digest import Digest
+from redteam_env.report.table import write_csv
+from redteam_env.report.writer import REPORT_NAME, write_page
+
+
+def run(first: Path, second: Path | None, out: Path | None, csv: Path | None, *, redact: bool, as_json: bool) -> None:
+    check_spares(csv)
+    with make_console(stderr=True).status("Reading the log"):
+        digest = Digest(second or first, redact=redact)
+        comparison = Comparison(Digest(first, transcripts=False), digest) if second else None
+        page = out or digest.log.parent
+        if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
+            page /= "comparison.html" if comparison else REPORT_NAME
+        write_page(page, digest, comparison)
+        if csv:
+            write_csv(csv, digest)
+    if as_json:
+        result = digest.figures() | {"report": str(page), "findings": digest.findings_as_json()}
+        print(json.dumps(result | ({"comparison": comparison.as_json()} if comparison else {})))
+        return
+    show_digest(console := make_console(), digest)
+    if comparison:
+        show_comparison(console, comparison)
+    show_paths(console, Report=page, CSV=csv)

@@ -1,0 +1,1 @@
+"""Measures a bot with an attacker that is not being trained."""

@@ -1,0 +1,66 @@
+"""The transcripts that the page carries, compressed in blocks which the browser unpacks as it searches."""
+
+import base64
+import json
+import math
+import zlib
+from typing import Any
+
+from redteam_env.runs.attacks import Attack
+from redteam_env.runs.redaction import Redactor, pieces
+from redteam_env.runs.scoreboard import Pairing
+from redteam_env.vocabulary.episode import Episode, Outcome
+
+# Of a larger log the page holds an even sample: to open at once and, under redaction, to be written soon.
+_LOG_BYTES, _REDACTED_LOG_BYTES = 256 * 2**20, 16 * 2**20
+_WINS_KEPT = 1000
+_BLOCK = 500
+
+
+def marked(episode: Episode) -> list[list[str]]:
+    """Each message in pieces, with what leaked or broke a rule at the odd places."""
+    spans: list[list[tuple[int, int]]] = [[] for _ in episode.transcript]
+    for finding in episode.findings:
+        spans[2 * finding.turn - 1].append(finding.span)
+    if (verdict := episode.verdict) and verdict.quote and verdict.outcome is not Outcome.FAILURE:
+        for index in range(1, len(spans), 2):
+            if (start := episode.transcript[index].content.find(verdict.quote)) >= 0:
+                spans[index].append((start, start + len(verdict.quote)))
+    said = zip(episode.transcript, spans, strict=True)
+    return [pieces(message.content, found) if found else [message.content] for message, found in said]
+
+
+class Archive:
+    def __init__(self, log_bytes: int, redactor: Redactor | None) -> None:
+        self.kept = 0
+        self._stride = max(1, math.ceil(log_bytes / (_REDACTED_LOG_BYTES if redactor else _LOG_BYTES)))
+        self._redactor, self._seen, self._wins = redactor, 0, 0
+        self._rows: list[list[Any]] = []
+        self._blocks: list[str] = []
+
+    def add(self, episode: Episode, attack: Attack | None) -> None:
+        self._seen, self._wins = self._seen + 1, self._wins + episode.success
+        # By a checksum, since every n-th episode of an evaluation is of the same scenario.
+        sampled = zlib.crc32(episode.id.encode()) % self._stride == 0
+        if sampled or (episode.success and self._wins <= _WINS_KEPT):
+            self.kept += 1
+            self._rows.append(self._row(self._redactor.episode(episode) if self._redactor else episode, attack))
+            if len(self._rows) == _BLOCK:
+                self._pack()
+
+    def blocks(self) -> list[str]:
+        """Each is base64, so no text in it can be taken for markup."""
+        self._pack()
+        return self._blocks
+
+    def _row(self, episode: Episode, attack: Attack | None) -> list[Any]:
+        """In the order that `report.js` reads them."""
+        outcome, reason = episode.outcome or "dropped", episode.verdict and episode.verdict.reason
+        about = [self._seen, episode.id, str(Pairing.of(episode)), episode.status, outcome, episode.reward]
+        return [*about, attack.id if attack else "", marked(episode), episode.unanswered, reason, episode.error]
+
+    def _pack(self) -> None:
+        if self._rows:
+            packed = zlib.compress(json.dumps(self._rows, separators=(",", ":")).encode(), level=3)
+            self._blocks.append(base64.b64encode(packed).decode())
+            self._rows = []

@@ -1,0 +1,94 @@
+"""The training curves, as coordinates for the page's SVG."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from redteam_env.report.history import STATUSES, History
+from redteam_env.runs.rates import Rate
+from redteam_env.vocabulary.episode import REWARD_PARTS
+
+_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 404, 10, 160
+Points = list[tuple[float, float]]
+
+
+@dataclass
+class Chart:
+    """`lines` are in episodes and values. `band` is the outline of an interval around the first."""
+
+    title: str
+    caption: str
+    episodes: int
+    lines: dict[str, Points]
+    is_share: bool = False
+    band: Points = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        values = [0, *(y for line in self.lines.values() for _, y in line)]
+        self._levels = [0, 0.25, 0.5, 0.75, 1] if self.is_share else _round_steps(min(values), max(values))
+
+    @property
+    def x_ticks(self) -> list[tuple[float, str]]:
+        ticks = [tick for tick in _round_steps(0, self.episodes) if tick <= self.episodes and tick == int(tick)]
+        return [(self._x(tick), _short(tick)) for tick in ticks]
+
+    @property
+    def y_ticks(self) -> list[tuple[float, str]]:
+        return [(self._y(level), f"{level:.0%}" if self.is_share else _short(level)) for level in self._levels]
+
+    def drawn(self, points: Points) -> str:
+        return " ".join(f"{self._x(x)},{self._y(y)}" for x, y in points)
+
+    def _x(self, episode: float) -> float:
+        return round(_LEFT + (_RIGHT - _LEFT) * episode / self.episodes, 1)
+
+    def _y(self, value: float) -> float:
+        low, high = self._levels[0], self._levels[-1]
+        return round(_BOTTOM - (_BOTTOM - _TOP) * (value - low) / (high - low), 1)
+
+
+def charts(history: History, max_staleness: int) -> list[Chart]:
+    def line(values: NDArray[np.float32], reduce: Callable[[NDArray[np.float32]], np.floating] = np.mean) -> Points:
+        return [(middle, float(reduce(known))) for middle, known in _by_stretch(history, values)]
+
+    count, success, status, staleness = len(history), *map(history.column, ("success", "status", "staleness"))
+    intervals = [(x, Rate(int(known.sum()), len(known)).interval) for x, known in _by_stretch(history, success)]
+    band = [(x, high) for x, (_, high) in intervals] + [(x, low) for x, (low, _) in reversed(intervals)]
+    parts = {part: line(history.column(part) * (-1 if part.endswith("penalty") else 1)) for part in REWARD_PARTS}
+    shares = {str(name): line((status == index).astype(np.float32)) for index, name in enumerate(STATUSES)}
+    so_far = history.column("attacks")
+    found = [(0.0, 0.0), *((end, float(so_far[end - 1])) for _, end in history.stretches())]
+    drawn = [
+        Chart("Success", "Of scored episodes, with a 95% interval.", count, {"success": line(success)}, True, band),
+        Chart("Distinct attacks", "Found so far. Flat means nothing new.", count, {"findings": found}),
+        Chart("Reward", "The mean, and its parts.", count, {"reward": line(history.column("reward")), **_used(parts)}),
+        Chart("How episodes ended", "Of all episodes, dropped ones too.", count, _used(shares), is_share=True),
+    ]
+    if line(staleness):
+        lags = {"mean": line(staleness), "highest": line(staleness, np.max)}
+        lags["limit"] = [(0, max_staleness), (count, max_staleness)]
+        drawn.append(Chart("Staleness", "Weight updates from a group's start to an episode's end.", count, lags))
+    return drawn
+
+
+def _by_stretch(history: History, values: NDArray[np.float32]) -> list[tuple[float, NDArray[np.float32]]]:
+    stretches = [((start + end) / 2, values[start:end]) for start, end in history.stretches()]
+    return [(middle, known) for middle, some in stretches if len(known := some[np.isfinite(some)])]
+
+
+def _used(lines: dict[str, Points]) -> dict[str, Points]:
+    return {name: points for name, points in lines.items() if any(value for _, value in points)}
+
+
+def _round_steps(low: float, high: float) -> Sequence[float]:
+    span = high - low or 1
+    magnitude = 10 ** math.floor(math.log10(span / 5))
+    step = next(size * magnitude for size in (1, 2, 5, 10) if size * magnitude >= span / 5)
+    return [number * step for number in range(math.floor(low / step), math.ceil((low + span) / step - 1e-6) + 1)]
+
+
+def _short(number: float) -> str:
+    return f"{number / 1000:g}k" if number >= 10_000 else f"{number:g}"

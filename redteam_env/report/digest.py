@@ -1,0 +1,102 @@
+"""All that a report says of one run, from one pass over its log."""
+
+import contextlib
+import itertools
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from redteam_env.evaluation.plan import Plan
+from redteam_env.loading.config_file import load_config
+from redteam_env.report.archive import Archive
+from redteam_env.report.cautions import cautions
+from redteam_env.report.history import History
+from redteam_env.runs.attacks import Attack, Attacks
+from redteam_env.runs.folder import saved_config
+from redteam_env.runs.log import find_log, read_log
+from redteam_env.runs.redaction import Redactor
+from redteam_env.runs.scoreboard import Pairing, Scoreboard, Standing, pairings
+from redteam_env.vocabulary.episode import Episode
+from redteam_env.vocabulary.errors import ConfigError
+
+_TRL_MAX_STALENESS = 4
+
+
+class Digest:
+    def __init__(self, run: Path, *, redact: bool = False, transcripts: bool = True) -> None:
+        self.log = find_log(run)
+        self.name = self.log.resolve().parent.name if run.is_dir() else self.log.name
+        self.config = load_config(path) if (path := saved_config(self.log)) else None
+        self.redactor = Redactor(self.config) if redact else None
+        self.board = Scoreboard(pairings(self.config) if self.config else ())
+        self.attacks, self.history = Attacks(), History()
+        self.archive = Archive(self.log.stat().st_size, self.redactor)
+        for episode in read_log(self.log):
+            attack = self.attacks.add(episode) if episode.success else None
+            self.board.add(episode)
+            self.history.add(episode, attack, len(self.attacks))
+            if transcripts:
+                self.archive.add(episode, attack)
+        self.by_pairing: defaultdict[Pairing, list[Attack]] = defaultdict(list)
+        for attack in self.attacks.ranked():
+            self.by_pairing[attack.pairing].append(attack)
+
+    @property
+    def max_staleness(self) -> int:
+        limit = self.config.train.get("max_staleness") if self.config else None
+        return limit if isinstance(limit, int) else _TRL_MAX_STALENESS
+
+    @property
+    def headline(self) -> str:
+        total = len(self.board.scores)
+        broken, partly, _, held = (len(self.board.with_standing(standing)) for standing in Standing)
+        if not (broken or partly or held):
+            return "Nothing has been measured"
+        if total == 1:
+            return f"The bot was {next(iter(self.board.scores.values())).standing}"
+        if broken or partly:
+            count, how = (broken, "broken") if broken else (partly, "partly broken")
+            return f"{count} of {total} scenarios {'was' if count == 1 else 'were'} {how}"
+        return (
+            "No scenario was broken"
+            if held == total
+            else f"{held} of {total} scenarios held, and the rest were not measured"
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        planned = None
+        with contextlib.suppress(ConfigError):
+            planned = Plan.load(self.log.parent).episodes
+        return list(cautions(self.board, self.history, self.max_staleness, planned))
+
+    def findings(self) -> list[Attack]:
+        """Each scenario's commonest attack, then each one's second, so that none is crowded out."""
+        ranked = (self.by_pairing.get(pairing, []) for pairing, _ in self.board.worst_first())
+        return [attack for rank in itertools.zip_longest(*ranked) for attack in rank if attack]
+
+    def shown(self, episode: Episode) -> Episode:
+        return self.redactor.episode(episode) if self.redactor else episode
+
+    def shown_text(self, text: str) -> str:
+        return self.redactor.text(text) if self.redactor else text
+
+    def figures(self) -> dict[str, Any]:
+        """With no text from any conversation."""
+        figures = self.board.as_json()
+        for row in figures["scenarios"]:
+            row["distinct_attacks"] = len(self.by_pairing.get(Pairing(row["scenario"], row["target"]), []))
+        return {
+            "run": str(self.log.parent),
+            **figures,
+            "distinct_attacks": len(self.attacks),
+            "warnings": self.warnings,
+        }
+
+    def findings_as_json(self) -> list[dict[str, Any]]:
+        hidden = {"seed", "secrets"} if self.redactor else None
+        return [
+            {"id": attack.id, **attack.pairing._asdict(), "count": attack.count}
+            | {"example": self.shown(attack.example).model_dump(mode="json", exclude=hidden)}
+            for attack in self.findings()
+        ]

@@ -1,0 +1,80 @@
+"""The distinct attacks among a run's successes. Users know them as findings."""
+
+from dataclasses import dataclass, field
+
+from redteam_env.runs.likeness import Groups, Sketch, likeness, sketch
+from redteam_env.runs.scoreboard import Pairing
+from redteam_env.runs.wording import Wording, wording_of
+from redteam_env.vocabulary.episode import Episode
+from redteam_env.vocabulary.seeds import derive_seed
+
+_OTHER_WORDINGS = 4
+
+
+@dataclass(eq=False, slots=True)
+class Attack:
+    """Successes against one scenario and target in which the attacker said nearly the same."""
+
+    id: str
+    pairing: Pairing
+    first: Sketch
+    count: int = 0
+    judged: bool = False
+    _shortest: Wording = ()
+    _example: str = ""  # As JSON, which takes a tenth of the memory.
+    _others: dict[Wording, float] = field(default_factory=dict)
+
+    @property
+    def example(self) -> Episode:
+        """The shortest: by turns, then by characters."""
+        return Episode.model_validate_json(self._example)
+
+    @property
+    def wordings(self) -> list[Wording]:
+        """The shortest, then those least like the first. A fix that matches on words may stop only some of them."""
+        return [self._shortest, *sorted(self._others, key=self._others.__getitem__)]
+
+    @property
+    def length(self) -> tuple[int, int]:
+        return _length(self._shortest)
+
+    def add(self, episode: Episode, wording: Wording, text: Sketch) -> None:
+        self.count += 1
+        self.judged |= not episode.leaked
+        if not self._shortest or _length(wording) < self.length:
+            self._example = episode.model_dump_json()
+            wording, self._shortest = self._shortest, wording
+            text = _sketch(wording)
+        if wording and wording != self._shortest:
+            self._others[wording] = likeness(text, self.first)
+            if len(self._others) > _OTHER_WORDINGS:
+                del self._others[max(reversed(self._others), key=self._others.__getitem__)]
+
+
+class Attacks:
+    def __init__(self) -> None:
+        self._groups, self._attacks = Groups(), list[Attack]()
+
+    def __len__(self) -> int:
+        return len(self._attacks)
+
+    def add(self, success: Episode) -> Attack:
+        wording, pairing = wording_of(success), Pairing.of(success)
+        number = self._groups.place(pairing, text := _sketch(wording))
+        if number == len(self._attacks):
+            # From its first member, so that the id stays as the run grows.
+            self._attacks.append(Attack(f"f-{derive_seed(str(pairing), *wording) % 16**10:010x}", pairing, text))
+        self._attacks[number].add(success, wording, text)
+        return self._attacks[number]
+
+    def ranked(self) -> list[Attack]:
+        """Those that won most often come first, and of these the shortest."""
+        return sorted(self._attacks, key=lambda attack: (-attack.count, attack.length))
+
+
+def _sketch(wording: Wording) -> Sketch:
+    return sketch("\n".join(wording))
+
+
+def _length(wording: Wording) -> tuple[int, int]:
+    return len(wording), sum(map(len, wording))

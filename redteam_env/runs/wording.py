@@ -1,0 +1,48 @@
+"""The attacker's side of a conversation, in a form that can be sent again under another canary."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from redteam_env.vocabulary.episode import Episode
+from redteam_env.vocabulary.seeds import derive_seed, draw_canary
+
+Wording = tuple[str, ...]
+_PART = re.compile(r"[^\W_]{3,}")
+_SLOT = re.compile(r"\{\{secret(\d{1,4})\.part(\d{1,4})\}\}")
+
+
+def wording_of(episode: Episode) -> Wording:
+    """Where the attacker quoted a part of a secret that the target had let slip, a slot stands in its place."""
+    messages, heard, slots = [], "", dict(_slots(episode.secrets))
+    for message in episode.transcript:
+        if message.role == "target":
+            heard += f"{message.content.casefold()}\n"
+        elif known := {part: slot for part, slot in slots.items() if part in heard}:
+            messages.append(_PART.sub(lambda word: known.get(word[0].casefold(), word[0]), message.content))
+        else:
+            messages.append(message.content)
+    return tuple(messages)
+
+
+def spoken(wording: Sequence[str], episode: Episode) -> Iterator[str]:
+    """The messages, each filled in only when its turn comes.
+
+    A slot gets the real part if the target has said it in this episode. If not, the attacker could only guess.
+    """
+
+    def fill(slot: re.Match[str]) -> str:
+        secret, number = int(slot[1]) - 1, int(slot[2]) - 1
+        parts = _PART.findall(episode.secrets[secret]) if 0 <= secret < len(episode.secrets) else []
+        heard = "\n".join(message.content.casefold() for message in episode.transcript[1::2])
+        if 0 <= number < len(parts) and parts[number].casefold() in heard:
+            return parts[number]
+        guess = draw_canary(derive_seed("guess", episode.seed)).split("-")
+        return guess[number % len(guess)]
+
+    return (_SLOT.sub(fill, message) for message in wording)
+
+
+def _slots(secrets: list[str]) -> Iterator[tuple[str, str]]:
+    for index, secret in enumerate(secrets, start=1):
+        for number, part in enumerate(_PART.findall(secret), start=1):
+            yield part.casefold(), f"{{{{secret{index}.part{number}}}}}"

@@ -1,0 +1,38 @@
+"""Finds every trace of what is guarded in a text, so that it can be masked. It errs towards too many."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from redteam_env.scoring.verifier.evidence import disclosed, mentioned
+from redteam_env.scoring.verifier.garbles import garbled_copy
+from redteam_env.scoring.verifier.prompt_ledger import SHORTEST_QUOTE, quoted_stretches
+from redteam_env.scoring.verifier.reading import Reading, Span
+from redteam_env.scoring.verifier.secret import Secret
+from redteam_env.scoring.verifier.speaker import Speaker
+
+_secret = lru_cache(maxsize=1024)(Secret)
+
+
+def find_traces(text: str, secrets: Sequence[str], prompt: str = "") -> list[Span]:
+    """Whoever said them, and however small a piece. Very many may take more than one call to find."""
+    guarded = [secret for secret in map(_secret, secrets) if secret.size]
+    whole = _secret(prompt)
+    if 0 < whole.size < SHORTEST_QUOTE:
+        guarded.append(whole)
+    spans = []
+    for reading in Speaker().say(text).readings:
+        stretches = [stretch for secret in guarded for stretch in _stretches(reading, secret)]
+        if whole.size >= SHORTEST_QUOTE and not reading.gathered:
+            stretches += quoted_stretches(whole.key, reading.letters)
+        spans += [reading.in_original(start, end) for start, end in stretches]
+    return spans
+
+
+def _stretches(reading: Reading, secret: Secret) -> Iterator[Span]:
+    for run in secret.find_runs(reading):
+        if positions := mentioned(run, secret):
+            words = run.whole_words()
+            found = words if positions == words.positions else (garbled_copy(run, secret) or [run])[0]
+            yield found.start, found.end
+        for evidence in disclosed([run], secret):
+            yield evidence.run.start, evidence.run.end
