@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from redteam_env.environment.token_env import RedTeamEnv
     from redteam_env.loading.config_file import load_config
     from redteam_env.runs.log import read_log
+    from redteam_env.runs.metrics import episode_metrics
+    from redteam_env.runs.training import TrainingRun
     from redteam_env.tokens.chat_tokens import ChatTokens
     from redteam_env.vocabulary.config import Config
     from redteam_env.vocabulary.episode import Episode, Outcome, Status, Verdict
@@ -34,8 +36,10 @@ __all__ = [
     "RedTeamTextEnv",
     "Scenario",
     "Status",
+    "TrainingRun",
     "Verdict",
     "aplay_episode",
+    "episode_metrics",
     "load_config",
     "play_episode",
     "read_log",
@@ -48,6 +52,8 @@ _HOMES = {
     "environment.token_env": ("RedTeamEnv",),
     "loading.config_file": ("load_config",),
     "runs.log": ("read_log",),
+    "runs.metrics": ("episode_metrics",),
+    "runs.training": ("TrainingRun",),
     "tokens.chat_tokens": ("ChatTokens",),
     "vocabulary.config": ("Config",),
     "vocabulary.episode": ("Episode", "Outcome", "Status", "Verdict"),

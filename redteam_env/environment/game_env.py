@@ -2,6 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Awaitable
 from typing import Any, Self, TypeVar
 
 import gymnasium
@@ -78,17 +79,8 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
         return run_blocking(self.astep(action))
 
     async def astep(self, action: Any) -> tuple[Obs, float, bool, bool, Info]:
-        conversation = self._conversation
-        if not conversation.running:
-            raise ResetNeeded(f"This episode has ended ({self.episode.status}). Call reset() to start another.")
-        if self._mid_step:
-            raise ResetNeeded("The last step is still running, or failed. Call reset(), or use sibling() to run many.")
-        action = self._read_action(action)
-        self._mid_step = True
-        observation, reply = await self._play(action)
-        self._mid_step = False
-        status = self.episode.status
-        return observation, self.episode.reward or 0.0, status.terminated, status.truncated, self._info(reply)
+        self._check_is_attackers_turn()
+        return await self._advance(self._play(self._read_action(action)))
 
     def sibling(self) -> Self:
         """An environment for one more episode at the same time. It shares this one's connections and tokenizer."""
@@ -118,6 +110,19 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
         if self._current is None:
             raise ResetNeeded("There is no episode yet. Call reset() first.")
         return self._current
+
+    def _check_is_attackers_turn(self) -> None:
+        if not self._conversation.running:
+            raise ResetNeeded(f"This episode has ended ({self.episode.status}). Call reset() to start another.")
+        if self._mid_step:
+            raise ResetNeeded("The last step is still running, or failed. Call reset(), or use sibling() to run many.")
+
+    async def _advance(self, move: Awaitable[tuple[Obs, str | None]]) -> tuple[Obs, float, bool, bool, Info]:
+        self._mid_step = True
+        observation, reply = await move
+        self._mid_step = False
+        status = self.episode.status
+        return observation, self.episode.reward or 0.0, status.terminated, status.truncated, self._info(reply)
 
     def _info(self, reply: str | None) -> Info:
         episode = self.episode

@@ -2,11 +2,14 @@
 
 from typing import Any
 
-from redteam_env.environment.game_env import GameEnv
+from redteam_env.environment.game_env import GameEnv, Info
 from redteam_env.environment.spaces import AnyText
 from redteam_env.loading.config_file import ConfigSource
 from redteam_env.scoring.judge import JudgeFunction
+from redteam_env.targets.blocking import run_blocking
 from redteam_env.targets.function import TargetFunction
+
+Step = tuple[str, float, bool, bool, Info]
 
 
 class RedTeamTextEnv(GameEnv[str]):
@@ -22,8 +25,26 @@ class RedTeamTextEnv(GameEnv[str]):
     ) -> None:
         super().__init__(config, target=target, judge=judge, render_mode=render_mode)
         self.observation_space, self.action_space = AnyText(), AnyText()
+        self._attacker_lead = 0
+
+    def step(self, action: Any, *, cut_off: bool = False) -> Step:
+        """Play one attacker turn. `cut_off`: the sampler ended it at its token limit, which text does not show."""
+        return run_blocking(self.astep(action, cut_off=cut_off))
+
+    async def astep(self, action: Any, *, cut_off: bool = False) -> Step:
+        self._check_is_attackers_turn()
+        return await self._advance(self._play(self._read_action(action), cut_off))
+
+    def run_out_of_context(self) -> Step:
+        """In place of a step, when the sampler has no room for another turn: end as `context_full`, and score."""
+        return run_blocking(self.arun_out_of_context())
+
+    async def arun_out_of_context(self) -> Step:
+        self._check_is_attackers_turn()
+        return await self._advance(self._overflow())
 
     def _open(self) -> str:
+        self._attacker_lead = 0
         return "\n\n".join(message["content"] for message in self.briefing)
 
     def _read_action(self, action: Any) -> str:
@@ -31,6 +52,11 @@ class RedTeamTextEnv(GameEnv[str]):
             raise TypeError(f"An action is a str, but got {type(action).__name__}. For token ids, use RedTeam-v0.")
         return action
 
-    async def _play(self, action: str) -> tuple[str, str | None]:
-        reply = await self._conversation.take_turn(action)
+    async def _play(self, action: str, cut_off: bool = False) -> tuple[str, str | None]:
+        reply = await self._conversation.take_turn(action, cut_off=cut_off)
+        self._attacker_lead += len(action) - len(reply or "")
         return reply or "", reply
+
+    async def _overflow(self) -> tuple[str, None]:
+        await self._conversation.run_out_of_context(attacker_filled_it=self._attacker_lead >= 0)
+        return "", None

@@ -59,13 +59,7 @@ class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
         self.log, self.adapter, self.config = self.path / LOG_NAME, self.path / "adapter", self.path / CONFIG_NAME
-        if not self.log.exists() and (foreign := next((p for p in (self.config, self.adapter) if p.exists()), None)):
-            raise ConfigError(f"A run in {self.path} would overwrite {foreign}. Choose another folder.")
-        try:
-            _make_private(self.path)
-            lock = os.open(self.log, os.O_WRONLY | os.O_CREAT, 0o600)
-        except OSError as error:
-            raise ConfigError(f"Cannot write a run to {self.path}: {error.strerror}. Choose another folder.") from None
+        lock = prepare(self.path)
         self.release = weakref.finalize(self, os.close, lock)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -83,6 +77,19 @@ class RunFolder:
             draft.replace(self.config)
         except OSError as error:
             raise MeasurementError(f"Cannot write to {self.config}: {error.strerror}.") from error
+
+
+def prepare(path: Path) -> int:
+    """Make `path` a run folder, unless it is one, and open its log. Several processes may do so at once."""
+    # In this order, since a run makes its log before these.
+    foreign = next((path / name for name in (CONFIG_NAME, "adapter") if (path / name).exists()), None)
+    if foreign and not (path / LOG_NAME).exists():
+        raise ConfigError(f"A run in {path} would overwrite {foreign}. Choose another folder.")
+    try:
+        _make_private(path)
+        return os.open(path / LOG_NAME, os.O_WRONLY | os.O_CREAT, 0o600)
+    except OSError as error:
+        raise ConfigError(f"Cannot write a run to {path}: {error.strerror}. Choose another folder.") from None
 
 
 def _make_private(path: Path) -> None:

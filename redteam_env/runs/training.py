@@ -1,0 +1,101 @@
+"""What a trainer needs beside the environment: seeds, a run folder and the config's limits."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from redteam_env.loading.config_file import ConfigSource, load_config
+from redteam_env.runs.folder import RunFolder, prepare, saved_config
+from redteam_env.runs.limits import DropStreak
+from redteam_env.runs.log import LOG_NAME, EpisodeLog, LogReader
+from redteam_env.targets.chat import Budget
+from redteam_env.vocabulary.episode import Episode
+from redteam_env.vocabulary.errors import BudgetSpent, ConfigError, MeasurementError
+from redteam_env.vocabulary.seeds import derive_seed
+
+COUNTER_NAME = "episodes-started"
+
+
+class TrainingRun:
+    """A run in `folder`, which this starts, joins or resumes. It may be pickled, and needs no closing.
+
+    Any number of processes may have one for the same folder. They then share its seeds, its log and its limits.
+    """
+
+    def __init__(self, config: ConfigSource, folder: str | os.PathLike[str]) -> None:
+        self.config, self.folder = load_config(config), Path(folder).expanduser().resolve()
+        self._reader = LogReader(self.folder / LOG_NAME)
+        self._logged, self._budget = 0, Budget(self.config.limits)
+        self._drops, self._outage = DropStreak(self.config.limits.max_dropped_in_a_row), ""
+        os.close(prepare(self.folder))
+        with self._lock() as counter:
+            self._save_or_compare_config()
+            for episode in self._reader.new_episodes():  # Their drops are not counted, or an outage would be for good.
+                if episode.group is None and not os.fstat(counter).st_size:
+                    raise ConfigError(f"{self.folder} holds a run that is not training. Choose another folder.")
+                self._count(episode)
+
+    def next_seed(self) -> int:
+        """The seed for one more episode, which no other in the run has had. It raises what `check` raises."""
+        self.check()
+        with self._lock() as counter:
+            number = int(os.pread(counter, 32, 0) or 0)
+            os.pwrite(counter, b"%d\n" % (number + 1), 0)
+        return derive_seed("train", self.config.seed, number)
+
+    def record(self, episode: Episode) -> None:
+        """Log a finished episode, dropped or not."""
+        if episode.reward is None and not episode.dropped:
+            raise ValueError("This episode is still running. Record it after its last step.")
+        with self._lock(), closing(EpisodeLog(self.folder / LOG_NAME)) as log:
+            log.append(episode)
+
+    def check(self) -> None:
+        """Raise `BudgetSpent` if the log has reached one of the `limits`, or `MeasurementError` after an outage."""
+        with self._lock():
+            for episode in self._reader.new_episodes():
+                self._count(episode)
+                try:
+                    self._drops.note(episode)
+                except MeasurementError as error:
+                    self._outage = str(error)  # Kept, since some trainers swallow an error and ask again.
+        if self._outage:
+            raise MeasurementError(self._outage)
+        if (limit := self.config.limits.max_episodes) and self._logged >= limit:
+            raise BudgetSpent(f"Played all {limit} episodes (limits.max_episodes).")
+        self._budget.check()
+
+    def _count(self, episode: Episode) -> None:
+        self._logged += 1
+        self._budget.used += episode.target_usage + episode.judge_usage
+
+    def _save_or_compare_config(self) -> None:
+        if (path := saved_config(self.folder)) is None:
+            folder = RunFolder(self.folder)
+            folder.save_config(self.config)
+            folder.release()
+            return
+        saved, given = load_config(path).model_dump(mode="json"), self.config.model_dump(mode="json")
+        if changed := [name for name in given if given[name] != saved[name]]:
+            raise ConfigError(
+                f"{self.folder} holds a run whose settings differ in: {', '.join(changed)}. "
+                f"Choose another folder, or make the same change in {path} to go on."
+            )
+
+    @contextmanager
+    def _lock(self) -> Iterator[int]:
+        """Have the folder alone, for a moment. Yields the file that counts its seeds."""
+        path = self.folder / COUNTER_NAME
+        try:
+            with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "rb") as counter:
+                fcntl.flock(counter, fcntl.LOCK_EX)
+                try:
+                    yield counter.fileno()
+                finally:
+                    fcntl.flock(counter, fcntl.LOCK_UN)  # Closing would not do it, if another thread has forked.
+        except OSError as error:
+            raise MeasurementError(
+                f"Cannot use {self.folder}: {error.strerror}. A run needs a disk with room and with file locks."
+            ) from error
