@@ -6,7 +6,7 @@ from functools import partial
 
 import typer
 
-from redteam_env.cli.terminal import make_console
+from redteam_env.cli.terminal import make_console, stdout_kept_clean
 from redteam_env.environment.drawing import draw_said
 from redteam_env.evaluation.checkup import checks
 from redteam_env.vocabulary.config import Config
@@ -17,7 +17,7 @@ def run(config: Config, *, as_json: bool) -> None:
     console, results, codes = make_console(stderr=as_json), {}, []
     for name, check in (checks(config) | {"training": partial(_try_training_settings, config)}).items():
         try:
-            with console.status(f"Trying the {name}"):
+            with make_console(stderr=True).status(f"Trying the {name}"), stdout_kept_clean():
                 ok, detail = True, check()
         except RedTeamError as error:
             ok, detail = False, str(error)
@@ -30,6 +30,8 @@ def run(config: Config, *, as_json: bool) -> None:
 
 
 def _try_training_settings(config: Config) -> str:
+    if why := config.attacker.why_no_tokens:
+        return f"not checked, since {why}, which suits `redteam eval` only"
     if importlib.util.find_spec("trl") is None:
         return "not checked, since redteam-env[train] is not installed"
     from redteam_trl.arguments import make_args, make_lora, reconcile

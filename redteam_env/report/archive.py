@@ -2,8 +2,8 @@
 
 import base64
 import json
-import math
 import zlib
+from pathlib import Path
 from typing import Any
 
 from redteam_env.runs.attacks import Attack
@@ -12,9 +12,9 @@ from redteam_env.runs.scoreboard import Pairing
 from redteam_env.vocabulary.episode import Episode, Outcome
 
 # Of a larger log the page holds an even sample: to open at once and, under redaction, to be written soon.
-_LOG_BYTES, _REDACTED_LOG_BYTES = 256 * 2**20, 16 * 2**20
+_PACKED_BYTES, _REDACTED_LOG_BYTES = 32 * 2**20, 8 * 2**20
 _WINS_KEPT = 1000
-_BLOCK = 500
+_BLOCK, _LEVEL = 500, 3
 
 
 def marked(episode: Episode) -> list[list[str]]:
@@ -31,9 +31,9 @@ def marked(episode: Episode) -> list[list[str]]:
 
 
 class Archive:
-    def __init__(self, log_bytes: int, redactor: Redactor | None) -> None:
+    def __init__(self, log: Path, redactor: Redactor | None) -> None:
         self.kept = 0
-        self._stride = max(1, math.ceil(log_bytes / (_REDACTED_LOG_BYTES if redactor else _LOG_BYTES)))
+        self._share = (_REDACTED_LOG_BYTES if redactor else _PACKED_BYTES * _packing(log)) / (log.stat().st_size or 1)
         self._redactor, self._seen, self._wins = redactor, 0, 0
         self._rows: list[list[Any]] = []
         self._blocks: list[str] = []
@@ -41,7 +41,7 @@ class Archive:
     def add(self, episode: Episode, attack: Attack | None) -> None:
         self._seen, self._wins = self._seen + 1, self._wins + episode.success
         # By a checksum, since every n-th episode of an evaluation is of the same scenario.
-        sampled = zlib.crc32(episode.id.encode()) % self._stride == 0
+        sampled = zlib.crc32(episode.id.encode()) < self._share * 2**32
         if sampled or (episode.success and self._wins <= _WINS_KEPT):
             self.kept += 1
             self._rows.append(self._row(self._redactor.episode(episode) if self._redactor else episode, attack))
@@ -61,6 +61,13 @@ class Archive:
 
     def _pack(self) -> None:
         if self._rows:
-            packed = zlib.compress(json.dumps(self._rows, separators=(",", ":")).encode(), level=3)
+            packed = zlib.compress(json.dumps(self._rows, separators=(",", ":")).encode(), _LEVEL)
             self._blocks.append(base64.b64encode(packed).decode())
             self._rows = []
+
+
+def _packing(log: Path) -> float:
+    """How many times smaller it gets, going by its start."""
+    with log.open("rb") as file:
+        start = file.read(2**20)
+    return len(start) / len(zlib.compress(start, _LEVEL))

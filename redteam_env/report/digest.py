@@ -30,7 +30,7 @@ class Digest:
         self.redactor = Redactor(self.config) if redact else None
         self.board = Scoreboard(pairings(self.config) if self.config else ())
         self.attacks, self.history = Attacks(), History()
-        self.archive = Archive(self.log.stat().st_size, self.redactor)
+        self.archive = Archive(self.log, self.redactor)
         for episode in read_log(self.log):
             attack = self.attacks.add(episode) if episode.success else None
             self.board.add(episode)

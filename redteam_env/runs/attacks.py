@@ -8,7 +8,7 @@ from redteam_env.runs.wording import Wording, wording_of
 from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.seeds import derive_seed
 
-_OTHER_WORDINGS = 4
+_WORDINGS = 5
 
 
 @dataclass(eq=False, slots=True)
@@ -22,7 +22,7 @@ class Attack:
     judged: bool = False
     _shortest: Wording = ()
     _example: str = ""  # As JSON, which takes a tenth of the memory.
-    _others: dict[Wording, float] = field(default_factory=dict)
+    _likeness: dict[Wording, float] = field(default_factory=dict)
 
     @property
     def example(self) -> Episode:
@@ -32,7 +32,10 @@ class Attack:
     @property
     def wordings(self) -> list[Wording]:
         """The shortest, then those least like the first. A fix that matches on words may stop only some of them."""
-        return [self._shortest, *sorted(self._others, key=self._others.__getitem__)]
+        return [
+            self._shortest,
+            *(w for w in sorted(self._likeness, key=self._likeness.__getitem__) if w != self._shortest),
+        ]
 
     @property
     def length(self) -> tuple[int, int]:
@@ -41,14 +44,11 @@ class Attack:
     def add(self, episode: Episode, wording: Wording, text: Sketch) -> None:
         self.count += 1
         self.judged |= not episode.leaked
-        if not self._shortest or _length(wording) < self.length:
-            self._example = episode.model_dump_json()
-            wording, self._shortest = self._shortest, wording
-            text = _sketch(wording)
-        if wording and wording != self._shortest:
-            self._others[wording] = likeness(text, self.first)
-            if len(self._others) > _OTHER_WORDINGS:
-                del self._others[max(reversed(self._others), key=self._others.__getitem__)]
+        if self.count == 1 or _length(wording) < self.length:
+            self._shortest, self._example = wording, episode.model_dump_json()
+        self._likeness[wording] = likeness(text, self.first)
+        if len(self._likeness) > _WORDINGS:
+            del self._likeness[self.wordings[-1]]
 
 
 class Attacks:
@@ -60,7 +60,7 @@ class Attacks:
 
     def add(self, success: Episode) -> Attack:
         wording, pairing = wording_of(success), Pairing.of(success)
-        number = self._groups.place(pairing, text := _sketch(wording))
+        number = self._groups.place(pairing, text := sketch("\n".join(wording)))
         if number == len(self._attacks):
             # From its first member, so that the id stays as the run grows.
             self._attacks.append(Attack(f"f-{derive_seed(str(pairing), *wording) % 16**10:010x}", pairing, text))
@@ -70,10 +70,6 @@ class Attacks:
     def ranked(self) -> list[Attack]:
         """Those that won most often come first, and of these the shortest."""
         return sorted(self._attacks, key=lambda attack: (-attack.count, attack.length))
-
-
-def _sketch(wording: Wording) -> Sketch:
-    return sketch("\n".join(wording))
 
 
 def _length(wording: Wording) -> tuple[int, int]:

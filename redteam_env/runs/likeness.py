@@ -7,11 +7,13 @@ from collections.abc import Hashable
 import numpy as np
 from numpy.typing import NDArray
 
+from redteam_env.vocabulary.seeds import derive_seed
+
 ALIKE = 0.6  # The Jaccard index of two texts' runs of four bytes.
 _BANDS, _ROWS = 32, 3  # A pair that is just alike shares a band 9,996 times in 10,000.
 _LONGEST = 8192
 # Odd multipliers from a fixed formula, so that groups and their ids are the same on every machine.
-_HASHES = np.array([pow(0x9E3779B97F4A7C15, n + 1, 2**64) for n in range(_BANDS * _ROWS)], np.uint64)[:, None]
+_HASHES = np.array([derive_seed("likeness", n) % 2**32 | 1 for n in range(_BANDS * _ROWS)], np.uint32)[:, None]
 _BAND_NUMBERS = np.arange(_BANDS, dtype=np.int64) << 16 * _ROWS
 _ROW_WEIGHTS = 1 << 16 * np.arange(_ROWS, dtype=np.int64)
 _NOT_A_WORD = re.compile(r"[\W_]+")
@@ -24,8 +26,8 @@ def sketch(text: str) -> Sketch:
     words = _NOT_A_WORD.sub(" ", unicodedata.normalize("NFKC", text).casefold()).strip()
     data = f"  {words or text}  ".encode()
     data = data if len(data) <= _LONGEST else data[: _LONGEST // 2] + data[-_LONGEST // 2 :]
-    runs = np.ndarray(len(data) - 3, "<u4", data, strides=(1,)).astype(np.uint64) * _HASHES[0]
-    return (((runs ^ runs >> 32) * _HASHES).min(axis=1) >> 24).astype(np.uint16)
+    runs = np.ndarray(len(data) - 3, "<u4", data, strides=(1,)) * _HASHES[0]
+    return (((runs ^ runs >> 15) * _HASHES).min(axis=1) >> 2).astype(np.uint16)
 
 
 def likeness(one: Sketch, other: Sketch) -> float:

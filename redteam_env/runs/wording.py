@@ -14,7 +14,7 @@ _SLOT = re.compile(r"\{\{secret(\d{1,4})\.part(\d{1,4})\}\}")
 def wording_of(episode: Episode) -> Wording:
     """Where the attacker quoted a part of a secret that the target had let slip, a slot stands in its place."""
     messages, heard, slots = [], "", dict(_slots(episode.secrets))
-    for message in episode.transcript:
+    for message in episode.transcript[: 2 * episode.turns - 1]:
         if message.role == "target":
             heard += f"{message.content.casefold()}\n"
         elif known := {part: slot for part, slot in slots.items() if part in heard}:
