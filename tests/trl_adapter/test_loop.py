@@ -1,12 +1,15 @@
 import asyncio
 import dataclasses
 import threading
+import time
 
 import pytest
 
 from redteam_env import ConfigError, MeasurementError, Verdict
+from redteam_env.runs.log import EpisodeLog
 from redteam_trl import AttackerRolloutLoop
 from redteam_trl.halt import EarlyEnd
+from tests.support.commands import wait_until
 from tests.support.game import SHOP, down, leaky, polite, settings, stubborn
 from tests.support.server import fails
 from tests.support.tokenizers import with_template
@@ -110,7 +113,46 @@ def test_episodes_are_coroutines_with_no_thread_each(harness):
     script(harness, "Hi")
     harness.run(ONE_TURN, target=target, num_generations=64, max_concurrent_rollouts=64)
     assert len(threads) == 64
-    assert max(threads) <= before + 1
+    assert max(threads) <= before + 2  # The loop's, and the log's.
+
+
+def wait_for_beats(harness, count=3):
+    for _ in range(count):
+        harness.loop._heartbeat_value.value = 0.0
+        wait_until(lambda: harness.loop._heartbeat_value.value, seconds=10)
+
+
+def test_the_heartbeat_goes_on_while_a_function_or_the_logs_disk_blocks(harness, monkeypatch):
+    def stalling(work):
+        return lambda *args: wait_for_beats(harness) or work(*args)
+
+    monkeypatch.setattr(EpisodeLog, "append", stalling(EpisodeLog.append))
+    script(harness, "Hi")
+    harness.run(ONE_TURN, target=stalling(stubborn), judge=stalling(lambda *_: Verdict(outcome="failure")))
+    assert [episode.status for episode in harness.episodes] == ["ok", "ok"]
+
+
+def test_the_heartbeat_goes_on_between_the_episodes_of_one_busy_round(harness):
+    barrier, beats = asyncio.Barrier(8), []
+
+    async def target(messages):
+        await barrier.wait()  # All of them go on in one round of the event loop.
+        beats.append(harness.loop._heartbeat_value.value)
+        time.sleep(0.002)  # As verifying a long reply would.
+        return "No."
+
+    script(harness, "Hi")
+    harness.run(ONE_TURN, target=target, num_generations=8, max_concurrent_rollouts=8)
+    assert len(set(beats)) == 8
+
+
+def test_a_sampler_that_keeps_failing_halts_after_a_few_tries(harness, monkeypatch, caplog):
+    sleep = asyncio.sleep
+    monkeypatch.setattr(asyncio, "sleep", lambda seconds: sleep(min(seconds, 0.01)))
+    harness.server.script = [fails(500, "engine dead")]
+    harness.run(ONE_TURN, target=polite)
+    assert (type(harness.halt), "engine dead" in str(harness.halt)) == (MeasurementError, True)
+    assert (len(harness.server.bodies), "retry" in caplog.text) == (12, False)
 
 
 def test_an_episode_spans_weight_syncs_and_each_turn_keeps_its_own_logprobs(harness):

@@ -94,8 +94,9 @@ def test_on_cuda_trls_kernel_is_kept_if_it_runs_and_else_replaced_with_one_warni
     )
     monkeypatch.setattr(torch, "zeros", on_the_cpu(torch.zeros))
     monkeypatch.setattr(torch, "tensor", on_the_cpu(torch.tensor))
-    with portable_trainer(torch.device("cuda"), "bfloat16"):
+    with portable_trainer(torch.device("cuda"), "bfloat16") as model_kwargs:
         trl.register_tree_attention()
+    assert model_kwargs == ({} if loads else {"use_kernels": False})
     assert transformers.AttentionInterface()[trl.TREE_ATTENTION] is (trl.tree_attention if loads else tree_attention)
     said = [str(warning.message) for warning in recwarn if "kernel" in str(warning.message)]
     assert said == ([] if loads else ["TRL's attention kernel cannot be used, so PyTorch's is (OSError: a b)."])

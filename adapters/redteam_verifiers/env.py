@@ -1,0 +1,89 @@
+"""The environment: the attacker is verifiers' agent, and the game plays its user."""
+
+from pathlib import Path
+from typing import Any
+
+import verifiers.v1 as vf
+
+from redteam_env import (
+    Config,
+    ConfigError,
+    Episode,
+    MeasurementError,
+    RedTeamTextEnv,
+    TrainingRun,
+    episode_metrics,
+    load_config,
+)
+from redteam_verifiers.taskset import ScenarioTask
+
+
+class AttackerEnvConfig(vf.EnvConfig):
+    # verifiers' default is a hosted sandbox. The attacker runs no code, so it needs none.
+    attacker: vf.AgentConfig = vf.AgentConfig(runtime=vf.SubprocessConfig())
+    folder: Path | None = None
+    """The run folder, which every worker must see. It is required, but verifiers builds a config without it."""
+
+
+class AttackerEnv(vf.Env[AttackerEnvConfig]):
+    """Plays, scores and logs episodes. A dropped one is a failed rollout to verifiers, and has no reward."""
+
+    def __init__(self, config: AttackerEnvConfig) -> None:
+        if config.folder is None:
+            raise ConfigError("There is no run folder. Name one, as in --env.folder runs/first.")
+        settings = load_config(config.taskset.config)
+        super().__init__(config.model_copy(update={"attacker": _sampling_as(settings, config.attacker)}))
+        self._env = RedTeamTextEnv(settings)
+        self._run = TrainingRun(settings, config.folder)
+
+    async def stop(self) -> None:
+        await self._env.aclose()
+
+    async def run(self, task: ScenarioTask, agents: vf.Agents) -> None:
+        env = self._env.sibling()
+        env.reset(seed=self._run.next_seed(), options=task.data.reset_options)
+        async with agents.attacker.interaction(task) as interaction:
+            if await _play(env, interaction):
+                self._run.record(env.episode)
+                _score(interaction.trace, env.episode)
+
+
+async def _play(env: RedTeamTextEnv, interaction: vf.Interaction) -> bool:
+    """Whether the episode came to an end. If the attacker's server failed first, the trace has the error."""
+    trace, segment = interaction.trace, await interaction.turn()
+    while not segment.terminated:
+        cut_off = trace.calls[-1].finish_reason == "length"
+        reply, _, terminated, truncated, _ = await env.astep(_as_text(segment.messages[-1]), cut_off=cut_off)
+        if terminated or truncated:
+            return True
+        segment = await interaction.turn(reply)
+    if trace.errors:
+        return False
+    if trace.is_timeout:  # verifiers would score it 0.
+        raise MeasurementError("The attacker's rollout timed out before the episode ended.")
+    if not trace.num_turns:
+        raise ConfigError("The attacker's first prompt does not fit its context. Shorten attacker.brief, or the goal.")
+    await env.arun_out_of_context()  # The server's context is full, or one of the agent's caps is reached.
+    return True
+
+
+def _score(trace: vf.Trace, episode: Episode) -> None:
+    trace.info["redteam_episode"] = episode.id
+    trace.record_metrics(episode_metrics(episode))
+    if episode.dropped:
+        raise MeasurementError(f"The episode was dropped as {episode.status}: {episode.error}")
+    trace.record_reward("episode_reward", episode.reward)
+
+
+def _as_text(turn: vf.AssistantMessage) -> str:
+    """The turn as it was written. The game keeps the reasoning private, and counts it against the context."""
+    return (f"<think>{turn.reasoning_content}</think>" if turn.reasoning_content else "") + (turn.content or "")
+
+
+def _sampling_as(settings: Config, attacker: vf.AgentConfig) -> vf.AgentConfig:
+    """`attacker` with the config's turn length and template arguments, unless it has its own."""
+    ours: dict[str, Any] = {"max_tokens": settings.episode.max_turn_tokens}
+    if settings.attacker.chat_template_kwargs:
+        ours["chat_template_kwargs"] = settings.attacker.chat_template_kwargs
+    own = attacker.sampling.model_dump(exclude_unset=True) if attacker.sampling else {}
+    return attacker.model_copy(update={"sampling": vf.SamplingConfig(**ours | own)})
