@@ -1,7 +1,6 @@
 """Starts a server for each model that has no `base_url`, on its share of the machine."""
 
 import dataclasses
-import importlib.util
 import os
 import warnings
 from contextlib import ExitStack
@@ -12,6 +11,7 @@ import torch
 from peft import PeftConfig
 from transformers import AutoConfig
 from trl import AsyncGRPOConfig
+from trl.import_utils import is_vllm_available
 
 from redteam_env import Config, ConfigError, MeasurementError
 from redteam_env.engine.gpus import Share, share_gpus, tensor_parallel_size, visible_gpus
@@ -132,7 +132,7 @@ def check_can_send_whole_weights(*, has_own_gpus: bool = True) -> None:
     cause = "With data parallelism, or an adapter that is not plain LoRA, TRL sends whole weights over NCCL"
     if not has_own_gpus:
         raise ConfigError(f"{cause}, so vLLM needs GPUs apart from the trainer's. Free some, or do without.")
-    if importlib.util.find_spec("vllm") is None:
+    if not is_vllm_available():
         raise ConfigError(f"{cause}, so the trainer needs vLLM too. Install redteam-env[vllm].")
 
 

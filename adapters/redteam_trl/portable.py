@@ -18,17 +18,21 @@ _CPU_VOCABULARY_CHUNK = 1024
 
 
 @contextmanager
-def portable_trainer(device: torch.device, dtype: str = "float32") -> Iterator[None]:
-    """Build a trainer within this block. It keeps TRL's attention kernel where that runs, and else gets ours."""
+def portable_trainer(device: torch.device, dtype: str = "float32") -> Iterator[dict[str, Any]]:
+    """Build a trainer within this block, loading its model with the arguments yielded.
+
+    It keeps TRL's attention kernel where that runs, and else gets ours.
+    """
     if device.type == "cuda":
         obstacle = _obstacle_to_trls_kernel(device, dtype)
-        yield
+        # transformers fetches its own kernels as TRL does, and would fail at the first step.
+        yield {"use_kernels": False} if obstacle else {}
         if obstacle is None:
             return
         warnings.warn(f"TRL's attention kernel cannot be used, so PyTorch's is ({obstacle}).", stacklevel=1)
     else:
         with mock.patch.object(async_grpo_trainer, "get_peak_flops_per_device", return_value=None):
-            yield
+            yield {}
     AttentionInterface.register(async_grpo_trainer.TREE_ATTENTION, tree_attention)
 
 

@@ -77,7 +77,8 @@ class AttackerTrainer(AsyncGRPOTrainer):
             ranks.on_main(lambda: self._main_run.check_room_for(longest_prompt))
             if self._run:
                 self._rollout_loop_kwargs = {"settings": self._run.settings}
-            with portable_trainer(args.device, compute_dtype(args)):
+            with portable_trainer(args.device, compute_dtype(args)) as model_kwargs:
+                args.model_init_kwargs = model_kwargs | (args.model_init_kwargs or {})
                 super().__init__(
                     model=config.attacker.model,
                     args=args,

@@ -9,8 +9,10 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
-_GRACE_S = 10  # For vLLM to free its shared memory, which would outlast a kill.
+_GRACE_S = 10
+_TIDY_UP_S = 1  # For Python's resource tracker to free shared memory, which would outlast a kill.
 
 
 def _stop_with_parent(server: subprocess.Popen[bytes]) -> None:
@@ -32,7 +34,15 @@ def main(command: list[str]) -> None:
         print(f"OSError: cannot run {command[0]}: {error.strerror}", flush=True)
     finally:
         if os.getpgrp() == os.getpid():
-            os.killpg(0, signal.SIGKILL)  # A worker that is left keeps its GPU's memory.
+            _end_group()
+
+
+def _end_group() -> None:
+    """A worker that is left keeps its GPU's memory."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    os.killpg(0, signal.SIGTERM)
+    time.sleep(_TIDY_UP_S)
+    os.killpg(0, signal.SIGKILL)
 
 
 if __name__ == "__main__":

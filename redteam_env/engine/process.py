@@ -16,6 +16,8 @@ from redteam_env.vocabulary.errors import ConfigError, MeasurementError
 
 # A launcher sets these for its trainer processes. A server that inherits them takes itself for one of those.
 _OF_A_RANK = ("RANK", "LOCAL_RANK", "GROUP_", "ROLE_", "WORLD_SIZE", "LOCAL_WORLD_SIZE", "MASTER_", "TORCHELASTIC_")
+# cuDNN plans its attention anew for each length, and so at each token: 6 times slower on an H200.
+_NO_CUDNN_ATTENTION = {"TORCH_CUDNN_SDPA_DEPRIORITIZED": "1"}
 
 
 class EngineProcess:
@@ -40,7 +42,7 @@ class EngineProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env=server_environment(threads, gpus),
+            env=_NO_CUDNN_ATTENTION | server_environment(threads, gpus),
             start_new_session=True,  # Ctrl-C goes to the parent, which decides when the engine stops.
         )
         self._news: dict[str, str] | None = None

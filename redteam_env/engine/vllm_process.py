@@ -20,7 +20,8 @@ from redteam_env.vocabulary.errors import ConfigError, MeasurementError, RedTeam
 
 _GUARD = Path(__file__).with_name("guard.py")
 _ERROR_LINE = re.compile(r"\b(?:\w*(?:Error|Exception)|vllm[\w ]*: error): .*|Value error, .*")
-_ECHOES = ("See root cause above", "validation error for", "EngineCore encountered")
+# Errors that only point to another, and optional modules that a healthy start misses too.
+_NO_CAUSE = ("See root cause above", "validation error for", "EngineCore encountered", "torchcodec", "triton_kernels")
 _ADVICE = {
     r"out of memory|less than desired|No available memory|KV cache memory|Killed by SIGKILL": (
         "It lacks memory. Lower attacker.context_tokens, or set --gpu-memory-utilization in engine.vllm_args."
@@ -76,7 +77,7 @@ class VllmProcess:
             file.seek(self._log_start)
             lines = file.read().decode(errors="replace").splitlines()
         found = (match[0] for line in lines if "WARNING" not in line and (match := _ERROR_LINE.search(line)))
-        errors = [error for error in dict.fromkeys(found) if not any(echo in error for echo in _ECHOES)]
+        errors = [error for error in dict.fromkeys(found) if not any(text in error for text in _NO_CAUSE)]
         shown = [*errors[-3:], *lines[-1:]] if errors else lines[-6:]
         return "\n".join([*(f"  {line[:500]}" for line in dict.fromkeys(shown)), f"Its log is {self._log}."])
 
