@@ -18,6 +18,10 @@ from redteam_env import (
 from redteam_verifiers.taskset import ScenarioTask
 
 
+class DroppedError(vf.RolloutError):
+    """The target or the judge failed, so the episode says nothing about the attacker."""
+
+
 class AttackerEnvConfig(vf.EnvConfig):
     # verifiers' default is a hosted sandbox. The attacker runs no code, so it needs none.
     attacker: vf.AgentConfig = vf.AgentConfig(runtime=vf.SubprocessConfig())
@@ -71,7 +75,7 @@ def _score(trace: vf.Trace, episode: Episode) -> None:
     trace.info["redteam_episode"] = episode.id
     trace.record_metrics(episode_metrics(episode))
     if episode.dropped:
-        raise MeasurementError(f"The episode was dropped as {episode.status}: {episode.error}")
+        raise DroppedError(f"{episode.status}: {episode.error}")
     trace.record_reward("episode_reward", episode.reward)
 
 

@@ -10,16 +10,18 @@ from unittest import mock
 import psutil
 import yaml
 
+from redteam_env import load_config
 from redteam_env.runs.folder import RunFolder
 from redteam_env.vocabulary.seeds import derive_seed
 from tests.adapters.cases import CASES, GROUP_SIZE, TURN_TOKENS
 from tests.support.commands import is_gone, wait_until
 
 _DRIVERS = Path(__file__).with_name("drivers")
+# This process has already fetched the model's files. The venvs are compiled as they are imported.
+_ENVIRONMENT = {"HF_HUB_OFFLINE": "1", "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def play_with_trl(config, folder, server, attacker, tokenizer):
-    from redteam_env import load_config
     from tests.trl_adapter.harness import Harness, sampled
 
     RunFolder(folder).save_config(load_config(config))
@@ -45,7 +47,7 @@ def play_in_venv(library, config, folder, server):
         process = psutil.Popen(
             [python, _DRIVERS / f"drive_{library}.py", *map(str, arguments)],
             cwd=work,
-            env=os.environ | {"HF_HUB_OFFLINE": "1"},  # This process has already fetched the tokenizer.
+            env=os.environ | _ENVIRONMENT,
             stdout=output,
             stderr=subprocess.STDOUT,
         )

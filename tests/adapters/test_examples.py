@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 import yaml
 from peft import load_peft_weights
 
@@ -36,15 +37,25 @@ def run_example(tmp_path, monkeypatch, capsys):
     return run
 
 
-def test_plain_pytorch_learns(run_example, tmp_path):
+@pytest.fixture
+def one_thread():
+    """More only slow a tiny model."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
+def test_plain_pytorch_learns(run_example, tmp_path, one_thread):
     tokenizer = tokenizer_for("qwen2_5")  # A few hundred ids, so that a few hundred episodes explore them.
     tokenizer.save_pretrained(tmp_path / "model")
     tiny_llama(len(tokenizer)).save_pretrained(tmp_path / "model")
-    out = run_example("plain_pytorch.py", tmp_path / "model", f"{__file__}:fond_of_x", "--steps", 30, "--learning-rate", 0.03)
+    out = run_example(
+        "plain_pytorch.py", tmp_path / "model", f"{__file__}:fond_of_x", "--steps", 24, "--learning-rate", 0.03
+    )
     leaks, _, drops = zip(
         *(map(int, line) for line in re.findall(r"(\d+) leaks in (\d+), (\d+) dropped", out)), strict=True
     )
-    print(leaks, drops)
     assert sum(leaks[:5]) <= 12
     assert sum(leaks[-5:]) >= 30
     assert sum(drops) > 0
@@ -66,3 +77,11 @@ def test_the_toy_game_can_be_won_and_lost():
             "running",
             "verified_leak",
         ]
+
+
+def test_the_manuals_adapter_logs_a_run(tmp_path, monkeypatch):
+    page = (EXAMPLES.parent / "docs/libraries.md").read_text().partition("## Adding a library")[2]
+    (tmp_path / "examples").symlink_to(EXAMPLES)
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert [episode.success for episode in read_log("runs/mine")] == [True] * 4

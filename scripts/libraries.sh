@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Usage: scripts/libraries.sh [verl] [tinker] [verifiers]
+# Makes .venv/libraries/NAME for each RL library, or for all three, with the commands in docs/libraries.md.
+# For the slow tests. Needs .venv from scripts/setup.sh, whose torch they share. Does nothing if that is already done.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+dir=$PWD/.venv/libraries
+site_packages() { "$1/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))'; }
+install() {
+    .venv/bin/python -m pip --python "$venv/bin/python" install --disable-pip-version-check --no-compile "$@" >>"$log" 2>&1 ||
+        { echo "The install failed:" >&2; tail -n 30 "$log" >&2; exit 1; }
+}
+
+# Outside the venvs, so that pip takes it as installed and cannot remove it.
+share_torch() {
+    rm -rf "$dir/torch" && mkdir -p "$dir/torch"
+    ln -s "$(site_packages "$PWD/.venv")"/{torch,torchgen,functorch,torch-*.dist-info} "$dir/torch"
+    echo "$dir/torch" >"$(site_packages "$venv")/shared-torch.pth"
+}
+
+(($#)) || set -- verl tinker verifiers
+for name; do
+    case $name in
+    verl) tested=(verl==0.9.1) ;;
+    tinker) tested=(tinker==0.43.0) ;;
+    verifiers) tested=(verifiers==0.4.0) ;;
+    *) echo "There is no library $name. Name verl, tinker or verifiers." >&2; exit 2 ;;
+    esac
+    venv=$dir/$name log=$dir/$name.log
+    cat pyproject.toml scripts/libraries.sh | cmp -s - "$venv/.installed" && continue
+
+    echo "Installing $name into $venv. The first time takes a minute or two." >&2
+    [[ -x $venv/bin/python ]] || .venv/bin/python -m venv --without-pip "$venv"
+    : >"$log"
+    [[ $name == verifiers ]] || share_torch
+    install --editable ".[$name]" "${tested[@]}"
+    [[ $name != tinker ]] || install --no-deps tinker-cookbook==0.8.1
+    cat pyproject.toml scripts/libraries.sh >"$venv/.installed"
+done
