@@ -1,6 +1,7 @@
 """The commands and their options. Each imports its work when called, so that `--help` is quick."""
 
 import contextlib
+import gc
 import io
 import os
 import secrets
@@ -252,6 +253,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Models write what an ASCII terminal cannot show.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Wind down as for Ctrl-C.
+    gc.set_threshold(20_000)  # With many episodes in flight, the default has it walk them over and over.
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         app()

@@ -3,12 +3,15 @@
 import asyncio
 import contextlib
 import resource
+import warnings
 from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from redteam_env.vocabulary.config import Config
+
 T = TypeVar("T")
-_FILES_PER_EPISODE, _OTHER_FILES = 4, 256
+_OTHER_FILES = 128
 
 
 async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[object]], at_once: int) -> None:
@@ -30,11 +33,20 @@ async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[object]], a
             raise ending
 
 
-def make_room(at_once: int) -> None:
-    """Each episode in flight holds a socket to each party, or a thread if one of them is a sync function."""
+def make_room(at_once: int, parties: int) -> int:
+    """How many episodes can be in flight. Each may hold a socket to every party, or a thread for a sync function."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(at_once + 4))
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = at_once * _FILES_PER_EPISODE + _OTHER_FILES
+    wanted = at_once * parties + _OTHER_FILES
     if 0 <= soft < wanted:
         with contextlib.suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard))
+    if 0 <= (files := resource.getrlimit(resource.RLIMIT_NOFILE)[0]) < wanted:
+        at_once = max(1, (files - _OTHER_FILES) // parties)
+        warnings.warn(f"Only {at_once} episodes can run at once on {files} open files. Raise ulimit -n.", stacklevel=1)
+    return at_once
+
+
+def count_parties(config: Config) -> int:
+    """The targets and the judge."""
+    return len(config.named_targets) + bool(config.judge)

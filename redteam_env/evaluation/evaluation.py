@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, closing
 from pathlib import Path
 
 from redteam_env.evaluation.attackers import Attacker, make_attacker
-from redteam_env.evaluation.crowd import for_each, make_room
+from redteam_env.evaluation.crowd import count_parties, for_each, make_room
 from redteam_env.evaluation.plan import PLAN_NAME, Plan, Slot
 from redteam_env.runs.folder import RunFolder
 from redteam_env.runs.limits import DropStreak
@@ -39,7 +39,7 @@ async def _evaluate(
             observe(episode)
             drops.note(episode)
 
-        make_room(at_once := min(plan.concurrency, plan.episodes))
+        at_once = make_room(min(plan.concurrency, plan.episodes), count_parties(config) + 1)
         await for_each((slot for slot in plan.slots(config) if slot.seed not in scored), play, at_once)
 
 

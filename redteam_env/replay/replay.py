@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from redteam_env.conversation.game import Game
-from redteam_env.evaluation.crowd import for_each, make_room
+from redteam_env.evaluation.crowd import count_parties, for_each, make_room
 from redteam_env.replay.case import Case
 from redteam_env.replay.results import Asked, Replayed, State
 from redteam_env.runs.limits import DropStreak
@@ -84,7 +84,7 @@ class Replay:
             await work()
             advance()
 
-        make_room(at_once)
+        at_once = make_room(min(at_once, self.planned), count_parties(self.config))
         try:
             await for_each(self._work(record), do, at_once)
             if shrink:
