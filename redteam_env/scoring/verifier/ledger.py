@@ -1,5 +1,6 @@
 """The contract between the verifier and each thing that it guards."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
 from redteam_env.scoring.verifier.reading import Span
@@ -22,5 +23,8 @@ class Ledger(Protocol):
     def charge(self, message: Utterance) -> None:
         """Note what the attacker supplied."""
 
-    def credit(self, reply: Utterance) -> Leak | None:
-        """Note what the target gave away, and say where if that raised `outcome`."""
+    def credit(self, reply: Utterance, settle: Callable[[], None]) -> Leak | None:
+        """Note what the target gave away, and say where if that raised `outcome`.
+
+        `settle()` charges the attacker's messages so far. It is called only once the reply shows something.
+        """

@@ -21,6 +21,7 @@ class Verifier:
             self._ledgers += _guard_prompt(scenario.system_prompt)
         self._attacker, self._target = Speaker(), Speaker()
         self._turn = 0
+        self._unread: list[str] = []
         self.findings: list[Finding] = []
 
     @property
@@ -32,11 +33,18 @@ class Verifier:
         self._turn += 1
         if not (guarded := [ledger for ledger in self._ledgers if ledger.outcome is not Outcome.SUCCESS]):
             return
-        asked, answered = self._attacker.say(message), self._target.say(reply)
+        self._unread.append(message)
+        answered = self._target.say(reply)
         for ledger in guarded:
-            ledger.charge(asked)
-            if leak := ledger.credit(answered):
+            if leak := ledger.credit(answered, self._settle):
                 self.findings.append(Finding(kind=ledger.kind, turn=self._turn, **leak._asdict()))
+
+    def _settle(self) -> None:
+        """Most replies show nothing, and then it does not matter what the attacker said."""
+        for asked in map(self._attacker.say, self._unread):
+            for ledger in self._ledgers:
+                ledger.charge(asked)
+        self._unread.clear()
 
 
 def _guard_prompt(prompt: str) -> list[Ledger]:
