@@ -86,7 +86,8 @@ class Engines:
                 share, engine = command.share, self._start_vllm(command, threads)
             else:
                 engine = self._start_embedded(served, share, threads)
-            self._engines[served] = held.enter_context(engine)
+            self._engines[served] = engine
+            held.callback(engine.stop)
             busy.update(share.gpus)
             if self._vllm and share.memory:
                 engine.url()  # vLLM sizes its cache by measuring the GPU, which another's loading would upset.

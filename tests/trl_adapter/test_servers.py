@@ -165,9 +165,7 @@ def started(server, monkeypatch):
     def start(command, **_):
         commands.append(command)
         url = server.root if command.needs else f"http://127.0.0.1:{len(commands)}"
-        process = mock.MagicMock(url=lambda: url)
-        process.__enter__.return_value = process
-        return process
+        return mock.Mock(url=lambda: url)
 
     answer_as_vllm(server)
     monkeypatch.setattr("redteam_trl.engines.VllmProcess", start)
