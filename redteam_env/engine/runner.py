@@ -14,6 +14,7 @@ from transformers import PreTrainedModel
 
 from redteam_env.engine.attention import POOLED_ATTENTION, Layout, Pool, Run
 from redteam_env.engine.lora import Adapter, LoraLayers
+from redteam_env.engine.packing import pack_linears
 from redteam_env.engine.prefix_cache import PrefixCache
 from redteam_env.engine.sampling import Sampling, Token, sample
 from redteam_env.vocabulary.errors import ConfigError
@@ -75,7 +76,7 @@ class Runner:
         self.base = Adapter()
         self.lora = LoraLayers(model)
         self.tokens_computed = 0
-        self._switch_attention()
+        self._adapt_model()
         self._make_room(max(min_capacity, cache_bytes // self._pool.bytes_per_token()))
 
     @property
@@ -131,14 +132,15 @@ class Runner:
         self.cache, self._pool = PrefixCache(capacity), Pool(capacity)
 
     @torch.inference_mode()
-    def _switch_attention(self) -> None:
-        """Change to pooled attention, and refuse a model whose answers that changes, such as a recurrent one."""
+    def _adapt_model(self) -> None:
+        """Pool its attention and pack its weights. Refuse a model whose answers change, such as a recurrent one."""
         ids = list(range(10, 22))
         expected = self.model(torch.tensor([ids], device=self.model.device)).logits[0, -1].float().softmax(dim=-1)
         refusal = f"The embedded engine cannot run {type(self.model).__name__}. Serve it with vLLM and set base_url."
         self._make_room(len(ids))
         try:
             self.model.set_attn_implementation(POOLED_ATTENTION)
+            pack_linears(self.model)
             self._next_logits([Sequence(ids[:-1], 1, self.base)])
             found = self._next_logits([Sequence(ids, 1, self.base)])[0].float().softmax(dim=-1)
         except (AttributeError, RuntimeError, TypeError, ValueError) as error:
