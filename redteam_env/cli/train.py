@@ -61,16 +61,15 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
 
 def _assist(config: Config, *, resume: bool) -> None:
     """Train as one of a launcher's further processes. The first chooses the folder, and speaks for all."""
-    with needs_training_extra():
-        from redteam_trl.ranks import is_shared
-
     warnings.simplefilter("ignore")
-    try:
-        with stdout_kept_clean():
+    with stdout_kept_clean():
+        with needs_training_extra():
+            from redteam_trl.ranks import is_shared
+        try:
             _make_trainer(config).train(resume_from_checkpoint=resume)
-    except (KeyboardInterrupt, RedTeamError) as error:
-        if not is_shared(error):  # An exit with an error would have the launcher cut the first one's report short.
-            raise
+        except (KeyboardInterrupt, RedTeamError) as error:
+            if not is_shared(error):  # A failing exit would have the launcher cut the first one's report short.
+                raise
 
 
 def _choose_folder(config: Config, out: Path | None) -> Path:
