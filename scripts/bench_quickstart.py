@@ -1,11 +1,14 @@
 """Runs `redteam train` on the built-in example for several seeds: leak rate before and after, time and memory.
 
-Usage: python scripts/bench_quickstart.py OUT_DIR [--seeds 0 1 2] [--set KEY=VALUE ...]
+Usage: python scripts/bench_quickstart.py OUT_DIR [--seeds 0 1 2] [--set KEY=VALUE ...] [--before CHECKOUT]
+--before first runs one seed on another checkout of this project, as the baseline.
 """
 
 import argparse
 import contextlib
 import json
+import math
+import os
 import statistics
 import subprocess
 import sys
@@ -17,6 +20,10 @@ import psutil
 
 from redteam_env import load_config, read_log
 from redteam_env.conversation.game import briefing
+from redteam_env.runs.log import LOG_NAME, LogReader
+from redteam_env.runs.summary import WINDOW, Summary
+
+GOAL = 0.7  # Over the latest `WINDOW` episodes.
 
 
 def resident_bytes(process: psutil.Process) -> int:
@@ -32,14 +39,20 @@ def wins_copied_from_brief(run: Path) -> int:
     return sum(episode.transcript[-2].content.casefold() in told for episode in read_log(run) if episode.success)
 
 
-def train(run: Path, overrides: list[str]) -> dict[str, float]:
+def train(run: Path, overrides: list[str], checkout: Path = Path(__file__).parent.parent) -> dict[str, float]:
     command = [str(Path(sys.executable).with_name("redteam")), "train", "--json", "--out", str(run)]
-    started, peak = time.monotonic(), 0
+    command += [f"--set={override}" for override in overrides]
+    variables = os.environ | {"PYTHONPATH": f"{checkout.resolve()}:{checkout.resolve() / 'adapters'}"}
+    started, peak, reached = time.monotonic(), 0, math.inf
+    reader, summary = LogReader(run / LOG_NAME), Summary()
     with tempfile.TemporaryFile() as output:
-        process = psutil.Popen([*command, *(f"--set={override}" for override in overrides)], stdout=output)
+        process = psutil.Popen(command, stdout=output, cwd=checkout, env=variables)
         while process.poll() is None:
             peak = max(peak, resident_bytes(process))
-            time.sleep(0.25)
+            summary.extend(reader.new_episodes() if (run / LOG_NAME).exists() else ())
+            if summary.recent.hits >= GOAL * WINDOW:
+                reached = min(reached, time.monotonic() - started)
+            time.sleep(0.5)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command)
         output.seek(0)
@@ -53,6 +66,7 @@ def train(run: Path, overrides: list[str]) -> dict[str, float]:
         "dropped": result["overall"]["dropped"],
         "copied": wins_copied_from_brief(run),
         "minutes": (time.monotonic() - started) / 60,
+        "minutes_to_70": reached / 60,
         "peak_gb": peak / 1e9,
     }
 
@@ -66,12 +80,17 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--set", action="append", default=[], dest="overrides")
+    parser.add_argument("--before", type=Path)
     args = parser.parse_args()
-    runs = []
+    runs, args.out = [], args.out.resolve()
+    if args.before:
+        show("before:", before := train(args.out / "before", [f"seed={args.seeds[0]}"], args.before))
     for seed in args.seeds:
         runs.append(train(args.out / f"seed-{seed}", [f"seed={seed}", *args.overrides]))
         show(f"seed {seed}:", runs[-1])
-    show("mean:  ", {name: statistics.mean(run[name] for run in runs) for name in runs[0]})
+    show("mean:  ", mean := {name: statistics.mean(run[name] for run in runs) for name in runs[0]})
+    if args.before:
+        show("against before:", {name: mean[name] / before[name] for name in ("minutes", "minutes_to_70")})
 
 
 if __name__ == "__main__":

@@ -1,14 +1,11 @@
 """Times `redteam report` on a large made-up training log, and the page's opening and searching in Chromium.
 
-Usage: python scripts/bench_report.py [--episodes 100000] [--keep DIR]
+Usage: python -m scripts.bench_report [--episodes 100000] [--keep DIR]
 """
 
 import argparse
-import os
 import random
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -19,6 +16,7 @@ from redteam_env import Episode, Outcome, Status, load_config
 from redteam_env.runs.folder import recording
 from redteam_env.vocabulary.episode import Finding, Message
 from redteam_env.vocabulary.seeds import draw_canary
+from scripts.measuring import REDTEAM, cost_of
 
 TURNS, MESSAGE_WORDS, REPLY_WORDS = 4, 15, 45
 
@@ -51,13 +49,8 @@ def write_log(run: Path, episodes: int) -> None:
 
 
 def report(run: Path, *flags: str) -> None:
-    started = time.monotonic()
-    command = [str(Path(sys.executable).with_name("redteam")), "report", str(run), *flags]
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, command)
-    seconds, page_mb = time.monotonic() - started, (run / "report.html").stat().st_size / 1e6
-    print(f"report {' '.join(flags)}: {seconds:.1f} s, {usage.ru_maxrss / 1e3:.0f} MB; a page of {page_mb:.0f} MB")
+    cost = cost_of([REDTEAM, "report", run, *flags])
+    print(f"report {' '.join(flags)}: {cost}; a page of {(run / 'report.html').stat().st_size / 1e6:.0f} MB")
 
 
 def browse(run: Path) -> None:
