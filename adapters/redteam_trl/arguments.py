@@ -46,6 +46,8 @@ def make_args(config: Config) -> AsyncGRPOConfig:
         "save_steps": 25,
         "save_total_limit": 2,
     }
+    if config.attacker.temperature:
+        defaults["temperature"] = config.attacker.temperature
     return _build(AsyncGRPOConfig, "train", defaults, config.train)
 
 
@@ -72,7 +74,7 @@ def reconcile(config: Config, args: AsyncGRPOConfig, *, stated: dict[str, Any] |
     ):
         args.max_steps = DEFAULT_MAX_STEPS  # TRL's three epochs would be three groups of one scenario.
     if args.bf16 and not has_fast_bf16(args.device):
-        warnings.warn("This hardware only emulates bfloat16, several times slower. Set bf16=False.", stacklevel=3)
+        warnings.warn("On this hardware bfloat16 is slower than float32. Set bf16=False.", stacklevel=3)
     return config
 
 

@@ -3,7 +3,8 @@
 import dataclasses
 import os
 import warnings
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,7 @@ class Engines:
         self._gpus = visible_gpus(torch.cuda.device_count())
         self._stated = Parallelism.stated_in(config.engine.vllm_args)
         self._engines: dict[_Served, Engine] = {}
+        self._threads = torch.get_num_threads()
         endpoints = filter(None, [*config.named_targets.values(), config.judge])
         models = dict.fromkeys(str(endpoint.model) for endpoint in endpoints if endpoint.is_local)
         if models or config.attacker.is_local:
@@ -64,6 +66,19 @@ class Engines:
         for engine in self._engines.values():
             if not engine.alive:
                 raise MeasurementError(f"{engine.name} died. Is the machine out of memory?\n{engine.last_words()}")
+
+    @contextmanager
+    def lending_threads(self) -> Iterator[None]:
+        """While the trainer waits in this block, an embedded engine that it shares the CPU with has all of it."""
+        engine = next(iter(self._engines.values()), None)
+        if self._gpus or len(self._engines) > 1 or not isinstance(engine, EngineProcess):
+            yield
+            return
+        engine.use_threads(self._threads)
+        try:
+            yield
+        finally:
+            engine.use_threads(max(1, self._threads // 2))
 
     def _attacker(self, lora: PeftConfig) -> _Served:
         needs = training_needs(self._args, lora)

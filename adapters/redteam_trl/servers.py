@@ -29,9 +29,9 @@ class Servers:
         self._pulse = Pulse(theirs) if theirs else None
         if theirs:  # First, since there is no use in starting the others if it will not do.
             self._check(theirs, config.attacker.model)
-        self._engines = Engines(config, args, lora, folder, held)
+        self.engines = Engines(config, args, lora, folder, held)
         if not theirs:
-            self._check(self._engines.attacker_url(), config.attacker.model)
+            self._check(self.engines.attacker_url(), config.attacker.model)
         self.config = self._connect(config)
 
     def adapters(self) -> list[str]:
@@ -39,7 +39,7 @@ class Servers:
         return [card["id"] for card in self._server.models if card.get("parent")]
 
     def check_alive(self) -> None:
-        self._engines.check_alive()
+        self.engines.check_alive()
         if self._pulse:
             self._pulse.check()
 
@@ -66,7 +66,7 @@ class Servers:
 
     def _connected(self, endpoint: EndpointConfig) -> EndpointConfig:
         if endpoint.is_local:
-            endpoint = updated(endpoint, "base_url", f"{self._engines.url(str(endpoint.model))}/v1")
+            endpoint = updated(endpoint, "base_url", f"{self.engines.url(str(endpoint.model))}/v1")
         if endpoint.base_url != f"{self._args.vllm_server_base_url}/v1":
             return endpoint
         if self._needs.lora_rank is None:

@@ -124,9 +124,13 @@ class AttackerTrainer(AsyncGRPOTrainer):
         if self._run:
             self._rollout_dataset.poll_interval_s = _HEALTH_EVERY_S
 
+        def wait_for(batches: Iterator[Any]) -> Any:
+            with self._main_run.servers.engines.lending_threads():
+                return next(batches)
+
         def fetch(batches: Iterator[Any]) -> Any:
             # The main rank waits here for rollouts, so this is where it learns that the run is over.
-            return dispatch(iter([self._ranks.on_main(lambda: next(batches))]))
+            return dispatch(iter([self._ranks.on_main(lambda: wait_for(batches))]))
 
         loader._fetch_batches = fetch
         return loader

@@ -1,20 +1,22 @@
-"""The child's side of `EngineProcess`: settings in on the command line, one line of JSON out."""
+"""The child's side of `EngineProcess`: settings on the command line, thread counts in, one line of JSON out."""
 
 import json
 import os
 import sys
 import threading
 
+from redteam_env.engine import threads
 from redteam_env.vocabulary.errors import ConfigError
 
 
-def _exit_with_parent() -> None:
-    os.read(0, 1)  # Returns when the parent's end closes, even after `kill -9`.
+def _follow_parent() -> None:
+    while news := os.read(0, 4096):  # Empty once the parent's end closes, even after `kill -9`.
+        threads.wanted = int(news.split()[-1])
     os._exit(0)
 
 
 def main() -> None:
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_follow_parent, daemon=True).start()
     to_parent, sys.stdout = sys.stdout, sys.stderr
 
     def tell(**news: str) -> None:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
@@ -45,7 +46,10 @@ class _Bucket:
         # Padding repeats real entries: an unwritten slot could hold NaN, which no mask removes.
         offsets = torch.arange(queries, device=device).minimum(lengths[:, None] - 1)
         self.rows = starts[:, None] + offsets
-        self.slots = torch.tensor([r.path + r.path[:1] * (keys - len(r.path)) for r in runs], device=device)
+        slots = np.full((len(runs), keys), runs[0].path[0])
+        for row, run in zip(slots, runs, strict=True):
+            row[: len(run.path)] = run.path
+        self.slots = torch.from_numpy(slots).to(device)
         positions = (ends - lengths)[:, None] + offsets
         self._distance = (positions[:, :, None] - torch.arange(keys, device=device))[:, None]
         self._masks: dict[int | None, torch.Tensor] = {}

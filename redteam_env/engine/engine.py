@@ -44,6 +44,8 @@ class Engine:
     @classmethod
     def load(cls, name: str, *, dtype: str = "auto", max_model_len: int | None = None) -> Self:
         device = best_device()
+        # cuDNN plans its attention anew for each length, and so at each token: 6 times slower on an H200.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         try:
             tokenizer = AutoTokenizer.from_pretrained(name)
             model = AutoModelForCausalLM.from_pretrained(name, dtype=best_dtype(device) if dtype == "auto" else dtype)

@@ -1,5 +1,6 @@
 """Runs the engine as a child process that cannot outlive this one. Importing this loads no torch."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -16,8 +17,6 @@ from redteam_env.vocabulary.errors import ConfigError, MeasurementError
 
 # A launcher sets these for its trainer processes. A server that inherits them takes itself for one of those.
 _OF_A_RANK = ("RANK", "LOCAL_RANK", "GROUP_", "ROLE_", "WORLD_SIZE", "LOCAL_WORLD_SIZE", "MASTER_", "TORCHELASTIC_")
-# cuDNN plans its attention anew for each length, and so at each token: 6 times slower on an H200.
-_NO_CUDNN_ATTENTION = {"TORCH_CUDNN_SDPA_DEPRIORITIZED": "1"}
 
 
 class EngineProcess:
@@ -42,7 +41,7 @@ class EngineProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env=_NO_CUDNN_ATTENTION | server_environment(threads, gpus),
+            env=server_environment(threads, gpus),
             start_new_session=True,  # Ctrl-C goes to the parent, which decides when the engine stops.
         )
         self._news: dict[str, str] | None = None
@@ -60,6 +59,12 @@ class EngineProcess:
             raise MeasurementError(f"The embedded engine died while starting.\n{self.last_words()}")
         keep_loopback_off_proxies()
         return self._news["url"]
+
+    def use_threads(self, count: int) -> None:
+        """From its next forward pass on."""
+        assert self._process.stdin
+        with contextlib.suppress(OSError, ValueError):  # If it has died, `alive` says so.
+            os.write(self._process.stdin.fileno(), b"%d\n" % count)
 
     @property
     def alive(self) -> bool:

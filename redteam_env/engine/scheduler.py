@@ -5,6 +5,9 @@ import logging
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 
+import torch
+
+from redteam_env.engine import threads
 from redteam_env.engine.runner import Runner, Sequence
 
 _MAX_RUNNING = 128
@@ -52,13 +55,18 @@ class Scheduler:
 
     async def _step(self, thread: ThreadPoolExecutor) -> None:
         try:
-            await asyncio.get_running_loop().run_in_executor(thread, self._runner.step, self.running)
+            await asyncio.get_running_loop().run_in_executor(thread, self._forward)
         except Exception as error:
             logging.getLogger(__name__).exception("A forward pass failed")
             self._runner.cache.clear()  # It lists slots that were never written.
             for sequence in filter(self._is_awaited, self.running):
                 self._answers[sequence].set_exception(error)
             self.running = []
+
+    def _forward(self) -> None:
+        if threads.wanted and threads.wanted != torch.get_num_threads():
+            torch.set_num_threads(threads.wanted)  # It holds for the thread that calls it.
+        self._runner.step(self.running)
 
     def _is_awaited(self, sequence: Sequence) -> bool:
         return sequence in self._answers and not self._answers[sequence].done()

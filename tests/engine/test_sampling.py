@@ -40,9 +40,14 @@ def test_temperature_zero_is_greedy():
 
 @pytest.mark.parametrize(
     ("features", "dtype"),
-    [({"avx2": True}, torch.float32), ({"avx512_bf16": True}, torch.bfloat16), ({"amx_bf16": True}, torch.bfloat16)],
+    [
+        ({"avx2": True}, torch.float32),
+        ({"avx512_bf16": True, "cpu_name": "AMD EPYC"}, torch.bfloat16),
+        ({"avx512_bf16": True, "cpu_name": "Intel Xeon"}, torch.float32),
+        ({"avx512_bf16": True, "amx_bf16": True, "cpu_name": "Intel Xeon"}, torch.bfloat16),
+    ],
 )
-def test_bfloat16_is_used_only_where_the_cpu_has_it(features, dtype, monkeypatch):
-    assert isinstance(torch.cpu.get_capabilities()["architecture"], str)
+def test_bfloat16_is_used_only_where_it_is_faster(features, dtype, monkeypatch):
+    assert isinstance(torch.cpu.get_capabilities()["cpu_name"], str)
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
     assert best_dtype(torch.device("cpu")) == dtype

@@ -9,7 +9,7 @@ import trustme
 from aiohttp import web
 
 from redteam_env import ConfigError, load_config
-from redteam_env.engine.process import _keep_loopback_off_proxies
+from redteam_env.engine.process import keep_loopback_off_proxies
 from redteam_env.runs.folder import recording
 from tests.support.game import FIXED, SECRET, play, settings
 from tests.support.server import ScriptedServer, closed_url, fails
@@ -102,7 +102,7 @@ def test_the_usual_proxy_variables(proxy, monkeypatch):
 
 def test_the_embedded_engine_is_not_asked_for_through_a_proxy(proxy):
     with ScriptedServer() as engine:
-        _keep_loopback_off_proxies()
+        keep_loopback_off_proxies()
         requests.post(engine.url, json={})
         play(["Hi"], settings(target=engine.endpoint()))
         assert (len(proxy.bodies), len(engine.bodies)) == (0, 2)
