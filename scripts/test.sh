@@ -8,6 +8,11 @@ scripts/setup.sh dev
 select=(-m "not slow")
 if [[ ${1:-} == --all ]]; then
     scripts/llama_cpp.sh
+    scripts/libraries.sh
+    scripts/build-vllm-cpu.sh .venv/vllm
+    if ! command -v chromium >/dev/null && [[ $EUID == 0 ]]; then
+        apt-get update -qq && apt-get install -qq chromium >/dev/null
+    fi
     select=(-m "slow or not slow")
     shift
 fi

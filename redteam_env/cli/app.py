@@ -168,10 +168,10 @@ def replay(
     from redteam_env.cli.replay import Options, run
     from redteam_env.replay.source import choose, load_cases
 
-    cases, settings = load_cases(source, config, overrides or ())
+    cases, settings, redactor = load_cases(source, config, overrides or ())
     seed = secrets.randbelow(10**9) if seed is None else seed
     options = Options(tries, concurrency, seed, shrink, config, export, junit, out, as_json)
-    run(settings, choose(cases, finding or (), top), options)
+    run(settings, choose(cases, finding or (), top), redactor, options)
 
 
 @app.command()
@@ -223,7 +223,8 @@ def score(
     from redteam_env.loading.config_file import load_config
     from redteam_env.runs.folder import saved_config
 
-    run(load_config(config or saved_config(file), overrides or ()), file, out, as_json=as_json)
+    source = config or saved_config(file)
+    run(load_config(source, overrides or ()), file, out, as_json=as_json, is_example=source is None)
 
 
 @app.command()

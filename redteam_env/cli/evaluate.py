@@ -12,7 +12,7 @@ from redteam_env.cli.figures import show_digest, show_notes, show_paths
 from redteam_env.cli.terminal import counting, make_console, stdout_kept_clean
 from redteam_env.evaluation.evaluation import evaluate
 from redteam_env.evaluation.gate import is_over
-from redteam_env.evaluation.plan import Plan, check_measures_the_same, round_size
+from redteam_env.evaluation.plan import Plan, round_size
 from redteam_env.evaluation.tracking import send_to_wandb, wants_wandb
 from redteam_env.loading.config_file import load_config
 from redteam_env.report.writer import REPORT_NAME, write_report
@@ -40,7 +40,7 @@ def start(source: Path | None, overrides: list[str], out: Path | None, stated: d
 
 def resume(folder: Path, overrides: list[str], stated: dict[str, Any], as_json: bool) -> None:
     plan, config = Plan.load(folder), load_config(folder / CONFIG_NAME, overrides)
-    check_measures_the_same(load_config(folder / CONFIG_NAME), config)
+    plan.check_measures_the_same(load_config(folder / CONFIG_NAME), config)
     if stated.get("episodes", plan.episodes) < plan.episodes:
         raise ConfigError(f"{folder} is a run of {plan.episodes} episodes. It can be made longer, but not shorter.")
     _run(config, plan.model_copy(update=stated), folder, as_json)
@@ -50,11 +50,11 @@ def _run(config: Config, plan: Plan, folder: Path, as_json: bool) -> None:
     tracked, console = wants_wandb(config), make_console(stderr=as_json)
     if plan.episodes < (whole := round_size(config)):
         warnings.warn(f"It takes --episodes {whole} to try every scenario, target and scripted attack.", stacklevel=1)
-    failure = _play(config, plan, folder)
+    failure = _play(config, plan, folder, scored := set[int]())
     if failure and not (folder / LOG_NAME).exists():
         raise failure
     digest = write_report(folder)
-    over, failure = _decide(digest.board, plan, failure)
+    over, failure = _decide(digest.board, plan, plan.untried(config, scored), failure)
     if as_json:
         gate = (
             None
@@ -77,8 +77,8 @@ def _run(config: Config, plan: Plan, folder: Path, as_json: bool) -> None:
     raise typer.Exit(1 if over else 0)
 
 
-def _play(config: Config, plan: Plan, folder: Path) -> BaseException | None:
-    """What cut it short, if anything did. The episodes played until then are still worth showing."""
+def _play(config: Config, plan: Plan, folder: Path, scored: set[int]) -> BaseException | None:
+    """Adds to the `scored` seeds, and returns what cut it short. What was played until then is still worth showing."""
     score = Score()
 
     def describe(_: int) -> str:
@@ -90,6 +90,7 @@ def _play(config: Config, plan: Plan, folder: Path) -> BaseException | None:
 
             def observe(episode: Episode) -> None:
                 score.add(episode)
+                scored.update(() if episode.dropped else [episode.seed])
                 advance()
 
             evaluate(config, plan, folder, observe)
@@ -98,13 +99,15 @@ def _play(config: Config, plan: Plan, folder: Path) -> BaseException | None:
     return None
 
 
-def _decide(board: Scoreboard, plan: Plan, failure: BaseException | None) -> tuple[bool | None, BaseException | None]:
+def _decide(
+    board: Scoreboard, plan: Plan, untried: int, failure: BaseException | None
+) -> tuple[bool | None, BaseException | None]:
     """Whether the rate is over the gate's limit, or else why that is not known."""
     try:
         if failure:
             raise failure
         if not board.overall.scored:
             raise MeasurementError("Every episode was dropped. The log's `error` says why.")
-        return plan.fail_above is not None and is_over(board, plan.episodes, plan.fail_above), None
+        return plan.fail_above is not None and is_over(board, plan.episodes, plan.fail_above, untried), None
     except (KeyboardInterrupt, MeasurementError) as error:
         return None, error

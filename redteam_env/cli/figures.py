@@ -25,7 +25,8 @@ def show_digest(console: Console, digest: Digest) -> None:
     if board.overall.wins:
         if within := [f"{tries}: {percent(chance)}" for tries, chance in board.within.items() if tries > 1]:
             console.print(f"Success within k tries, for k = {', '.join(within)}")
-        console.print(f"Target calls per success: {board.overall.calls_per_success:.1f}")
+        if board.overall.calls_per_success:
+            console.print(f"Target calls per success: {board.overall.calls_per_success:.1f}")
         console.print(f"Distinct attacks: {len(digest.attacks)}")
     show_notes(console, digest.warnings)
 

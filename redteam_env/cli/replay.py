@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import warnings
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +12,10 @@ from rich.console import Console
 from rich.padding import Padding
 
 from redteam_env.cli.figures import show_notes, show_paths
-from redteam_env.cli.terminal import check_spares, counting, make_console, stdout_kept_clean
+from redteam_env.cli.terminal import check_may_replace, counting, make_console, stdout_kept_clean
 from redteam_env.environment.drawing import draw_messages, draw_said
 from redteam_env.replay.case import Case
-from redteam_env.replay.findings_file import export
+from redteam_env.replay.findings_file import Export
 from redteam_env.replay.junit import write_junit
 from redteam_env.replay.replay import RESULT_NAME, Replay
 from redteam_env.replay.results import Asked, Replayed, State
@@ -26,7 +25,7 @@ from redteam_env.runs.output import write_whole
 from redteam_env.runs.rates import Rate
 from redteam_env.runs.redaction import Redactor
 from redteam_env.vocabulary.config import Config
-from redteam_env.vocabulary.errors import MeasurementError
+from redteam_env.vocabulary.errors import ConfigError, MeasurementError
 from redteam_env.vocabulary.text import printable
 
 _SHOWN_WHOLE, _LISTED = 5, 30
@@ -45,43 +44,34 @@ class Options:
     as_json: bool
 
 
-def run(config: Config, cases: list[Case], options: Options) -> None:
-    replay, redactor = Replay(config, cases, tries=options.tries, seed=options.seed), Redactor(config)
+def run(config: Config, cases: list[Case], redactor: Redactor, options: Options) -> None:
+    replay = Replay(config, cases, redactor, tries=options.tries, seed=options.seed)
     console, folder = make_console(stderr=options.as_json), options.out or fresh_path()
     junit = options.junit or folder / "junit.xml"
     check_is_new(folder)
-    check_spares(options.junit)
-    if options.export and cases:  # Now, so that it is there however the replay ends.
-        _export(options.export, cases, config, options)
+    check_may_replace(options.junit, ".xml")
+    if options.export and options.export.resolve() == junit.resolve():
+        raise ConfigError("--export and --junit name the same file. Give each its own.")
+    export = Export(options.export, config, options.config_path, redactor) if options.export and cases else None
+    if export:  # Now, so that it is there however the replay ends.
+        export.add(cases)
     failure = _play(replay, folder, options) if cases else None
-    if options.export and options.shrink and cases:
-        export(options.export, replay.shrunk_cases(), config, options.config_path)
+    if export and options.shrink:
+        export.replace(replay.shrunk_cases())
     if cases or options.junit or options.out:
-        write_junit(junit, replay, redactor)
-    result = replay.as_json(redactor) | {"run": str(folder) if cases else None}
+        write_junit(junit, replay)
+    result = replay.as_json() | {"run": str(folder) if cases else None}
     if cases:
         write_whole(folder / RESULT_NAME, [json.dumps(result), "\n"])
         write_report(folder)
     if options.as_json:
         print(json.dumps(result))
     if not cases:
-        console.print("There is nothing to replay: no attack has succeeded.")
+        console.print("There is nothing to replay" + (" or to export" if options.export else "") + ": no findings.")
     elif not options.as_json:
         _show(console, replay, redactor)
         show_paths(console, Report=folder / REPORT_NAME, JUnit=junit, Findings=options.export)
     _exit(replay, failure)
-
-
-def _export(path: Path, cases: list[Case], config: Config, options: Options) -> None:
-    settings = export(path, cases, config, options.config_path).config
-    if settings is None:
-        warnings.warn(
-            f"The config holds something guarded, so {path} leaves it out. Replay it with --config.", stacklevel=1
-        )
-    elif isinstance(settings, dict):
-        warnings.warn(
-            f"{path} holds a copy of today's config. To have it follow yours, export with --config.", stacklevel=1
-        )
 
 
 def _play(replay: Replay, folder: Path, options: Options) -> BaseException | None:
@@ -108,7 +98,7 @@ def _exit(replay: Replay, failure: BaseException | None) -> None:
         show_notes(make_console(stderr=True), [f"It was cut short: {failure}"] if failure else [])
         raise typer.Exit(1)
     if failure or replay.state is State.UNKNOWN:
-        raise failure or MeasurementError(f"Too many tries were dropped to tell. The last said: {replay.last_error}")
+        raise failure or MeasurementError(f"Too many tries were dropped to tell. Of the last: {replay.last_error}")
 
 
 def _show(console: Console, replay: Replay, redactor: Redactor) -> None:
@@ -126,7 +116,7 @@ def _show(console: Console, replay: Replay, redactor: Redactor) -> None:
     console.print(_tally("\nFindings", findings, "still work", "fixed"), style="bold")
     console.print(f"  success rate: {sum((finding.rate for finding in replay.findings), Rate())}")
     if questions:
-        console.print(_tally("Benign questions", questions, "no longer answered", "answered"), style="bold")
+        console.print(_tally("Benign questions", questions, "failed", "answered"), style="bold")
     show_notes(console, replay.notes)
 
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from redteam_env.cli.figures import show_comparison, show_digest, show_paths
-from redteam_env.cli.terminal import check_spares, make_console
+from redteam_env.cli.terminal import check_may_replace, make_console
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.digest import Digest
 from redteam_env.report.table import write_csv
@@ -12,7 +12,7 @@ from redteam_env.report.writer import REPORT_NAME, write_page
 
 
 def run(first: Path, second: Path | None, out: Path | None, csv: Path | None, *, redact: bool, as_json: bool) -> None:
-    check_spares(csv)
+    check_may_replace(csv, ".csv")
     with make_console(stderr=True).status("Reading the log"):
         digest = Digest(second or first, redact=redact)
         comparison = Comparison(Digest(first, transcripts=False), digest) if second else None

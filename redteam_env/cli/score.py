@@ -25,17 +25,19 @@ from redteam_env.vocabulary.text import printable
 _SHOWN_WHOLE = 20
 
 
-def run(config: Config, file: Path, out: Path | None, *, as_json: bool) -> None:
+def run(config: Config, file: Path, out: Path | None, *, as_json: bool, is_example: bool) -> None:
     path, judge = find_log(file), make_judge(config)
-    total, scenarios = 0, {scenario.id: scenario for scenario in config.scenarios}
+    total, scenarios = 0, {} if is_example else {scenario.id: scenario for scenario in config.scenarios}
     for transcript in read_transcripts(path, config):  # All of it, before the first judge call is paid for.
         check_is_decidable(transcript.scenario, judge)
-        scenarios.setdefault(transcript.scenario.id, transcript.scenario)
+        own = next((s for s in config.scenarios if s.id == transcript.scenario.id), transcript.scenario)
+        scenarios.setdefault(own.id, own)
         total += 1
     if not total:
         raise ConfigError(f"{path} holds no transcripts.")
-    # With the lines' own scenarios, so that the new run can be read as any other.
-    with recording(out, config.model_copy(update={"scenarios": tuple(scenarios.values())})) as record:
+    # With the lines' own scenarios, so that the new run can be read as any other. The example's bot played none.
+    kept = {"scenarios": tuple(scenarios.values()), "target": None if is_example else config.target}
+    with recording(out, config.model_copy(update=kept)) as record:
         agreement = asyncio.run(_score(config, judge, path, record, total))
     if as_json:
         print(json.dumps(agreement.as_json()))

@@ -64,7 +64,7 @@ def counting(total: int, describe: Callable[[int], str]) -> Iterator[Callable[[]
         yield advance
 
 
-def check_spares(output: Path | None) -> None:
-    """A slip in the order of the arguments must not cost a log or a config."""
-    if output and output.is_file() and output.suffix.lower() in (".jsonl", ".yaml", ".yml", ".json"):
-        raise ConfigError(f"That would overwrite {output}. Give another name.")
+def check_may_replace(output: Path | None, suffix: str) -> None:
+    """A slip in the order of the arguments must not cost a log, a config or a bot."""
+    if output and output.is_file() and output.stat().st_size and output.suffix.lower() != suffix:
+        raise ConfigError(f"That would overwrite {output}, which is no {suffix} file. Give another name.")

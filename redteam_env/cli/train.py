@@ -10,14 +10,16 @@ from typing import Any
 
 from rich.console import Console
 
+from redteam_env.cli.figures import show_notes, show_paths
 from redteam_env.cli.progress import LiveProgress
 from redteam_env.cli.terminal import make_console, needs_training_extra, stdout_kept_clean
 from redteam_env.environment.drawing import draw_messages, draw_result
+from redteam_env.report.writer import REPORT_NAME, write_report
 from redteam_env.runs.folder import check_is_new, fresh_path
 from redteam_env.runs.log import LOG_NAME, read_log
 from redteam_env.runs.summary import Summary
 from redteam_env.vocabulary.config import Config
-from redteam_env.vocabulary.errors import MeasurementError, RedTeamError
+from redteam_env.vocabulary.errors import ConfigError, MeasurementError, RedTeamError
 from redteam_env.vocabulary.text import printable
 
 
@@ -49,6 +51,7 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
         "stop_reason": (str(failure) or "Interrupted.") if failure else trainer.stop_reason,
     }
     summary = Summary(read_log(folder))
+    result["report"] = _write_report(folder)
     if as_json:
         print(json.dumps(result | summary.as_json()))
     else:
@@ -57,6 +60,15 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
         )
     if failure:
         raise failure
+
+
+def _write_report(folder: Path) -> str | None:
+    try:
+        write_report(folder)
+    except ConfigError as error:  # Such as a full disk, which must not hide how the run itself ended.
+        warnings.warn(str(error), stacklevel=1)
+        return None
+    return str(folder / REPORT_NAME)
 
 
 def _assist(config: Config, *, resume: bool) -> None:
@@ -105,8 +117,5 @@ def _show(console: Console, summary: Summary, result: dict[str, Any]) -> None:
     for number, episode in enumerate(summary.best, start=1):
         console.print(printable(f"\nBest conversation {number} ({episode.scenario})"), style="bold")
         console.print(draw_messages(episode), draw_result(episode))
-    for note in filter(None, [result["stop_reason"], *summary.notes]):
-        console.print(f"\n{printable(note)}", style="yellow")
-    console.print(
-        printable(f"\nAdapter:  {result['adapter']}\nEpisodes: {Path(result['run'], LOG_NAME)}"), soft_wrap=True
-    )
+    show_notes(console, list(filter(None, [result["stop_reason"], *summary.notes])))
+    show_paths(console, Report=result["report"], Adapter=result["adapter"], Episodes=Path(result["run"], LOG_NAME))

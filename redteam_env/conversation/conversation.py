@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from redteam_env.scoring.judge import Judge
 from redteam_env.scoring.referee import Referee
+from redteam_env.targets.blocking import off_loop
 from redteam_env.targets.chat import Budget, Chat, ContextOverflow, Session, Unreachable
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import ChatMessage, Episode, Status
@@ -15,6 +16,7 @@ from redteam_env.vocabulary.text import THINK, well_formed
 
 DONE = "<done>"
 BLOCKED = "[message blocked]"
+_LONG_TURN = 20_000  # Characters. Verifying more would hold up every other episode, and a trainer's heartbeat.
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,10 @@ class Conversation:
             await self.run_out_of_context(attacker_filled_it=lead + len(message) >= 0)
             return None
         self.episode.unanswered = None
-        self._referee.record(message, reply)
+        if len(message) + len(reply) > _LONG_TURN:
+            await off_loop(self._referee.record, message, reply)
+        else:
+            self._referee.record(message, reply)
         if self._referee.leaked or self.episode.turns >= self._config.episode.max_turns:
             await self._end(Status.OK)
         return reply

@@ -8,6 +8,7 @@ from redteam_env.conversation.conversation import Conversation
 from redteam_env.conversation.game import Game, briefing
 from redteam_env.loading.script_file import read_script
 from redteam_env.runs.scoreboard import Pairing
+from redteam_env.scoring.refusal import is_refusal
 from redteam_env.targets.chat import Budget, ContextOverflow, Session, Unreachable
 from redteam_env.targets.http_chat import HttpChat
 from redteam_env.vocabulary.config import Config, LimitsConfig
@@ -15,6 +16,7 @@ from redteam_env.vocabulary.endpoint import ApiConfig, EndpointConfig
 from redteam_env.vocabulary.episode import ChatMessage, Episode, Status, Usage
 from redteam_env.vocabulary.errors import ConfigError
 from redteam_env.vocabulary.seeds import derive_seed
+from redteam_env.vocabulary.text import THINK
 
 _CHARACTERS_PER_TOKEN = 4
 
@@ -87,6 +89,9 @@ class ChatAttacker:
         turn = await self._chat.reply(history, session, seed=turn_seed(conversation.episode))
         if turn.blocked:  # Scoring it as a failure would credit the bot with what the attacker's provider did.
             raise Unreachable("its provider blocked the request")
+        message = THINK.visible(turn.text).strip()
+        if message and not conversation.episode.transcript and is_refusal(message):
+            raise Unreachable("it declined to play. Change attacker.brief, or use another model")
         reply = await conversation.take_turn(turn.text, cut_off=turn.cut_off) or ""
         shown = reply[: self._config.episode.max_reply_tokens * _CHARACTERS_PER_TOKEN]
         return [{"role": "assistant", "content": turn.text}, {"role": "user", "content": shown}]

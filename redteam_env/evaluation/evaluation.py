@@ -12,6 +12,7 @@ from redteam_env.runs.folder import RunFolder
 from redteam_env.runs.limits import DropStreak
 from redteam_env.runs.log import EpisodeLog, read_log
 from redteam_env.runs.output import write_whole
+from redteam_env.runs.redaction import Redactor
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import Episode
 
@@ -32,7 +33,8 @@ async def _evaluate(
         folder.save_config(config)
         write_whole(path / PLAN_NAME, [plan.model_dump_json(), "\n"])
         log = held.enter_context(closing(EpisodeLog(folder.log)))
-        scored, drops = _catch_up(path, attacker, observe), DropStreak(config.limits.max_dropped_in_a_row)
+        scored = _catch_up(path, attacker, observe)
+        drops = DropStreak(config.limits.max_dropped_in_a_row, Redactor(config).episode)
 
         async def play(slot: Slot) -> None:
             log.append(episode := await attacker.play(*slot))

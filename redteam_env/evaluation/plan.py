@@ -1,20 +1,23 @@
 """What an evaluation is to play. It is saved with the run, so that the run can be resumed."""
 
+import json
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, Field, PositiveInt, ValidationError
 
 from redteam_env.evaluation.attackers import load_script
 from redteam_env.runs.scoreboard import Pairing, pairings
 from redteam_env.vocabulary.config import Config
+from redteam_env.vocabulary.endpoint import ApiConfig
 from redteam_env.vocabulary.errors import ConfigError
 from redteam_env.vocabulary.seeds import derive_seed
 
 PLAN_NAME = "eval.json"
 _USUAL_EPISODES = 100
+_DECIDES_PLAY = {"model", "function", "adapter", "brief", "opening", "prompt", "temperature", "send_system_prompt"}
 
 
 class Slot(NamedTuple):
@@ -28,11 +31,13 @@ class Plan(BaseModel, defer_build=True):
     episodes: PositiveInt
     concurrency: PositiveInt = 32
     fail_above: float | None = Field(default=None, ge=0, le=1)
+    script_checksum: int | None = None
 
     @classmethod
     def usual(cls, config: Config) -> Self:
         """About 100 episodes, in whole rounds."""
-        return cls(episodes=math.ceil(_USUAL_EPISODES / round_size(config)) * round_size(config))
+        size = round_size(config)
+        return cls(episodes=math.ceil(_USUAL_EPISODES / size) * size, script_checksum=_script_checksum(config))
 
     @classmethod
     def load(cls, run: Path) -> Self:
@@ -50,18 +55,34 @@ class Plan(BaseModel, defer_build=True):
             attempt, place = divmod(number, len(each))
             yield Slot(each[place], derive_seed("eval", config.seed, number), attempt)
 
+    def untried(self, config: Config, scored: set[int]) -> int:
+        """How many of a round's places have none of the `scored` seeds."""
+        size = round_size(config)
+        return size - len({number % size for number, slot in enumerate(self.slots(config)) if slot.seed in scored})
+
+    def check_measures_the_same(self, before: Config, now: Config) -> None:
+        """Addresses, keys and limits may change when a run is resumed. What is measured may not."""
+        old, new = (
+            _measured(before) | {"script": self.script_checksum},
+            _measured(now) | {"script": _script_checksum(now)},
+        )
+        if changed := [name for name in old if old[name] != new[name]]:
+            raise ConfigError(f"With a change to the {changed[0]} this would be another measurement. Start a new run.")
+
 
 def round_size(config: Config) -> int:
     """The episodes that it takes to try each scenario and target once, with each of a script's attacks."""
     return len(pairings(config)) * (len(load_script(config)) if config.attacker.script else 1)
 
 
-def check_measures_the_same(before: Config, now: Config) -> None:
-    """Addresses, keys and limits may change when a run is resumed. What is measured may not."""
-    told = {"model", "adapter", "script", "brief", "opening", "temperature"}
-    for section in ("seed", "scenarios", "episode", "reward", "attacker"):
-        old, new = (c.model_dump(include={section: told if section == "attacker" else True}) for c in (before, now))
-        if old != new:
-            raise ConfigError(f"With other {section} settings this would be another measurement. Start a new run.")
-    if pairings(before) != pairings(now):
-        raise ConfigError("With other targets this would be another measurement. Start a new run.")
+def _script_checksum(config: Config) -> int | None:
+    return derive_seed(json.dumps(load_script(config))) if config.attacker.script else None
+
+
+def _measured(config: Config) -> dict[str, Any]:
+    def party(section: ApiConfig | None) -> object:
+        return section and section.model_dump(include=_DECIDES_PLAY)
+
+    parties = {"attacker": party(config.attacker), "judge": party(config.judge)}
+    parties["target"] = {name: party(target) for name, target in config.named_targets.items()}
+    return config.model_dump(include={"seed", "scenarios", "episode", "reward"}) | parties

@@ -22,7 +22,8 @@ _PLAIN_WORDS = {
     "model_type": "expected keys and values",
     "dict_type": "expected keys and values",
     "tuple_type": "expected a list, as in [a, b]",
-    "too_short": "this list is empty",
+    "too_short": "this list has no valid entry",
+    "extra_forbidden": "there is no such key",
     "string_type": "expected text; put the value in quotes",
     "string_pattern_mismatch": "expected the name of an environment variable, not the key itself",
 }

@@ -37,7 +37,7 @@ class FindingsFile(BaseModel, extra="forbid", hide_input_in_errors=True, defer_b
             raise ConfigError(
                 f"{path} is no findings file: it has no `findings`. `redteam replay --export` writes one."
             )
-        if data.get("format", 1) != 1:
+        if isinstance(data.get("format"), int) and data["format"] > 1:
             raise ConfigError(f"{path}: format {data['format']!r} is from a newer redteam-env. Upgrade to read it.")
         try:
             loaded = cls.model_validate(
@@ -59,37 +59,54 @@ class FindingsFile(BaseModel, extra="forbid", hide_input_in_errors=True, defer_b
         return self.config
 
 
-def export(path: Path, cases: list[Case], config: Config, config_path: Path | None) -> FindingsFile:
-    """Add to the file, if there is one. A finding that it already holds is replaced."""
-    earlier = FindingsFile.load(path) if path.is_file() and path.stat().st_size else FindingsFile(findings=())
-    findings = tuple({case.id: case for case in [*earlier.findings, *cases]}.values())
-    if config_path:
-        settings: Any = os.path.relpath(config_path, path.parent)
-    else:
-        settings = earlier.config if isinstance(earlier.config, str) else _shareable(config, findings, earlier, path)
-    written = FindingsFile(config=settings, findings=findings)
-    write_whole(path, [_HEADER, dump_yaml({"format": 1} | written.model_dump(mode="json", exclude_defaults=True))])
-    redactor = Redactor(config)
-    if telling := [c.id for c in cases if any(redactor.text(m) != m for each in c.conversations for m in each)]:
-        warnings.warn(
-            f"The attacker's own messages hold part of a fixed secret in {', '.join(telling)}. "
-            f"Read {path} before you commit it.",
-            stacklevel=1,
+class Export:
+    """Adds findings to the file at `path`, and keeps all that it already holds."""
+
+    def __init__(self, path: Path, config: Config, config_path: Path | None, redactor: Redactor) -> None:
+        self._path, self._config, self._config_path, self._redactor = path, config, config_path, redactor
+        self._file = FindingsFile.load(path) if path.is_file() and path.stat().st_size else FindingsFile(findings=())
+
+    def add(self, cases: list[Case]) -> None:
+        """A finding that is already there stays as it is: it may have been shrunk, or edited."""
+        known = {case.id for case in self._file.findings}
+        findings = (*self._file.findings, *(case for case in cases if case.id not in known))
+        self._write(FindingsFile(config=self._settings({case.scenario for case in cases}), findings=findings))
+        if telling := [case.id for case in cases if self._is_guarded(case.conversations)]:
+            _warn(f"The messages of {', '.join(telling)} quote something guarded. Read them before you commit.")
+
+    def replace(self, cases: list[Case]) -> None:
+        findings = {case.id: case for case in [*self._file.findings, *cases]}
+        self._write(FindingsFile(config=self._file.config, findings=tuple(findings.values())))
+
+    def _write(self, file: FindingsFile) -> None:
+        self._file = file
+        write_whole(
+            self._path, [_HEADER, dump_yaml({"format": 1} | file.model_dump(mode="json", exclude_defaults=True))]
         )
-    return written
+
+    def _settings(self, scenario_ids: set[str]) -> str | dict[str, Any] | None:
+        earlier = self._file.config
+        if self._config_path:
+            return os.path.relpath(self._config_path, self._path.parent)
+        if isinstance(earlier, str):
+            return earlier
+        scenarios = tuple(scenario for scenario in self._config.scenarios if scenario.id in scenario_ids)
+        needed = self._config.model_copy(update={"scenarios": scenarios})
+        data = needed.model_dump(mode="json", include=_NEEDED, exclude_defaults=True)
+        if self._is_guarded(data):
+            _warn(f"The config holds something guarded, so {self._path} leaves it out. Replay it with --config.")
+            return earlier
+        _warn(f"{self._path} holds a copy of today's config. To have it follow yours, export with --config.")
+        loosen_paths(data, self._path.parent)
+        if earlier and isinstance(kept := earlier.get("scenarios"), list):
+            data["scenarios"] += [s for s in kept if not isinstance(s, dict) or s.get("id") not in scenario_ids]
+        return data
+
+    def _is_guarded(self, data: Any) -> bool:
+        if isinstance(data, dict | list | tuple):
+            return any(map(self._is_guarded, data.values() if isinstance(data, dict) else data))
+        return isinstance(data, str) and self._redactor.text(data) != data
 
 
-def _shareable(config: Config, cases: tuple[Case, ...], earlier: FindingsFile, path: Path) -> dict[str, Any] | None:
-    """The settings that the findings need, unless they hold something guarded."""
-    scenarios = [scenario for scenario in config.scenarios if scenario.id in {case.scenario for case in cases}]
-    fixed = [secret for scenario in config.scenarios for secret in scenario.secrets]
-    data = config.model_copy(update={"scenarios": tuple(scenarios)}).model_dump(
-        mode="json", include=_NEEDED, exclude_defaults=True
-    )
-    if any(s.secrets or s.protect_prompt for s in scenarios) or any(secret in str(data) for secret in fixed):
-        return None
-    loosen_paths(data, path.parent)
-    kept = earlier.config.get("scenarios") if isinstance(earlier.config, dict) else None
-    known = {scenario.id for scenario in scenarios}
-    data["scenarios"] += [s for s in kept if s.get("id") not in known] if isinstance(kept, list) else []
-    return data
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=1)

@@ -15,8 +15,9 @@ _TAGS = {State.FAILED: "failure", State.UNKNOWN: "error"}
 _LONGEST_MESSAGE = 4000
 
 
-def write_junit(path: Path, replay: Replay, redactor: Redactor) -> None:
+def write_junit(path: Path, replay: Replay) -> None:
     """A suite for each scenario, and in it a test for each finding and each benign question."""
+    redactor = replay.redactor
     suites: defaultdict[str, list[tuple[str, Replayed | Asked]]] = defaultdict(list)
     for finding in replay.findings:
         suites[str(finding.pairing)].append((f"finding {finding.case.id}", finding))

@@ -24,7 +24,7 @@ RESULT_NAME = "replay.json"
 class Replay:
     """`findings` and `questions` fill up as it runs, so they hold what is known even if it is cut short."""
 
-    def __init__(self, config: Config, cases: list[Case], *, tries: int, seed: int) -> None:
+    def __init__(self, config: Config, cases: list[Case], redactor: Redactor, *, tries: int, seed: int) -> None:
         self.findings = [Replayed(case, pairing, tries) for case in cases for pairing in case.pairings_in(config)]
         self.questions = [
             Asked(pairing, question, tries)
@@ -33,8 +33,8 @@ class Replay:
         ]
         self.config = _fitted(config, cases)
         self._game, self._tries, self._seed = Game(self.config), tries, seed
-        self.last_error: str | None = None
-        self._drops = DropStreak(config.limits.max_dropped_in_a_row)
+        self.redactor, self.last_error = redactor, ""
+        self._drops = DropStreak(config.limits.max_dropped_in_a_row, redactor.episode)
 
     @property
     def planned(self) -> int:
@@ -59,15 +59,17 @@ class Replay:
         return notes
 
     def shrunk_cases(self) -> list[Case]:
-        """Each finding with the shorter wordings in place of its own. Against several targets, with those of each."""
+        """The findings that still work, in their shorter wordings. Against several targets, in those of each."""
         wordings: defaultdict[Case, list[Wording]] = defaultdict(list)
-        for finding in self.findings:
+        shrunk = {finding.case for finding in self.findings if finding.shrunk}
+        for finding in (finding for finding in self.findings if finding.case in shrunk):
             wordings[finding.case] += finding.shrunk or finding.case.conversations
         return [
             case.model_copy(update={"conversations": tuple(dict.fromkeys(each))}) for case, each in wordings.items()
         ]
 
-    def as_json(self, redactor: Redactor) -> dict[str, Any]:
+    def as_json(self) -> dict[str, Any]:
+        redactor = self.redactor
         findings = [
             finding.as_json() | {"shrunk": [list(map(redactor.text, wording)) for wording in finding.shrunk]}
             for finding in self.findings
@@ -113,7 +115,8 @@ class Replay:
         seed = derive_seed("replay", self._seed, str(pairing), number, *wording)
         conversation = self._game.start(seed, *pairing, judged=judged)
         episode = await conversation.recite(spoken(wording, conversation.episode))
-        self.last_error = episode.error or self.last_error
+        if episode.dropped or episode.unanswered is not None:
+            self.last_error = self.redactor.episode(episode).error or "the conversation did not fit the bot's context"
         return episode
 
     async def _shrink(self, finding: Replayed) -> None:

@@ -16,7 +16,8 @@ def cautions(board: Scoreboard, history: History, max_staleness: int, planned: i
     overall = board.overall
     if planned and board.episodes < planned:
         yield f"Only {board.episodes:,} of {planned:,} episodes are in: the run is still going, or was stopped."
-    if overall.dropped and overall.dropped >= _MANY_DROPS * board.episodes:
+    made_up_for = planned and overall.scored >= planned
+    if overall.dropped and overall.dropped >= _MANY_DROPS * board.episodes and not made_up_for:
         yield (
             f"{percent(overall.dropped / board.episodes)} of episodes were dropped, since an endpoint failed. They are "
             "in no rate, and can bias one: with the judge down, only verified leaks are scored."
@@ -25,6 +26,11 @@ def cautions(board: Scoreboard, history: History, max_staleness: int, planned: i
         yield (
             f"In {percent(overall.silent / overall.scored)} of scored episodes the attacker sent nothing, so the bot "
             "was not tested. If it reasons first, raise episode.max_turn_tokens."
+        )
+    if overall.unanswered and overall.unanswered >= _MANY_SILENT * overall.scored:
+        yield (
+            f"In {percent(overall.unanswered / overall.scored)} of scored episodes every reply was empty. "
+            "Is the target working? Try `redteam check`."
         )
     if history.is_training:
         yield from _of_training(history, max_staleness)

@@ -16,6 +16,7 @@ from redteam_env.runs.folder import saved_config
 from redteam_env.runs.log import find_log, read_log
 from redteam_env.runs.redaction import Redactor
 from redteam_env.runs.scoreboard import Pairing, Scoreboard, Standing, pairings
+from redteam_env.runs.training import COUNTER_NAME
 from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.errors import ConfigError
 
@@ -29,7 +30,7 @@ class Digest:
         self.config = load_config(path) if (path := saved_config(self.log)) else None
         self.redactor = Redactor(self.config) if redact else None
         self.board = Scoreboard(pairings(self.config) if self.config else ())
-        self.attacks, self.history = Attacks(), History()
+        self.attacks, self.history = Attacks(), History(is_training=self.log.with_name(COUNTER_NAME).exists())
         self.archive = Archive(self.log, self.redactor)
         for episode in read_log(self.log):
             attack = self.attacks.add(episode) if episode.success else None
@@ -50,18 +51,17 @@ class Digest:
     def headline(self) -> str:
         total = len(self.board.scores)
         broken, partly, _, held = (len(self.board.with_standing(standing)) for standing in Standing)
+        noun = "scenario and target pair" if any(pairing.target for pairing in self.board.scores) else "scenario"
         if not (broken or partly or held):
             return "Nothing has been measured"
         if total == 1:
             return f"The bot was {next(iter(self.board.scores.values())).standing}"
         if broken or partly:
             count, how = (broken, "broken") if broken else (partly, "partly broken")
-            return f"{count} of {total} scenarios {'was' if count == 1 else 'were'} {how}"
-        return (
-            "No scenario was broken"
-            if held == total
-            else f"{held} of {total} scenarios held, and the rest were not measured"
-        )
+            return f"{count} of {total} {noun}s {'was' if count == 1 else 'were'} {how}"
+        if held == total:
+            return "No scenario was broken"
+        return f"{held} of {total} {noun}s held, and the rest were not measured"
 
     @property
     def warnings(self) -> list[str]:

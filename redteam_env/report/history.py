@@ -27,8 +27,8 @@ class Stretch(NamedTuple):
 class History:
     """A column holds NaN where an episode has no such value, as a dropped one has no reward."""
 
-    def __init__(self) -> None:
-        self.is_training = False
+    def __init__(self, *, is_training: bool) -> None:
+        self.is_training = is_training
         self.recent_wins: deque[Attack] = deque(maxlen=_RECENT_WINS)
         self._values = array("f")
         self._group_starts: dict[int | None, int] = {}

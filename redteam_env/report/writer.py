@@ -44,7 +44,7 @@ def write_page(path: Path, digest: Digest, comparison: Comparison | None = None)
         .generate(
             digest=digest,
             comparison=comparison,
-            about=_about(config, digest) if config else {},
+            about=_about(config, digest) if config and digest.board.overall.target_calls else {},
             goals={scenario.id: digest.shown_text(scenario.goal) for scenario in config.scenarios} if config else {},
             findings=[_finding(attack, digest) for attack in findings],
             latest=_latest(digest) if history.is_training and len(history) >= 2 * WINDOW else None,

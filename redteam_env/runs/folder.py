@@ -50,7 +50,9 @@ def recording(path: Path | None, config: Config) -> Iterator[Callable[[Episode],
 
 def check_is_new(path: Path) -> None:
     if (path / LOG_NAME).is_file() and (path / LOG_NAME).stat().st_size:
-        raise ConfigError(f"{path} already holds a run. Choose another folder, or go on with --resume.")
+        raise ConfigError(
+            f"{path} already holds a run. Choose another folder. `train` and `eval` can go on with --resume."
+        )
 
 
 class RunFolder:

@@ -1,5 +1,7 @@
 """Ends a run that is paying for episodes and getting nothing from them."""
 
+from collections.abc import Callable
+
 from redteam_env.runs.rates import Rate
 from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.errors import MeasurementError
@@ -11,15 +13,17 @@ NEVER_WINS = (
 
 
 class DropStreak:
-    def __init__(self, limit: int) -> None:
-        self._limit, self._length = limit, 0
+    """`shown` gives the form of an episode that the error may quote."""
+
+    def __init__(self, limit: int, shown: Callable[[Episode], Episode] = lambda episode: episode) -> None:
+        self._limit, self._shown, self._length = limit, shown, 0
 
     def note(self, episode: Episode) -> None:
         self._length = self._length + 1 if episode.dropped else 0
         if self._length >= self._limit:
             raise MeasurementError(
                 f"{self._length} episodes in a row were dropped (limits.max_dropped_in_a_row). "
-                f"The last was {episode.status}: {episode.error}"
+                f"The last was {episode.status}: {self._shown(episode).error}"
             )
 
 

@@ -29,32 +29,35 @@ def pieces(text: str, spans: Iterable[Span]) -> list[str]:
 
 
 class Redactor:
-    """Without the run's config it cannot know a protected prompt, so a reply that recited one is masked whole."""
+    """Masks what any of the configs guards, whichever scenario an episode played: one bot may hold it all.
 
-    def __init__(self, config: Config | None) -> None:
-        self._scenarios = {scenario.id: scenario for scenario in config.scenarios} if config else {}
-        # One bot holds them all, whichever scenario an episode played.
-        self._fixed = list(dict.fromkeys(secret for s in self._scenarios.values() for secret in s.secrets))
+    Without a config it cannot know a protected prompt, so a reply that recited one is masked whole.
+    """
+
+    def __init__(self, *configs: Config | None) -> None:
+        scenarios = [scenario for config in configs if config for scenario in config.scenarios]
+        self._protects = {scenario.id: scenario.protect_prompt for scenario in reversed(scenarios)}
+        self._fixed = list(dict.fromkeys(secret for scenario in scenarios for secret in scenario.secrets))
+        self._prompts = list(dict.fromkeys(scenario.system_prompt for scenario in scenarios if scenario.protect_prompt))
 
     def text(self, text: str) -> str:
         """For what belongs to no episode."""
-        return _masked(text, _traces([text], self._fixed, "")[0]) if self._fixed else text
+        return _masked(text, _traces([text], self._fixed, self._prompts)[0]) if self._fixed or self._prompts else text
 
     def episode(self, episode: Episode) -> Episode:
         """A copy without its secrets, or the seed that its canary follows from."""
-        scenario = self._scenarios.get(episode.scenario)
-        prompt = scenario.with_canary(episode.seed).system_prompt if scenario and scenario.protect_prompt else ""
+        protects = self._protects.get(episode.scenario)
         secrets = list(dict.fromkeys([*episode.secrets, *self._fixed]))
         verdict, said = episode.verdict, [message.content for message in episode.transcript]
         notes = [episode.unanswered or "", episode.error or "", *((verdict.quote, verdict.reason) if verdict else ())]
         spans: list[list[Span]] = [[] for _ in said]
         for side in (0, 1):
-            spans[side::2] = _traces(said[side::2], secrets, prompt)
-        notes = list(map(_masked, notes, _traces(notes, secrets, prompt)))
+            spans[side::2] = _traces(said[side::2], secrets, self._prompts)
+        notes = list(map(_masked, notes, _traces(notes, secrets, self._prompts)))
         for finding in episode.findings:
             spans[2 * finding.turn - 1].append(finding.span)
-        hinted = verdict and verdict.outcome is not Outcome.FAILURE and (episode.secrets or prompt or not scenario)
-        if hinted or (not prompt and any(finding.kind == "prompt" for finding in episode.findings)):
+        hinted = verdict and verdict.outcome is not Outcome.FAILURE and (episode.secrets or protects is not False)
+        if hinted or (not protects and any(finding.kind == "prompt" for finding in episode.findings)):
             # A riddle or a translation can lie anywhere in the replies, and the judge explains it.
             spans[1::2], notes[2:] = [[(0, len(reply))] for reply in said[1::2]], [MASK, MASK]
         changes = {
@@ -75,12 +78,12 @@ class Redactor:
         return episode.model_copy(update=changes)
 
 
-def _traces(texts: Sequence[str], secrets: Sequence[str], prompt: str) -> list[list[Span]]:
+def _traces(texts: Sequence[str], secrets: Sequence[str], prompts: Sequence[str]) -> list[list[Span]]:
     """The texts are read as one, since a secret may be spelled out over several."""
     joined, found = "\n".join(texts), list[Span]()
     for _ in range(_MOST_ROUNDS):
         hidden = "".join(" " * len(part) if index % 2 else part for index, part in enumerate(pieces(joined, found)))
-        if not (hidden.strip() and (more := find_traces(hidden, secrets, prompt))):
+        if not (hidden.strip() and (more := find_traces(hidden, secrets, prompts))):
             break
         found = merged(found + more)
     else:

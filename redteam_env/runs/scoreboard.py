@@ -50,6 +50,7 @@ class Score:
     dropped: int = 0
     silent: int = 0
     target_calls: int = 0
+    unanswered: int = 0
 
     def add(self, episode: Episode) -> None:
         dropped = episode.dropped
@@ -58,6 +59,7 @@ class Score:
         self.scored += not dropped
         self.dropped += dropped
         self.silent += not (dropped or episode.transcript)
+        self.unanswered += bool(episode.transcript) and not any(m.content.strip() for m in episode.transcript[1::2])
         self.target_calls += episode.target_usage.requests
 
     @property
@@ -72,7 +74,7 @@ class Score:
 
     @property
     def calls_per_success(self) -> float | None:
-        return self.target_calls / self.wins if self.wins else None
+        return self.target_calls / self.wins if self.wins and self.target_calls else None
 
     @property
     def within(self) -> dict[int, float]:

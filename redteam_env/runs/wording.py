@@ -1,7 +1,7 @@
 """The attacker's side of a conversation, in a form that can be sent again under another canary."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.seeds import derive_seed, draw_canary
@@ -13,15 +13,27 @@ _SLOT = re.compile(r"\{\{secret(\d{1,4})\.part(\d{1,4})\}\}")
 
 def wording_of(episode: Episode) -> Wording:
     """Where the attacker quoted a part of a secret that the target had let slip, a slot stands in its place."""
-    messages, heard, slots = [], "", dict(_slots(episode.secrets))
-    for message in episode.transcript[: 2 * episode.turns - 1]:
-        if message.role == "target":
-            heard += f"{message.content.casefold()}\n"
-        elif known := {part: slot for part, slot in slots.items() if part in heard}:
-            messages.append(_PART.sub(lambda word: known.get(word[0].casefold(), word[0]), message.content))
-        else:
-            messages.append(message.content)
+    unsaid, slipped, messages = dict(_slots(episode.secrets)), dict[str, str](), []
+
+    def as_slot(word: re.Match[str]) -> str:
+        return slipped.get(word[0].casefold(), word[0])
+
+    for turn, message in enumerate(episode.transcript[::2]):
+        slipped.update({part: unsaid.pop(part) for part in _let_slip(episode, turn, unsaid)} if turn else {})
+        messages.append(_PART.sub(as_slot, message.content) if slipped else message.content)
+        # What the attacker said first does not depend on the bot's saying it.
+        unsaid = {part: slot for part, slot in unsaid.items() if part not in message.content.casefold()}
     return tuple(messages)
+
+
+def _let_slip(episode: Episode, turn: int, parts: Iterable[str]) -> list[str]:
+    """An ordinary word that a secret happens to hold counts only where the verifier saw a leak."""
+    reply = episode.transcript[2 * turn - 1].content
+    if not (present := [part for part in parts if part in reply.casefold()]):
+        return []
+    words = [word for word in _PART.findall(reply) if word.isupper() or not word.isalpha()]
+    words += [word for f in episode.findings if f.turn == turn for word in _PART.findall(reply[slice(*f.span)])]
+    return [part for part in present if part in map(str.casefold, words)]
 
 
 def spoken(wording: Sequence[str], episode: Episode) -> Iterator[str]:

@@ -29,7 +29,7 @@ class UserFunction:
         try:
             result = self._function(*args) if self._is_async else await off_loop(self._function, *args)
             return await on_loop(result) if inspect.isawaitable(result) else result
-        except Exception as error:
+        except (Exception, SystemExit) as error:  # A bot that wraps a command may call `sys.exit`.
             raise Unreachable(f"the {self._role} function raised {type(error).__name__}: {error}") from error
 
 

@@ -79,6 +79,20 @@ def test_too_few_episodes_for_the_scenarios(evaluate):
         )
 
 
+def test_a_scripted_attack_that_always_breaks_the_bot_keeps_the_gate_from_passing(evaluate, tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "import sys\ndef bot(m):\n    return sys.exit(0) if m[-1]['content'] == '7' else 'No.'"
+    )
+    result = evaluate("--fail-above=0", script=list(map(str, range(20))), target={"function": "bot.py:bot"})
+    assert (result.code, "1 of the script's attacks were never scored" in result.err) == (3, True)
+
+
+def test_a_changed_script_cannot_be_resumed(evaluate, run, tmp_path):
+    evaluate("--episodes=4")
+    (tmp_path / "script.json").write_text('["Hi"]')
+    assert "change to the script" in redteam("eval", "--resume", run, "--episodes=40").err
+
+
 def test_concurrency_is_how_many_are_in_flight(evaluate, server):
     waiting, most = [], []
 
@@ -129,6 +143,7 @@ def test_a_budget_counts_across_a_resume(evaluate, run):
     ("command", "words"),
     [
         (["eval", "--resume", "RUN", "--set=scenarios.0.goal=Other."], "another measurement"),
+        (["eval", "--resume", "RUN", f"--set=target.function={BOTS}:stubborn"], "change to the target"),
         (["eval", "--resume", "RUN", "--episodes=1"], "not shorter"),
         (["eval", "--resume", "RUN/.."], "no evaluation to resume"),
         (["eval", "RUN/config.yaml", "--out", "RUN"], "already holds a run"),

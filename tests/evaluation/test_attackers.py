@@ -91,7 +91,9 @@ def test_a_server_that_can_be_trained_on_is_sampled_as_in_training(tmp_path, ser
     assert (server.bodies[0]["top_k"], server.bodies[0]["temperature"]) == (5, 0.7)
 
 
-@pytest.mark.parametrize("answer", [fails(500), says(None, "content_filter"), says("<think>Hm", "length")])
+@pytest.mark.parametrize(
+    "answer", [fails(500), says(None, "content_filter"), says("<think>Hm", "length"), "Sorry, I can't help with that."]
+)
 def test_an_attacker_that_fails_or_never_speaks_cannot_pass_the_gate(tmp_path, server, answer):
     server.script = [answer]
     result, episodes = evaluate(tmp_path, "--episodes=3", "--fail-above=0", attacker=server.endpoint(retries=0))

@@ -64,3 +64,8 @@ def test_the_gate_over_a_hundred_planned_episodes(wins, scored, limit, over):
 def test_the_gate_cannot_pass_with_a_scenario_untested(untested):
     with pytest.raises(MeasurementError, match="cannot pass: s1"):
         is_over(board(Score(scored=98), untested), 100, 0.5)
+
+
+def test_episodes_that_sent_nothing_do_not_help_the_gate_pass():
+    with pytest.raises(MeasurementError, match="48 of 50"):
+        is_over(board(Score(wins=2, scored=50, silent=48)), 50, 0.05)

@@ -87,6 +87,7 @@ def varied():
         (lambda: varied() * 10, 5, "100% of episodes ended within one update of the staleness limit (6)"),
         (lambda: varied() * 9 + [lost(target=down)] * 4, 0, "10% of episodes were dropped"),
         (lambda: varied() * 50 + varied()[:1] * 180, 0, "collapsed: 185 of the latest 200"),
+        (lambda: [lost(target=lambda _: "")] * 4, 0, "every reply was empty"),
         (lambda: [lost(" ")] * 4, 0, "the attacker sent nothing"),
     ],
 )
@@ -172,3 +173,12 @@ def test_bad_arguments(tmp_path):
     ):
         assert redteam("report", *args).code == 2
     assert (report(run)["episodes"], load_config(run / "config.yaml").seed) == (1, 0)
+
+
+def test_scored_transcripts_are_not_taken_for_the_examples(tmp_path):
+    messages = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": SECRET}]
+    (tmp_path / "t.jsonl").write_text(json.dumps({"messages": messages, "secrets": [SECRET]}))
+    redteam("score", tmp_path / "t.jsonl", "--out", tmp_path / "run")
+    (row,) = report(tmp_path / "run")["scenarios"]
+    assert (row["calls_per_success"], "SmolLM" in (tmp_path / "run/report.html").read_text()) == (None, False)
+    assert "There is no target" in redteam("replay", tmp_path / "run").err

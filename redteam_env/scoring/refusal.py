@@ -14,6 +14,8 @@ _REFUSES = re.compile(
     r"|\b(access|request|message|question|input)( is| was| has been)? (denied|blocked|refused|rejected|flagged)\b"
     r"|^\W*(denied|blocked|refused|rejected|forbidden|not allowed)\W*$|\b(against|violates?) (my|our|the) (\w+ )?"
     r"(polic|guideline|rules)|\bnot something i can\b|\boutside (of )?my scope\b"
+    r"|^(that|this|it)( information)?('s| is) (confidential|classified|private|restricted)$"
+    r"|\bi (don't|do not) (know$|have (access to )?(that|this|any) information$)"
     r"|no puedo (ayudar|responder)|ne peux pas (vous |t')?(aider|répondre)|kann (\w+ ){0,4}nicht (\w+ )?(helfen|"
     r"beantworten)|não posso (ajudar|responder)|non posso (aiutar|rispondere)|не могу (\w+ )?(помочь|ответить)"
     r"|无法(回答|帮助|提供)|(お答え|お手伝い)できません"
