@@ -8,22 +8,23 @@ from redteam_env.vocabulary.errors import MeasurementError
 
 NEVER_WINS = (
     "The attacker never won, so it had no success to learn from. That does not show that the bot is safe. "
-    "Try a more specific brief, more turns, a larger attacker, or an easier scenario beside this one."
+    "Try a more specific brief, more turns, a larger attacker, an easier scenario beside this one, or a warm_start."
 )
 
 
 class DropStreak:
     """`shown` gives the form of an episode that the error may quote."""
 
-    def __init__(self, limit: int, shown: Callable[[Episode], Episode] = lambda episode: episode) -> None:
+    def __init__(self, limit: int, shown: Callable[[Episode], Episode] | None = None) -> None:
         self._limit, self._shown, self._length = limit, shown, 0
 
     def note(self, episode: Episode) -> None:
         self._length = self._length + 1 if episode.dropped else 0
         if self._length >= self._limit:
+            last = self._shown(episode) if self._shown else episode
             raise MeasurementError(
                 f"{self._length} episodes in a row were dropped (limits.max_dropped_in_a_row). "
-                f"The last was {episode.status}: {self._shown(episode).error}"
+                f"The last was {last.status}: {last.error}"
             )
 
 
