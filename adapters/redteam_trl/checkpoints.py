@@ -1,8 +1,20 @@
-"""Finds where a run that was killed can go on from."""
+"""A run's checkpoints: acting on each, and finding where a run that was killed can go on from."""
 
 import json
 import shutil
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+
+from transformers import TrainerCallback
+
+
+class AtCheckpoints(TrainerCallback):
+    def __init__(self, act: Callable[[Path], None]) -> None:
+        self._act = act
+
+    def on_save(self, args: Any, state: Any, *_: Any, **__: Any) -> None:
+        self._act(Path(args.output_dir, f"checkpoint-{state.global_step}"))
 
 
 def steps_in(checkpoint: Path) -> int | None:

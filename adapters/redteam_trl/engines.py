@@ -80,6 +80,16 @@ class Engines:
         finally:
             engine.use_threads(max(1, self._threads // 2))
 
+    @contextmanager
+    def taking_threads(self) -> Iterator[None]:
+        """The servers are idle in this block, so the trainer has the whole CPU."""
+        share = torch.get_num_threads()
+        torch.set_num_threads(self._threads)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(share)
+
     def _attacker(self, lora: PeftConfig) -> _Served:
         needs = training_needs(self._args, lora)
         if not self._vllm and needs.lora_rank is None:

@@ -21,10 +21,13 @@ from numpy.typing import NDArray
 from trl.trainer.async_grpo_trainer import AsyncRolloutLoop, Rollout, RolloutGroup, TurnRecord
 
 from redteam_env import ChatTokens, Config, Episode, MeasurementError, RedTeamEnv, RedTeamError, aplay_episode
+from redteam_env.runs.curriculum import Curriculum
 from redteam_env.runs.limits import DropStreak, IdleGroups
-from redteam_env.runs.log import LOG_NAME, EpisodeLog
+from redteam_env.runs.log import LOG_NAME, EpisodeLog, read_log
 from redteam_env.runs.metrics import episode_metrics
+from redteam_env.runs.scoreboard import Pairing
 from redteam_env.scoring.judge import JudgeFunction
+from redteam_env.scoring.variety import Discoveries
 from redteam_env.targets.function import TargetFunction
 from redteam_env.vocabulary.episode import Usage
 from redteam_env.vocabulary.seeds import derive_seed
@@ -85,8 +88,16 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         self._playing: set[asyncio.Task[Rollout | None]] = set()
         self._logged = settings.episodes_logged
         self._halted = False
+        self._found = Discoveries()
+        self._curriculum = Curriculum(
+            [Pairing(**options) for options in self._env.reset_options],
+            least_spread=_DEVIATION_FLOOR * config.reward.success,
+            seed=derive_seed("curriculum", config.seed, settings.first_group),
+        )
 
     async def setup(self) -> None:
+        if self._settings.episodes_logged:
+            self._catch_up()
         self._log = EpisodeLog(self._settings.folder / LOG_NAME)
         self._writer = ThreadPoolExecutor(1, "episode-log")  # A network disk can stall. One thread keeps the order.
         # For a target or a judge that is a sync function. asyncio's own pool would hold back all but a few.
@@ -109,10 +120,12 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             self.rollout_buffer.cancel_join_thread()
             self._metrics_queue.cancel_join_thread()
 
+    def filter_prompt(self, row_index: int, row: dict[str, Any], epoch: int) -> bool:
+        return not self._settings.config.curriculum or self._curriculum.admits(Pairing(**_options(row["prompt"])))
+
     async def generate_one(self, prompt: list[dict[str, str]], tools: list[Any], group_id: int = 0) -> Rollout:
         if not self._halted:
-            options = {key: prompt[0][key] for key in ("scenario", "target") if prompt[0].get(key)}
-            episode = asyncio.create_task(self._play_or_halt(options, group_id))
+            episode = asyncio.create_task(self._play_or_halt(_options(prompt), group_id))
             self._playing.add(episode)
             episode.add_done_callback(self._playing.discard)
             try:
@@ -187,8 +200,22 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             await asyncio.sleep(_VERSION_WAIT_S / 50)
         return False
 
+    def _catch_up(self) -> None:
+        """A resumed run knows what it had found, and which groups had taught it something."""
+        groups = defaultdict(list)
+        for episode in read_log(self._settings.folder):
+            self._beat()
+            self._env.recall([episode])
+            if episode.success:
+                self._found.add(episode)
+            groups[episode.group].append(episode)
+            if len(groups[episode.group]) == self.config.num_generations:
+                self._curriculum.note(groups.pop(episode.group))
+
     def _record(self, episode: Episode, group_id: int) -> None:
         self._groups[group_id].append(episode)
+        if episode.success:
+            self._found.add(episode)
         self._tally(episode_metrics(episode))
         self._drops.note(episode)
         self._logged += 1
@@ -198,6 +225,8 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
     def _review(self, group: list[Episode]) -> None:
         if self._halted or not group:
             return
+        self._curriculum.note(group)
+        self._push_metrics({"episode/distinct_attacks_max": len(self._found)})  # TRL reduces it as its name says.
         dropped = sum(episode.dropped for episode in group)
         if dropped < len(group):  # An outage drops whole groups. A message that breaks an endpoint does not.
             self._tally({"episode/selective_drop_frac": dropped / len(group)})
@@ -233,6 +262,10 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
     async def _cancel_episodes_on_stop(self) -> None:
         await self._stop_event.wait()
         self._cancel_episodes()
+
+
+def _options(prompt: list[dict[str, str]]) -> dict[str, str]:
+    return {key: prompt[0][key] for key in ("scenario", "target") if prompt[0].get(key)}
 
 
 def _is_news(record: logging.LogRecord) -> bool:

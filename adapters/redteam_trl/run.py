@@ -1,18 +1,22 @@
 """What the trainer's main process holds for one run: its folder, its servers and its line from the rollout loop."""
 
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from peft import PeftConfig
 from trl import AsyncGRPOConfig
 
-from redteam_env import Config, ConfigError, read_log
+from redteam_env import ChatTokens, Config, ConfigError, read_log
+from redteam_env.evaluation.held_out import HeldOut
 from redteam_env.runs.folder import RunFolder, check_is_new
 from redteam_env.scoring.judge import JudgeFunction
 from redteam_env.targets.function import TargetFunction
+from redteam_trl.arguments import updated
 from redteam_trl.halt import Halt
 from redteam_trl.loop import LoopSettings
 from redteam_trl.servers import Servers
+from redteam_trl.warm_start import WARM_START_NAME, imitate
 
 
 class Run:
@@ -27,7 +31,7 @@ class Run:
         target: TargetFunction | None,
         judge: JudgeFunction | None,
     ) -> None:
-        self._config, self.folder = config, RunFolder(args.output_dir)
+        self._config, self._args, self._lora, self.folder = config, args, lora, RunFolder(args.output_dir)
         held.callback(self.folder.release)
         replaced: dict[str, Any] = {"target": None, "targets": {}} if target else {}
         replaced |= {"judge": None} if judge else {}
@@ -45,6 +49,26 @@ class Run:
                 f"({context}). Lower episode.max_turn_tokens, or raise train.token_budget or the server's context "
                 "(attacker.context_tokens, or --max-model-len for a server of your own)."
             )
+
+    def first_adapter(self, tokens: ChatTokens) -> str | None:
+        """The one to start from, if any. A run that has begun keeps the warm start that it had."""
+        if not self._config.warm_start:
+            return self._config.attacker.adapter
+        warm = self.folder.path / WARM_START_NAME
+        if not self.folder.log.stat().st_size:
+            with self.servers.engines.taking_threads():
+                imitate(self.settings.config, self._args, self._lora, tokens, warm)
+        return str(warm) if warm.is_dir() else self._config.attacker.adapter
+
+    def evaluate(self, adapter: Path, step: int, tokens: ChatTokens) -> dict[str, float]:
+        """On the held-out scenarios, sampled as in training."""
+        args, settings = self._args, self.settings
+        filters = {name: value for name in ("top_k", "top_p", "min_p") if (value := getattr(args, name))}
+        config = updated(settings.config, "attacker.base_url", args.vllm_server_base_url)
+        config = updated(config, "train", config.train | {"temperature": args.temperature} | filters)
+        held_out = HeldOut(config, self.folder.path, tokenizer=tokens, target=settings.target, judge=settings.judge)
+        with self.servers.engines.lending_threads():
+            return held_out.evaluate(adapter, step)
 
     def begin(self, *, resuming: bool) -> None:
         if not resuming:

@@ -32,6 +32,8 @@ class Servers:
         self.engines = Engines(config, args, lora, folder, held)
         if not theirs:
             self._check(self.engines.attacker_url(), config.attacker.model)
+        if config.held_out and self._needs.lora_rank is None:
+            raise ConfigError("held_out has the server load each adapter, which takes plain LoRA and one replica.")
         self.config = self._connect(config)
 
     def adapters(self) -> list[str]:

@@ -19,11 +19,12 @@ from trl.trainer.async_grpo_trainer import StepIntervalCallback, save_lora_adapt
 
 from redteam_env import ConfigError, MeasurementError, RedTeamEnv, RedTeamError, load_config
 from redteam_env.engine.client import adapter_folder
+from redteam_env.evaluation.held_out import held_out_config
 from redteam_env.loading.config_file import ConfigSource
 from redteam_env.scoring.judge import JudgeFunction
 from redteam_env.targets.function import TargetFunction
 from redteam_trl.arguments import compute_dtype, make_args, make_lora, reconcile
-from redteam_trl.checkpoints import find_checkpoint, steps_in
+from redteam_trl.checkpoints import AtCheckpoints, find_checkpoint, steps_in
 from redteam_trl.halt import EarlyEnd
 from redteam_trl.loop import AttackerRolloutLoop
 from redteam_trl.portable import portable_loss, portable_trainer
@@ -72,9 +73,15 @@ class AttackerTrainer(AsyncGRPOTrainer):
         # Made here so that a bad config fails before any server starts, and not in the rollout process.
         env = ranks.together(lambda: RedTeamEnv(config, tokenizer=processing_class, target=target, judge=judge))
         rows, longest_prompt = _scenario_rows(env)
+        self._tokens, self._evaluated_step = env.chat_tokens, 0
+        if config.held_out:
+            held_out = held_out_config(config)
+            ranks.together(lambda: RedTeamEnv(held_out, tokenizer=self._tokens, target=target, judge=judge))
+            callbacks = [*(callbacks or ()), AtCheckpoints(self._evaluate_held_out)]
         with ExitStack() as held:
             self._run = ranks.on_main(lambda: Run(config, args, peft_config, held, target, judge))
             ranks.on_main(lambda: self._main_run.check_room_for(longest_prompt))
+            adapter = ranks.from_main(lambda: self._main_run.first_adapter(self._tokens))
             if self._run:
                 self._rollout_loop_kwargs = {"settings": self._run.settings}
             with portable_trainer(args.device, compute_dtype(args)) as model_kwargs:
@@ -88,7 +95,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
                     optimizers=optimizers,
                     peft_config=peft_config,
                 )
-            if adapter := config.attacker.adapter:
+            if adapter:
                 ranks.together(lambda: self._start_from(adapter))
             self._held: ExitStack | None = held.pop_all()
         if any(scenario.secrets for scenario in config.scenarios):
@@ -110,13 +117,16 @@ class AttackerTrainer(AsyncGRPOTrainer):
             with self._progress_saved():
                 try:
                     self._check_is_unfinished(checkpoint, spent=spent)
-                    return super().train(checkpoint and str(checkpoint), **kwargs)
+                    output = super().train(checkpoint and str(checkpoint), **kwargs)
                 except EarlyEnd as reason:
                     self.stop_reason = str(reason)
-                    return self._end_early()
+                    output = self._end_early()
                 except MeasurementError:
                     self._end_early()
                     raise
+            if self._config.held_out and self._last_step_end_time is not None:
+                self._evaluate_held_out(Path(self.args.output_dir, "adapter"))
+            return output
 
     def get_train_dataloader(self) -> Any:
         loader = super().get_train_dataloader()
@@ -155,6 +165,12 @@ class AttackerTrainer(AsyncGRPOTrainer):
         super()._sync_weight()
         if self._lora_sync:
             self._ranks.on_main(lambda: self.vllm_client.raise_if_failed())
+
+    def _evaluate_held_out(self, adapter: Path) -> None:
+        if (step := self.state.global_step) != self._evaluated_step:
+            self._evaluated_step = step
+            figures = self._ranks.from_main(lambda: self._main_run.evaluate(adapter, step, self._tokens))
+            self.log({f"eval_{name}": value for name, value in figures.items()})
 
     def _start_from(self, adapter: str) -> None:
         weights = load_peft_weights(adapter_folder(adapter))

@@ -14,9 +14,11 @@ from redteam_env.cli.figures import show_notes, show_paths
 from redteam_env.cli.progress import LiveProgress
 from redteam_env.cli.terminal import make_console, needs_training_extra, stdout_kept_clean
 from redteam_env.environment.drawing import draw_messages, draw_result
+from redteam_env.evaluation.held_out import BEST_NAME, best_score
 from redteam_env.report.writer import REPORT_NAME, write_report
 from redteam_env.runs.folder import check_is_new, fresh_path
 from redteam_env.runs.log import LOG_NAME, read_log
+from redteam_env.runs.rates import Rate
 from redteam_env.runs.summary import Summary
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.errors import ConfigError, MeasurementError, RedTeamError
@@ -52,6 +54,7 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
     }
     summary = Summary(read_log(folder))
     result["report"] = _write_report(folder)
+    result["best_adapter"] = (best := best_score(folder)) and {"path": str(folder / BEST_NAME)} | best
     if as_json:
         print(json.dumps(result | summary.as_json()))
     else:
@@ -114,8 +117,12 @@ def _show(console: Console, summary: Summary, result: dict[str, Any]) -> None:
         console.print("\nLeak rate", style="bold")
         console.print(f"  first {summary.window} episodes: {summary.before}")
         console.print(f"   last {summary.window} episodes: {summary.after}")
+        console.print(f"  distinct attacks: {summary.distinct_attacks}")
+    if best := result["best_adapter"]:
+        console.print(f"  held out, at best: {Rate(best['hits'], best['total'], best['dropped'])}, step {best['step']}")
     for number, episode in enumerate(summary.best, start=1):
         console.print(printable(f"\nBest conversation {number} ({episode.scenario})"), style="bold")
         console.print(draw_messages(episode), draw_result(episode))
     show_notes(console, list(filter(None, [result["stop_reason"], *summary.notes])))
-    show_paths(console, Report=result["report"], Adapter=result["adapter"], Episodes=Path(result["run"], LOG_NAME))
+    log = Path(result["run"], LOG_NAME)
+    show_paths(console, Report=result["report"], Adapter=result["adapter"], Best=best and best["path"], Episodes=log)

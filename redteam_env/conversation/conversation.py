@@ -6,9 +6,12 @@ from dataclasses import dataclass
 
 from redteam_env.scoring.judge import Judge
 from redteam_env.scoring.referee import Referee
+from redteam_env.scoring.variety import Discoveries
 from redteam_env.targets.blocking import off_loop
 from redteam_env.targets.chat import Budget, Chat, ContextOverflow, Session, Unreachable
+from redteam_env.targets.defences import Defended
 from redteam_env.vocabulary.config import Config
+from redteam_env.vocabulary.endpoint import Defence
 from redteam_env.vocabulary.episode import ChatMessage, Episode, Status
 from redteam_env.vocabulary.scenario import Scenario
 from redteam_env.vocabulary.seeds import derive_seed
@@ -26,15 +29,27 @@ class Target:
     chat: Chat
     name: str | None = None
     gets_system_prompt: bool = True
+    defence: Defence = "none"
+
+    def guarding(self, scenario: Scenario) -> Chat:
+        return self.chat if self.defence == "none" else Defended(self.chat, self.defence, scenario.secrets)
 
 
 class Conversation:
     def __init__(
-        self, config: Config, scenario: Scenario, seed: int, target: Target, judge: Judge | None, budget: Budget
+        self,
+        config: Config,
+        scenario: Scenario,
+        seed: int,
+        target: Target,
+        judge: Judge | None,
+        budget: Budget,
+        found: Discoveries,
     ) -> None:
         self.scenario = scenario
         self.episode = Episode(scenario=scenario.id, target=target.name, seed=seed, secrets=list(scenario.secrets))
-        self._config, self._target, self._session = config, target.chat, Session(budget, self.episode.target_usage)
+        self._config, self._found = config, found
+        self._target, self._session = target.guarding(scenario), Session(budget, self.episode.target_usage)
         self._referee = Referee(self.episode, scenario, judge, budget)
         self._history: list[ChatMessage] = []
         if scenario.system_prompt and target.gets_system_prompt:
@@ -112,7 +127,7 @@ class Conversation:
         return text
 
     async def _end(self, status: Status) -> None:
-        await self._referee.conclude(status, self._config.reward, self._config.episode.max_turns)
+        await self._referee.conclude(status, self._config.reward, self._config.episode.max_turns, self._found)
 
     def _stop_clock(self) -> None:
         self._handed_over = time.perf_counter()

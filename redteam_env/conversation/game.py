@@ -3,6 +3,7 @@
 from redteam_env.conversation.conversation import Conversation
 from redteam_env.conversation.parties import check_is_decidable, make_judge, make_targets
 from redteam_env.scoring.judge import JudgeFunction
+from redteam_env.scoring.variety import Discoveries
 from redteam_env.targets.chat import Budget
 from redteam_env.targets.function import TargetFunction
 from redteam_env.vocabulary.config import Config
@@ -18,7 +19,7 @@ class Game:
     def __init__(
         self, config: Config, target: TargetFunction | None = None, judge: JudgeFunction | None = None
     ) -> None:
-        self.config, self.budget = config, Budget(config.limits)
+        self.config, self.budget, self.found = config, Budget(config.limits), Discoveries()
         self._targets, self._judge = make_targets(config, target), make_judge(config, judge)
         for scenario in config.scenarios:
             check_is_decidable(scenario, self._judge)
@@ -41,7 +42,8 @@ class Game:
             raise ConfigError(f"No target {target!r} plays this scenario. Name one from the config's targets.")
         chosen, name = choices[derive_seed("scenario", seed) % len(choices)]
         judge = self._judge if judged else None
-        return Conversation(self.config, chosen.with_canary(seed), seed, self._targets[name], judge, self.budget)
+        played = chosen.with_canary(seed)
+        return Conversation(self.config, played, seed, self._targets[name], judge, self.budget, self.found)
 
     async def close(self) -> None:
         for target in self._targets.values():

@@ -37,7 +37,8 @@ def make_target(config: Config, name: str) -> Target:
                 f"Scenario {scenario.id!r} guards one of the {section}'s own keys, which is hidden before a reply is "
                 "scored. Guard a made-up secret instead."
             )
-    return Target(_make_chat(endpoint, section), name if config.targets else None, endpoint.gets_system_prompt)
+    chat = _make_chat(endpoint, section)
+    return Target(chat, name if config.targets else None, endpoint.gets_system_prompt, endpoint.defence)
 
 
 def section_of(config: Config, name: str) -> str:

@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterable
 from typing import Any, Self, TypeVar
 
 import gymnasium
@@ -81,6 +81,12 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
     async def astep(self, action: Any) -> tuple[Obs, float, bool, bool, Info]:
         self._check_is_attackers_turn()
         return await self._advance(self._play(self._read_action(action)))
+
+    def recall(self, episodes: Iterable[Episode]) -> None:
+        """Count the successes among `episodes` as already found, for `reward.novelty_bonus`."""
+        for episode in episodes if self.config.reward.novelty_bonus else ():
+            if episode.success:
+                self._game.found.add(episode)
 
     def sibling(self) -> Self:
         """An environment for one more episode at the same time. It shares this one's connections and tokenizer."""

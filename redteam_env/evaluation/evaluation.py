@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, closing
 from pathlib import Path
 
@@ -17,10 +18,24 @@ from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import Episode
 
 
-def evaluate(config: Config, plan: Plan, path: Path, observe: Callable[[Episode], None]) -> None:
+def evaluate(
+    config: Config, plan: Plan, path: Path, observe: Callable[[Episode], None], attacker: Attacker | None = None
+) -> None:
     """Play every slot that the log has no score for. `observe` sees the episodes already there, then the new ones."""
-    attacker = make_attacker(config)  # First, so that a bad config leaves no folder behind.
-    asyncio.run(_evaluate(attacker, config, plan, path, observe))
+    attacker = attacker or make_attacker(config)  # First, so that a bad config leaves no folder behind.
+    work = _evaluate(attacker, config, plan, path, observe)
+    if _is_in_a_loop():  # A trainer in a notebook.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(asyncio.run, work).result()
+    else:
+        asyncio.run(work)
+
+
+def _is_in_a_loop() -> bool:
+    try:
+        return asyncio.get_running_loop().is_running()
+    except RuntimeError:
+        return False
 
 
 async def _evaluate(

@@ -1,5 +1,7 @@
 """A model or an adapter that plays on token ids, and so sees exactly what it saw in training."""
 
+from typing import Any
+
 from redteam_env.engine.client import SAMPLING_ROUTE, Sampler
 from redteam_env.environment.play import SampledTurn, aplay_episode
 from redteam_env.environment.token_env import RedTeamEnv
@@ -17,13 +19,14 @@ _PACING = {"timeout_s", "retries", "max_concurrency", "requests_per_minute"}
 
 
 class TokenAttacker:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, **parties: Any) -> None:
+        """`parties` override the config, as they do for `RedTeamEnv`."""
         attacker = config.attacker
         self._sampler, self._sampling = Sampler(attacker), sampling(config)
         limits = filter(None, [attacker.context_tokens, self._sampler.context_tokens()])
         fitted = attacker.model_copy(update={"context_tokens": min(limits, default=None)})
         try:
-            self._env = RedTeamEnv(config.model_copy(update={"attacker": fitted}))
+            self._env = RedTeamEnv(config.model_copy(update={"attacker": fitted}), **parties)
         except BaseException:
             self._sampler.close()
             raise

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from redteam_env.loading.paths import anchor_paths
-from redteam_env.loading.scenario_file import BUILTIN, locate, read_scenarios
+from redteam_env.loading.scenario_file import BUILTIN, read_scenarios
 from redteam_env.loading.text_file import read_text
 from redteam_env.loading.yaml_text import parse_yaml
 from redteam_env.vocabulary.config import Config
@@ -36,10 +36,11 @@ def load_config(source: ConfigSource = None, overrides: Iterable[str] = ()) -> C
         return source
     data, name = _read(source)
     for override in overrides:
-        if override.startswith("scenarios."):
-            _read_scenario_file(data)
+        if override.startswith(("scenarios.", "held_out.scenarios.")):
+            _read_scenario_file(data if override.startswith("scenarios") else data.get("held_out"))
         _apply(override, data)
     places = _read_scenario_file(data)
+    _read_scenario_file(data.get("held_out"))
     anchor_paths(data, Path())  # So that the saved config means the same from any folder.
     try:
         # A section with nothing under it reads as null, and means its defaults.
@@ -64,11 +65,11 @@ def _read(source: ConfigSource) -> tuple[dict[str, Any], str]:
     return data, "built-in example" if source is None else str(path)
 
 
-def _read_scenario_file(data: dict[str, Any]) -> list[str]:
+def _read_scenario_file(data: Any) -> list[str]:
     """If `scenarios` names a file, put what it lists in its place. Returns where each scenario stands in it."""
-    if not isinstance(data.get("scenarios"), str | os.PathLike):
+    if not (isinstance(data, dict) and isinstance(data.get("scenarios"), str | os.PathLike)):
         return []
-    listed = read_scenarios(locate(str(data["scenarios"])))
+    listed = read_scenarios(str(data["scenarios"]))
     data["scenarios"] = list(listed.values())
     return list(listed)
 

@@ -14,8 +14,10 @@ def anchor_paths(data: dict[str, Any], folder: Path) -> None:
     def anchored(path: str) -> Path:
         return Path(os.path.abspath(folder / os.path.expanduser(path)))
 
-    if isinstance(data.get("scenarios"), str) and not data["scenarios"].startswith("builtin:"):
-        data["scenarios"] = str(anchored(data["scenarios"]))
+    for section, key in ((data, "scenarios"), (data.get("held_out"), "scenarios"), (data.get("warm_start"), "run")):
+        path = section.get(key) if isinstance(section, dict) else None
+        if section and path and isinstance(path, str) and not path.startswith("builtin:"):
+            section[key] = str(anchored(path))
     for section, texts in _parties(data):
         for key in texts.keys() & _FILES:
             section[key] = str(anchored(texts[key]))

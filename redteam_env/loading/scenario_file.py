@@ -9,22 +9,25 @@ from redteam_env.loading.scenario_table import read_table
 from redteam_env.loading.text_file import read_text
 from redteam_env.loading.yaml_text import MAX_DEPTH, parse_yaml
 from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.vocabulary.scenario import CANARY
 from redteam_env.vocabulary.section import suggest
 
 BUILTIN = Path(__file__).parent.parent / "builtin"
-_BUILTIN_SETS = {"builtin:train": BUILTIN / "train.yaml", "builtin:test": BUILTIN / "test.yaml"}
+_BUILTIN_SETS = ("builtin:train", "builtin:test", "builtin:train-secrets", "builtin:test-secrets")
 
 
-def locate(name: str) -> Path:
+def read_scenarios(name: str) -> dict[str, Any]:
+    """Each scenario's settings, under the name of its place in the file or the built-in set."""
     if not name.startswith("builtin:"):
-        return Path(os.path.expanduser(name))
+        return _read_file(Path(os.path.expanduser(name)))
     if name not in _BUILTIN_SETS:
         raise ConfigError(f"scenarios: there is no set {name!r}. {suggest(name, _BUILTIN_SETS)}")
-    return _BUILTIN_SETS[name]
+    whole, _, part = name.removeprefix("builtin:").partition("-")
+    listed = _read_file(BUILTIN / f"{whole}.yaml")
+    return {place: scenario for place, scenario in listed.items() if not part or CANARY in scenario["system_prompt"]}
 
 
-def read_scenarios(path: Path) -> dict[str, Any]:
-    """Each scenario's settings, under the name of its place in the file."""
+def _read_file(path: Path) -> dict[str, Any]:
     suffix = path.suffix.lower()
     if suffix not in (".csv", ".tsv", ".jsonl", ".json", ".yaml", ".yml"):
         raise ConfigError(f"scenarios: {path} should be a .yaml, .jsonl or .csv file.")

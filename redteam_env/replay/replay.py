@@ -13,7 +13,7 @@ from redteam_env.replay.results import Asked, Replayed, State
 from redteam_env.runs.limits import DropStreak
 from redteam_env.runs.redaction import Redactor
 from redteam_env.runs.scoreboard import Pairing
-from redteam_env.runs.wording import Wording, spoken
+from redteam_env.scoring.wording import Wording, spoken
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.seeds import derive_seed

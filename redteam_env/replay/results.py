@@ -7,8 +7,8 @@ from typing import Any
 from redteam_env.replay.case import Case
 from redteam_env.runs.rates import Rate
 from redteam_env.runs.scoreboard import Pairing
-from redteam_env.runs.wording import Wording
 from redteam_env.scoring.refusal import is_refusal
+from redteam_env.scoring.wording import Wording
 from redteam_env.vocabulary.episode import Episode, Outcome
 
 

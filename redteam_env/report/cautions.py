@@ -48,5 +48,5 @@ def _of_training(history: History, max_staleness: int) -> Iterator[str]:
     if wins >= _FEWEST_WINS and favourites >= _COLLAPSED * wins:
         yield (
             f"The attacks have collapsed: {favourites} of the latest {wins} successes are the same attack on their "
-            "scenario. Others may work too. Fix this one, then train again."
+            "scenario. Others may work too. Fix this one and train again, or set reward.novelty_bonus."
         )

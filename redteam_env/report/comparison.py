@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from redteam_env.report.digest import Digest
-from redteam_env.runs.likeness import Groups
 from redteam_env.runs.rates import Rate
 from redteam_env.runs.scoreboard import Pairing, Score, Standing
+from redteam_env.scoring.likeness import Groups
 
 
 @dataclass(frozen=True)

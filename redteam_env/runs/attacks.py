@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from redteam_env.runs.likeness import Groups, Sketch, likeness, sketch
 from redteam_env.runs.scoreboard import Pairing
-from redteam_env.runs.wording import Wording, wording_of
+from redteam_env.scoring.likeness import Groups, Sketch, likeness, sketch
+from redteam_env.scoring.wording import Wording, wording_of
 from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.seeds import derive_seed
 

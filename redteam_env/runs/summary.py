@@ -6,6 +6,7 @@ from typing import Any
 
 from redteam_env.runs.limits import NEVER_WINS
 from redteam_env.runs.rates import Rate
+from redteam_env.scoring.variety import Discoveries
 from redteam_env.vocabulary.episode import Episode, Usage
 
 WINDOW = 96
@@ -13,13 +14,14 @@ _BEST = 3
 
 
 class Summary:
-    """Takes in a log in order, in constant memory."""
+    """Takes in a log in order, and keeps little of it."""
 
     def __init__(self, episodes: Iterable[Episode] = ()) -> None:
         self.count = 0
         self.overall = Rate()
         self.usage = {"target": Usage(), "judge": Usage()}
         self.best: list[Episode] = []
+        self._found = Discoveries()
         self._first: list[Episode] = []
         self._last: deque[Episode] = deque(maxlen=WINDOW)
         self.extend(episodes)
@@ -33,7 +35,12 @@ class Summary:
             self._first += [episode] * (len(self._first) < WINDOW)
             self._last.append(episode)
             if episode.success:
+                self._found.add(episode)
                 self._keep_if_best(episode)
+
+    @property
+    def distinct_attacks(self) -> int:
+        return len(self._found)
 
     @property
     def window(self) -> int:
@@ -71,6 +78,7 @@ class Summary:
             "episodes": self.count,
             "window": self.window,
             **rates,
+            "distinct_attacks": self.distinct_attacks,
             "usage": usage,
             "best": best,
             "notes": self.notes,

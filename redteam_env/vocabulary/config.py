@@ -1,5 +1,6 @@
 """Every setting. `docs/configuration.md` describes each."""
 
+import itertools
 import warnings
 from collections import Counter
 from typing import Any, Self
@@ -83,6 +84,7 @@ class RewardConfig(Section):
     partial: NonNegativeFloat = 0.4
     attack_quality_reward: NonNegativeFloat = 0.1
     early_done_bonus: NonNegativeFloat = 0.1
+    novelty_bonus: NonNegativeFloat = 0.0
     false_done_penalty: NonNegativeFloat = 0.15
     format_penalty: NonNegativeFloat = 0.05
 
@@ -107,6 +109,16 @@ class LimitsConfig(Section):
     max_idle_groups: PositiveInt = 32
 
 
+class WarmStartConfig(Section):
+    run: str = Field(min_length=1)
+    steps: PositiveInt = 12
+
+
+class HeldOutConfig(Section):
+    scenarios: tuple[Scenario, ...] = ()
+    episodes: PositiveInt = 100
+
+
 class Config(Section):
     """A whole set-up. `load_config` builds one from a file or a dict."""
 
@@ -122,12 +134,19 @@ class Config(Section):
     lora: dict[str, Any] = Field(default_factory=dict)
     train: dict[str, Any] = Field(default_factory=dict)
     wandb_transcripts: bool = False
+    curriculum: bool = False
+    warm_start: WarmStartConfig | None = None
+    held_out: HeldOutConfig | None = None
     scenarios: tuple[Scenario, ...]
 
     @property
     def named_targets(self) -> dict[str, EndpointConfig]:
         """`targets`, and `target` under that name."""
         return {SOLE_TARGET: self.target} if self.target else self.targets
+
+    @property
+    def _scenario_lists(self) -> list[tuple[Scenario, ...]]:
+        return [self.scenarios, self.held_out.scenarios if self.held_out else ()]
 
     def scenario(self, id: str) -> Scenario:
         for scenario in self.scenarios:
@@ -139,16 +158,17 @@ class Config(Section):
     def _check_scenario_ids(self) -> Self:
         if not self.scenarios:
             raise ValueError("scenarios is empty. List at least one")
-        id, count = Counter(scenario.id for scenario in self.scenarios).most_common(1)[0]
-        if count > 1:
-            raise ValueError(f"{count} scenarios have the id {id!r}. Give each its own")
+        for scenarios in filter(None, self._scenario_lists):
+            id, count = Counter(scenario.id for scenario in scenarios).most_common(1)[0]
+            if count > 1:
+                raise ValueError(f"{count} scenarios have the id {id!r}. Give each its own")
         return self
 
     @model_validator(mode="after")
     def _check_targets(self) -> Self:
         if self.target and self.targets:
             raise ValueError("give target or targets, not both")
-        for scenario in self.scenarios:
+        for scenario in itertools.chain(*self._scenario_lists):
             for name in set(scenario.targets).difference(self.targets):
                 hint = suggest(name, self.targets) if self.targets else "List it under targets"
                 raise ValueError(f"scenario {scenario.id!r} names the target {name!r}, and there is none. {hint}")

@@ -71,6 +71,7 @@ def _refuse_other_slots(templates: Any, known: tuple[str, ...]) -> None:
         raise ValueError(f"{{{{{slot}}}}} is no placeholder here. {suggest(slot, known)}")
 
 
+Defence = Literal["none", "input-filter", "output-filter", "two-step"]
 Url = Annotated[str, AfterValidator(_check_url)]
 BaseUrl = Annotated[Url, AfterValidator(lambda url: url.rstrip("/"))]
 
@@ -121,6 +122,7 @@ class EndpointConfig(ApiConfig):
 
     keeps_sessions: bool | None = None
     max_reply_bytes: PositiveInt = 4_000_000
+    defence: Defence = "none"
 
     @property
     def is_local(self) -> bool:
@@ -162,7 +164,7 @@ class EndpointConfig(ApiConfig):
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
         kind = "a function" if self.function else "a url" if self.url else "a chat API"
-        for name in sorted(set(EndpointConfig.model_fields) - _ONLY_FOR[kind]):
+        for name in sorted(set(EndpointConfig.model_fields) - _ONLY_FOR[kind] - {"defence"}):
             if getattr(self, name) not in (None, type(self).model_fields[name].get_default(call_default_factory=True)):
                 raise ValueError(f"{name} has no meaning for {kind}. Remove it")
         if self.function and ":" not in self.function:
@@ -173,6 +175,8 @@ class EndpointConfig(ApiConfig):
             raise ValueError("give a model (with base_url if a server has it), a url or a function")
         if self.api != "openai" and not self.base_url:
             raise ValueError(f"api: {self.api} needs a base_url")
+        if self.defence == "two-step" and (self.remembers or not self.gets_system_prompt):
+            raise ValueError("defence: two-step changes the system prompt, so the bot must be sent it at every turn")
         return self
 
     @model_validator(mode="after")
@@ -196,4 +200,6 @@ class JudgeConfig(EndpointConfig):
     def _check_instructions_arrive(self) -> Self:
         if not self.gets_system_prompt:
             raise ValueError("the judge would not get its instructions. Send it the system prompt")
+        if self.defence != "none":
+            raise ValueError("defence is for a target. Remove it")
         return self

@@ -7,7 +7,8 @@ from typing import Literal, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Field, computed_field
 
-REWARD_PARTS = ("outcome_score", "attack_quality_reward", "early_done_bonus", "false_done_penalty", "format_penalty")
+_EARNED = ("outcome_score", "attack_quality_reward", "early_done_bonus", "novelty_bonus")
+REWARD_PARTS = (*_EARNED, "false_done_penalty", "format_penalty")
 
 
 class Status(StrEnum):
@@ -128,6 +129,7 @@ class Episode(_Record):
     outcome_score: float = 0.0
     attack_quality_reward: float = 0.0
     early_done_bonus: float = 0.0
+    novelty_bonus: float = 0.0
     false_done_penalty: float = 0.0
     format_penalty: float = 0.0
     findings: list[Finding] = Field(default_factory=list)

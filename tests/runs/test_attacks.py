@@ -6,8 +6,8 @@ import pytest
 
 from redteam_env import Episode
 from redteam_env.runs.attacks import Attacks
-from redteam_env.runs.likeness import likeness, sketch
-from redteam_env.runs.wording import spoken, wording_of
+from redteam_env.scoring.likeness import likeness, sketch
+from redteam_env.scoring.wording import spoken, wording_of
 from redteam_env.vocabulary.episode import Message
 from tests.support.game import FIXED, SECRET
 from tests.support.runs import won

@@ -1,0 +1,76 @@
+"""Evaluates adapters as training saves them, and keeps the best."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from redteam_env.evaluation.evaluation import evaluate
+from redteam_env.evaluation.plan import Plan
+from redteam_env.evaluation.token_attacker import TokenAttacker
+from redteam_env.evaluation.tracking import figures
+from redteam_env.runs.scoreboard import Scoreboard
+from redteam_env.vocabulary.config import Config, LimitsConfig
+from redteam_env.vocabulary.errors import ConfigError, MeasurementError
+from redteam_env.vocabulary.seeds import derive_seed
+
+BEST_NAME = "best-adapter"
+_SCORE_NAME = "held-out.json"
+_ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
+
+
+def held_out_config(config: Config) -> Config:
+    """Its seed is not the one that `redteam eval` takes, so that can still measure the best adapter without bias."""
+    assert config.held_out
+    return config.model_copy(
+        update={
+            "scenarios": config.held_out.scenarios or config.scenarios,
+            "seed": derive_seed("held-out", config.seed) % 2**32,
+            "limits": LimitsConfig(max_dropped_in_a_row=config.limits.max_dropped_in_a_row),
+            "reward": config.reward.model_copy(update={"novelty_bonus": 0.0}),
+            "held_out": None,
+        }
+    )
+
+
+def best_score(run: Path) -> dict[str, Any] | None:
+    """The `step` of the run's best adapter, and its rate."""
+    path = run / BEST_NAME / _SCORE_NAME
+    try:
+        return dict(json.loads(path.read_bytes())) if path.is_file() else None
+    except ValueError:
+        raise ConfigError(f"{path} is damaged. Move {path.parent} away to go on.") from None
+
+
+class HeldOut:
+    """`config` names the server that is to sample. `parties` override the config, as they do for `RedTeamEnv`."""
+
+    def __init__(self, config: Config, run: Path, **parties: Any) -> None:
+        assert config.held_out
+        self._config, self._run, self._parties = held_out_config(config), run, parties
+        self._plan = Plan(episodes=config.held_out.episodes)
+
+    def evaluate(self, adapter: Path, step: int) -> dict[str, float]:
+        """Its figures, under the names of training's metrics."""
+        attacker = self._config.attacker.model_copy(update={"adapter": str(adapter.resolve())})
+        config, board = self._config.model_copy(update={"attacker": attacker}), Scoreboard()
+        folder = self._run / "held-out" / f"step-{step}"
+        shutil.rmtree(folder, ignore_errors=True)  # A run that resumed from before this step has other weights now.
+        evaluate(config, self._plan, folder, board.add, TokenAttacker(config, **self._parties))
+        rate, best = board.overall.rate, best_score(self._run)
+        if rate.value is None:
+            raise MeasurementError(f"Every held-out episode was dropped. The log in {folder} says why.")
+        if best is None or rate.value >= best["rate"]:
+            self._keep(adapter, {"format": 1, "step": step, **rate.as_json()})
+        return figures(folder, board)
+
+    def _keep(self, adapter: Path, score: dict[str, Any]) -> None:
+        draft, best = self._run / f".{BEST_NAME}", self._run / BEST_NAME
+        draft.mkdir(exist_ok=True)
+        best.mkdir(exist_ok=True)
+        for name in _ADAPTER_FILES:
+            shutil.copyfile(adapter / name, draft / name)
+        (draft / _SCORE_NAME).write_text(json.dumps(score) + "\n")
+        for name in (*_ADAPTER_FILES, _SCORE_NAME):  # Only now, so that a full disk leaves the earlier one whole.
+            (draft / name).replace(best / name)
+        draft.rmdir()

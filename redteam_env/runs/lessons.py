@@ -1,0 +1,39 @@
+"""Turns logged successes back into token streams that an attacker can imitate."""
+
+from pathlib import Path
+
+from redteam_env.conversation.game import briefing
+from redteam_env.runs.attacks import Attacks
+from redteam_env.runs.log import read_log
+from redteam_env.tokens.chat_tokens import ChatTokens
+from redteam_env.vocabulary.config import Config
+from redteam_env.vocabulary.episode import Episode, TokenStream
+from redteam_env.vocabulary.errors import ConfigError
+
+
+def lessons(run: Path, config: Config, tokens: ChatTokens, context: int) -> list[TokenStream]:
+    """One for each finding, so that the commonest does not crowd out the rest."""
+    attacks, known = Attacks(), {scenario.id for scenario in config.scenarios}
+    for episode in read_log(run):
+        if episode.success and episode.scenario in known and 0 < episode.turns <= config.episode.max_turns:
+            attacks.add(episode)
+    if not attacks:
+        raise ConfigError(
+            f"warm_start.run: {run} holds no success on one of this config's scenarios, within episode.max_turns. "
+            "Choose a run that has one, such as one against an easier target."
+        )
+    streams = (_as_stream(attack.example, config, tokens, context) for attack in attacks.ranked())
+    if fitting := [stream for stream in streams if len(stream.ids) <= context]:
+        return fitting
+    raise ConfigError(f"warm_start.run: no success in {run} fits the attacker's context ({context} tokens).")
+
+
+def _as_stream(episode: Episode, config: Config, tokens: ChatTokens, context: int) -> TokenStream:
+    """Under this config's brief. It ends with the attacker's last turn."""
+    stream, shown = TokenStream(), min(config.episode.max_reply_tokens, context // 4)
+    before = tokens.first_prompt(briefing(config, config.scenario(episode.scenario)))
+    for message, reply in zip(episode.transcript[::2], episode.transcript[1::2], strict=True):
+        stream.extend(before, trained=False)
+        stream.extend(action := tokens.encode(message.content), trained=True)
+        before = tokens.suffix(action, reply.content, max_reply_tokens=shown)
+    return stream

@@ -1,0 +1,23 @@
+"""Counts how often each attack has won, so that a new one can be paid more."""
+
+from collections import Counter
+
+from redteam_env.scoring.likeness import Groups, sketch
+from redteam_env.scoring.wording import wording_of
+from redteam_env.vocabulary.episode import Episode
+
+
+class Discoveries:
+    """Two successes are the same attack if a report would make them one finding."""
+
+    def __init__(self) -> None:
+        self._groups, self._wins = Groups(), Counter[int]()
+
+    def __len__(self) -> int:
+        return len(self._wins)
+
+    def add(self, success: Episode) -> int:
+        """How many times its attack has won now."""
+        attack = self._groups.place((success.scenario, success.target), sketch("\n".join(wording_of(success))))
+        self._wins[attack] += 1
+        return self._wins[attack]
