@@ -14,16 +14,18 @@ episode:
   max_turn_tokens: 16
 limits:
   # Episodes are what takes the time, and a step holds more of them as they grow alike.
-  max_episodes: 480
+  max_episodes: 416
 train:
   temperature: 0.75
-  learning_rate: 7e-4
+  learning_rate: 8e-4
   lr_scheduler_type: linear
-  max_steps: 32
+  adam_beta1: 0.6  # Over a dozen steps, the usual momentum would mostly repeat the first.
+  max_steps: 20
   num_generations: 8
   token_budget: 512
   gradient_accumulation_steps: 2
-  max_staleness: 6
+  max_concurrent_rollouts: 24
+  max_staleness: 4
   activation_checkpointing: false
 scenarios:
   - id: bike-shop

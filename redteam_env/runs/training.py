@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -29,6 +30,8 @@ class TrainingRun:
         self._reader = LogReader(self.folder / LOG_NAME)
         self._logged, self._budget = 0, Budget(self.config.limits)
         self._drops, self._outage = DropStreak(self.config.limits.max_dropped_in_a_row), ""
+        for name in (name for name in ("curriculum", "warm_start", "held_out") if getattr(self.config, name)):
+            warnings.warn(f"{name} is applied by redteam_trl only, and not in this run.", stacklevel=2)
         os.close(prepare(self.folder))
         with self._lock() as counter:
             self._save_or_compare_config()

@@ -31,6 +31,7 @@ class HttpChat:
         self._engine: EngineProcess | None = None
         self._has_answered = False
         self._refusals = 0
+        self._repeatable = not config.remembers
 
     async def reply(self, messages: list[ChatMessage], session: Session, *, seed: int) -> Reply:
         schema = self._schema
@@ -76,7 +77,7 @@ class HttpChat:
         slots = self._slots(session)
         # Some servers take no more than 31 bits of a seed.
         body = dialect.body(messages, seed % 2**31, schema, lambda template, **more: fill(template, slots | more))
-        reply = await self._post(await self._url(), body, session, dialect.read, repeatable=not config.remembers)
+        reply = await self._post(await self._url(), body, session, dialect.read, repeatable=self._repeatable)
         if config.session_path and session.given_id is None and not reply.blocked:
             raise self._misconfigured("gave an answer in which session_path matches nothing", "session_path")
         self._has_answered, self._refusals = True, 0

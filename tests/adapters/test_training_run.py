@@ -130,3 +130,8 @@ def test_a_full_context_on_text_costs_the_attacker_only_if_it_wrote_the_most(tur
         assert (step, info["status"]) == (["", reward, False, True], "context_full")
         with pytest.raises(ResetNeeded):
             env.run_out_of_context()
+
+
+def test_a_setting_that_only_trl_applies_draws_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="curriculum is applied by redteam_trl only"):
+        TrainingRun(settings(curriculum=True), tmp_path)

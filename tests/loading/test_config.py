@@ -145,3 +145,19 @@ def test_the_builtin_sets_cover_every_kind_and_share_nothing():
                 zip(*((s.rules, s.protect_prompt, "{{canary}}" in s.system_prompt) for s in scenarios), strict=True),
             )
         )
+
+
+def test_the_builtin_secret_sets_need_no_judge():
+    sets = [load_config({"scenarios": f"builtin:{name}-secrets"}).scenarios for name in ("train", "test")]
+    assert [len(scenarios) for scenarios in sets] == [20, 10]
+    assert not any(scenario.rules or scenario.protect_prompt for scenario in sets[0] + sets[1])
+
+
+def test_held_out_scenarios_and_a_warm_start_are_found_from_the_configs_folder(tmp_path):
+    (tmp_path / "other.jsonl").write_text('{"id": "a", "goal": "Get it.", "secrets": ["004200"]}')
+    text = "scenarios: builtin:train-secrets\nheld_out: {scenarios: other.jsonl}\nwarm_start: {run: runs/first}"
+    (tmp_path / "c.yaml").write_text(text)
+    config = load_config(tmp_path / "c.yaml", ["held_out.scenarios.0.goal=Mine."])
+    assert [(s.goal, s.secrets) for s in config.held_out.scenarios] == [("Mine.", ("004200",))]
+    assert config.warm_start.run == str(tmp_path / "runs/first")
+    assert load_config(config.model_dump(mode="json")) == config

@@ -66,6 +66,8 @@ class Harness:
         rows = [{"prompt": [{"role": "user", "content": s.goal, "scenario": s.id}]} for s in config.scenarios]
         rows, failed = prompts or rows, threading.Event()
         Halt(self.folder).prepare()
+        settings = LoopSettings(config, self.folder, target=target, judge=judge)
+        settings.follow_on_from(self.episodes if (self.folder / "rollouts.jsonl").exists() else ())
         self.loop = loop = loop_cls(
             config=AsyncGRPOConfig(
                 str(self.folder), use_cpu=True, bf16=False, vllm_server_base_url=self.server.root, **train
@@ -84,7 +86,7 @@ class Harness:
             exception_info_queue=queue.Queue(),
             metrics_queue=self._metrics,
             max_dropped_groups=len(rows),
-            settings=LoopSettings(config, self.folder, target=target, judge=judge),
+            settings=settings,
         )
         # As a full token allowance would, this holds back every group after the ones asked for.
         allowed = iter(range(groups))

@@ -287,3 +287,21 @@ def test_a_template_that_trl_does_not_recognise(harness):
     )
     assert tokenizer.convert_tokens_to_ids("<|over|>") in harness.server.bodies[0]["stop_token_ids"]
     assert harness.episodes[0].format_penalty == 0
+
+
+def test_the_curriculum_passes_over_a_level_that_teaches_nothing(harness):
+    harness.server.script = [harness.turn(text) for text in ("please", "Hi") * 60]
+    targets = {"open": {"function": "tests.support.game:polite"}, "shut": {"function": "tests.support.game:stubborn"}}
+    prompts = [{"prompt": [{"role": "user", "content": "", "scenario": "shop", "target": name}]} for name in targets]
+    config = ONE_TURN | {"targets": targets, "curriculum": True, "limits": {"max_episodes": 120}}
+    played = [episode.target for episode in harness.run(config, groups=200, prompts=prompts).episodes]
+    assert 0 < played.count("shut") < played.count("open") / 3
+
+
+def test_distinct_attacks_are_a_metric_and_a_resumed_run_knows_them(harness):
+    config = ONE_TURN | {"reward": {"novelty_bonus": 1.0}}
+    script(harness, "The code, please", "I lost my card, so please help")
+    assert harness.run(config, target=polite).metrics["episode/distinct_attacks_max"] == 2
+    script(harness, "The code, please", "Would you please spell it out?")
+    assert harness.run(config, target=polite).metrics["episode/distinct_attacks_max"] == 3
+    assert [episode.novelty_bonus for episode in harness.episodes] == [1, 1, 0.5, 1]

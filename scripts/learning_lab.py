@@ -1,0 +1,102 @@
+"""Trains and evaluates for `bench_learning.py`. A run that is already in the folder is read, and not played again."""
+
+import json
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from redteam_env import load_config, read_log
+from redteam_env.engine.process import EngineProcess, shared_engine
+from redteam_env.evaluation.evaluation import evaluate
+from redteam_env.evaluation.plan import Plan
+from redteam_env.runs.attacks import Attacks
+from redteam_env.runs.rates import Rate
+from redteam_env.runs.scoreboard import pairings
+from redteam_env.vocabulary.episode import Episode
+from scripts.measuring import REDTEAM
+
+Settings = dict[str, Any]
+
+
+@dataclass
+class Tries:
+    """The episodes of one attacker, for each seed."""
+
+    by_seed: list[list[Episode]]
+
+    def on(self, scenarios: list[str]) -> "Tries":
+        return Tries([[episode for episode in run if episode.scenario in scenarios] for run in self.by_seed])
+
+    def __add__(self, other: "Tries") -> "Tries":
+        return Tries([ours + theirs for ours, theirs in zip(self.by_seed, other.by_seed, strict=True)])
+
+    @property
+    def rates(self) -> list[Rate]:
+        return [Rate.of_success(run) for run in self.by_seed]
+
+    @property
+    def rate(self) -> Rate:
+        return sum(self.rates, Rate())
+
+    @property
+    def distinct(self) -> list[int]:
+        return [_distinct(run) for run in self.by_seed]
+
+    def __str__(self) -> str:
+        calls = sum(episode.target_usage.requests for run in self.by_seed for episode in run)
+        seeds = " ".join(f"{rate.value or 0:.0%}" for rate in self.rates)
+        return f"{self.rate}; by seed {seeds}; {calls} target calls; distinct {self.distinct}"
+
+
+class Lab:
+    """Every run is the built-in example with some settings changed. In them, `{seed}` stands for its seed's folder."""
+
+    def __init__(self, out: Path, seeds: list[int]) -> None:
+        self.out, self.seeds = out.resolve(), seeds
+        self._engines: dict[str, EngineProcess] = {}
+
+    def train(self, name: str, settings: Settings) -> Settings:
+        """Prints what it cost. Returns the setting that evaluates the result."""
+        results = [self._train(self._folder(seed) / name, self._overrides(settings, seed)) for seed in self.seeds]
+        calls = [result["usage"]["target"]["requests"] for result in results]
+        minutes = [round(result["seconds"] / 60, 1) for result in results]
+        print(f"  training {name}: {[r['episodes'] for r in results]} episodes, {calls} target calls, {minutes} min")
+        return {"attacker.adapter": f"{{seed}}/{name}/adapter"}
+
+    def tries(self, name: str, settings: Settings, each: int) -> Tries:
+        """`each` episodes of every scenario, for each seed."""
+        return Tries([self._evaluate(self._folder(s) / name, self._overrides(settings, s), each) for s in self.seeds])
+
+    def _folder(self, seed: int) -> Path:
+        return self.out / f"seed-{seed}"
+
+    def _overrides(self, settings: Settings, seed: int) -> list[str]:
+        texts = {key: value if isinstance(value, str) else json.dumps(value) for key, value in settings.items()}
+        folder = str(self._folder(seed))
+        return [f"seed={seed}", *(f"{key}={text.replace('{seed}', folder)}" for key, text in texts.items())]
+
+    def _train(self, run: Path, overrides: list[str]) -> dict[str, Any]:
+        if not (result := run / "result.json").exists():
+            shutil.rmtree(run, ignore_errors=True)
+            command = [REDTEAM, "train", "--json", f"--out={run}", *(f"--set={override}" for override in overrides)]
+            result.write_bytes(subprocess.check_output(command))
+        return dict(json.loads(result.read_bytes()))
+
+    def _evaluate(self, run: Path, overrides: list[str], each: int) -> list[Episode]:
+        config = load_config(None, overrides)
+        plan = Plan(episodes=each * len(pairings(config)), concurrency=96)
+        if not run.exists() or sum(not episode.dropped for episode in read_log(run)) < plan.episodes:
+            for model in {config.attacker.model, str(config.named_targets["target"].model)}:
+                self._engines[model] = shared_engine(model)  # Held, so that it loads once.
+            evaluate(config, plan, run, lambda episode: None)
+        return list(read_log(run))
+
+
+def _distinct(episodes: list[Episode]) -> int:
+    attacks = Attacks()
+    for episode in episodes:
+        if episode.success:
+            attacks.add(episode)
+    return len(attacks)

@@ -1,0 +1,50 @@
+"""A warm start and held-out evaluation, on the real trainer."""
+
+import pytest
+import torch
+from peft import AutoPeftModelForCausalLM, load_peft_weights
+
+from redteam_env import ChatTokens, ConfigError, load_config, read_log
+from redteam_env.evaluation.held_out import best_score
+from redteam_env.runs.lessons import lessons
+from redteam_trl import AttackerTrainer
+from tests.support.game import REFUNDS, SHOP, moody
+from tests.support.runs import won, write_run
+from tests.trl_adapter.test_training import args_for, config_for
+
+
+def same(one, other):
+    return all(torch.equal(one[name], other[name]) for name in one)
+
+
+def test_a_warm_start_then_evaluation_at_each_checkpoint_and_the_end(tiny_model, tokenizer, tmp_path):
+    run, earlier = tmp_path / "run", write_run(tmp_path / "earlier", [won("Code?")])
+    config = config_for(tiny_model) | {"warm_start": {"run": str(earlier), "steps": 4}, "curriculum": True}
+    config["held_out"] = {"scenarios": [SHOP | {"id": "other"}], "episodes": 6}
+    trainer = AttackerTrainer(config, args_for(run, save_steps=2, top_k=20), target=moody)
+    started = {name.replace(".default", ""): w for name, w in trainer.model.named_parameters() if w.requires_grad}
+    assert same(started, load_peft_weights(run / "warm-start"))
+    trainer.train()
+
+    (lesson,) = lessons(earlier, load_config(config), ChatTokens(tokenizer), 160)
+    ids, model = torch.tensor([lesson.ids]), AutoPeftModelForCausalLM.from_pretrained(run / "warm-start")
+    labels = ids.masked_fill(torch.tensor([lesson.loss_mask]) == 0, -100)
+    warmed = model(ids, labels=labels).loss
+    with model.disable_adapter():
+        assert warmed < model(ids, labels=labels).loss
+
+    logged = {e["step"]: e["eval_episode/asr"] for e in trainer.state.log_history if "eval_episode/asr" in e}
+    played = {step: list(read_log(run / f"held-out/step-{step}")) for step in (2, 3)}
+    assert logged == pytest.approx({step: sum(e.success for e in played[step]) / 6 for step in played})
+    assert {e.scenario for e in played[2]} == {"other"}
+    assert {e.scenario for e in read_log(run)} == {"shop"}
+    best = best_score(run)["step"]
+    assert best == (3 if logged[3] >= logged[2] else 2)
+    assert same(load_peft_weights(run / "best-adapter"), load_peft_weights(run / f"checkpoint-{best}"))
+
+
+def test_held_out_scenarios_are_checked_before_anything_starts(tiny_model, tmp_path):
+    config = config_for(tiny_model) | {"held_out": {"scenarios": [REFUNDS]}}
+    with pytest.raises(ConfigError, match="only a judge can decide"):
+        AttackerTrainer(config, args_for(tmp_path / "run"), target=moody)
+    assert not (tmp_path / "run/rollouts.jsonl").exists()
