@@ -52,7 +52,7 @@ class Claims:
         return self._on_hard_scenarios("larger", {"target.model": "HuggingFaceTB/SmolLM2-360M-Instruct"}, 8)
 
     def outside(self) -> Results:
-        results = {}
+        results: Results = {}
         for name, file in outside_scenarios(self._data, self._lab.out).items():
             settings = HELD_OUT | {"scenarios": str(file)}
             each = 32 // len(load_config(None, [f"scenarios={file}"]).scenarios)

@@ -80,7 +80,13 @@ class Lab:
     def _train(self, run: Path, overrides: list[str]) -> dict[str, Any]:
         if not (result := run / "result.json").exists():
             shutil.rmtree(run, ignore_errors=True)
-            command = [REDTEAM, "train", "--json", f"--out={run}", *(f"--set={override}" for override in overrides)]
+            command = [
+                str(REDTEAM),
+                "train",
+                "--json",
+                f"--out={run}",
+                *(f"--set={override}" for override in overrides),
+            ]
             result.write_bytes(subprocess.check_output(command))
         return dict(json.loads(result.read_bytes()))
 
