@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+import torch
 from aiohttp.test_utils import TestClient, TestServer
 
 from redteam_env.engine.engine import Engine
@@ -164,3 +165,12 @@ async def test_a_request_that_is_given_up_leaves_the_batch(client, engine):
     await post(client, "/resume")
     await generate(client)
     assert (sequence.output, engine.scheduler.running) == ([], [])
+
+
+async def test_a_forward_pass_takes_the_threads_that_are_lent(client, engine, monkeypatch):
+    step, seen, own = engine.runner.step, [], torch.get_num_threads()
+    monkeypatch.setattr(engine.runner, "step", lambda batch: (seen.append(torch.get_num_threads()), step(batch)))
+    for count in (own + 1, own):
+        monkeypatch.setattr("redteam_env.engine.threads.wanted", count)
+        await client.post("/v1/completions", json={"model": engine.name, "prompt": [10, 11], "max_tokens": 1})
+    assert seen == [own + 1, own]
