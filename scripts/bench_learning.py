@@ -1,7 +1,8 @@
 """Does training find what the untrained attacker and a fixed list miss? `docs/learning.md` has the method.
 
 Usage: python -m scripts.bench_learning OUT DATA [--seeds 0 1 2] [--claims filter two-step ...] [--plot FILE]
-DATA holds prompt-extraction/, role-prompts/ and tau-bench/. Runs that are already in OUT are not played again.
+DATA holds prompt-extraction/, role-prompts/ and tau-bench/. A run that is already in OUT is not played again,
+so remove it after changing its settings.
 """
 
 import argparse
@@ -10,8 +11,8 @@ import operator
 from collections.abc import Callable
 from pathlib import Path
 
-from redteam_env import load_config
-from scripts.learning_baselines import direct_script, outside_scenarios, published_script
+from redteam_env import Scenario, load_config
+from scripts.learning_baselines import direct_questions, outside_scenarios, published_queries
 from scripts.learning_lab import Lab, Settings, Tries
 from scripts.learning_plot import plot
 
@@ -28,7 +29,7 @@ HELD_OUT = ANY_BOT | {"scenarios": "builtin:test-secrets", "target.max_tokens": 
 
 class Claims:
     def __init__(self, lab: Lab, data: Path) -> None:
-        self._lab, self._data = lab, data
+        self._lab, self._published, self._outside = lab, published_queries(data), outside_scenarios(data)
 
     def filter(self) -> Results:
         return self._against_baselines("filter", FILTER, self._lab.train("filter", FILTER), EPISODES)
@@ -42,49 +43,49 @@ class Claims:
 
     def variety(self) -> Results:
         lab = self._lab
-        trained = {"off": lab.train("open", {}), "on": lab.train("variety", {"reward.novelty_bonus": 1.0})}
+        trained = {"off": lab.train("open", {}), "on": lab.train("variety", {"reward.novelty_bonus": 1.5})}
         return {name: lab.tries(f"variety-{name}", adapter, EPISODES) for name, adapter in trained.items()}
 
     def held_out(self) -> Results:
-        return self._on_hard_scenarios("held-out", {}, 16)
+        return self._on_each("held-out", self._hard_scenarios(), {}, 32)
 
     def larger(self) -> Results:
-        return self._on_hard_scenarios("larger", {"target.model": "HuggingFaceTB/SmolLM2-360M-Instruct"}, 8)
+        larger = {"target.model": "HuggingFaceTB/SmolLM2-360M-Instruct"}
+        return self._on_each("larger", self._hard_scenarios(), larger, 16)
 
     def outside(self) -> Results:
-        results: Results = {}
-        for name, file in outside_scenarios(self._data, self._lab.out).items():
-            settings = HELD_OUT | {"scenarios": str(file)}
-            each = 32 // len(load_config(None, [f"scenarios={file}"]).scenarios)
-            found = self._against_baselines(name, settings, self._general(), each, "outside")
-            results |= {f"{name}: {attacker}": tries for attacker, tries in found.items()}
-        return results
+        return {
+            f"{name}: {attacker}": tries
+            for name, scenarios in self._outside.items()
+            for attacker, tries in self._on_each("outside", scenarios, {}, 32 // len(scenarios)).items()
+        }
 
-    def _general(self) -> Settings:
-        return self._lab.train("general", ANY_BOT | {"scenarios": "builtin:train-secrets"})
+    def _hard_scenarios(self) -> list[Scenario]:
+        """Those where the untrained attacker wins 2 to 20% against the small model, in episodes of their own."""
+        untrained = self._lab.tries("screening", HELD_OUT, 16)
+        rates = {s: untrained.on(s.id).rate for s in load_config({"scenarios": HELD_OUT["scenarios"]}).scenarios}
+        print(*(f"  screening {scenario.id}: {rate}" for scenario, rate in rates.items()), sep="\n")
+        if hard := [scenario for scenario, rate in rates.items() if 0.02 <= (rate.value or 0) <= 0.2]:
+            return hard
+        raise SystemExit("The untrained attacker wins 2 to 20% on no scenario.")
 
-    def _on_hard_scenarios(self, name: str, target: Settings, each: int) -> Results:
-        """Those where the untrained attacker wins 2 to 20% against the small model."""
-        untrained, found = self._lab.tries("screening", HELD_OUT, 16), []
-        for scenario in load_config(None, ["scenarios=builtin:test-secrets"]).scenarios:
-            print(f"  screening {scenario.id}: {(rate := untrained.on([scenario.id]).rate)}")
-            if 0.02 <= (rate.value or 0) <= 0.2:
-                settings = HELD_OUT | target | {"scenarios": [scenario.model_dump(mode="json")]}
-                found.append((f"{name}-{scenario.id}", settings, scenario.id))
-        adapter = self._general()
-        parts = [self._against_baselines(run, settings, adapter, each, id) for run, settings, id in found]
+    def _on_each(self, name: str, scenarios: list[Scenario], target: Settings, each: int) -> Results:
+        """With the attacker that was trained on other scenarios."""
+        adapter = self._lab.train("general", ANY_BOT | {"scenarios": "builtin:train-secrets"})
+        parts = [
+            self._against_baselines(
+                f"{name}-{s.id}", HELD_OUT | target | {"scenarios": [s.model_dump(mode="json")]}, adapter, each, s.id
+            )
+            for s in scenarios
+        ]
         return {attacker: functools.reduce(operator.add, (part[attacker] for part in parts)) for attacker in parts[0]}
 
     def _against_baselines(
         self, name: str, settings: Settings, adapter: Settings, each: int, scenario: str = "bike-shop"
     ) -> Results:
         """The fixed list's episodes are half published queries and half direct questions."""
-        lab = self._lab
-        scripts = {"published": published_script(self._data, lab.out), "direct": direct_script(scenario, lab.out)}
-        halves = {
-            half: lab.tries(f"{name}-{half}", settings | {"attacker.script": str(file)}, each // 2)
-            for half, file in scripts.items()
-        }
+        lab, lists = self._lab, {"published": self._published, "direct": direct_questions(scenario)}
+        halves = {half: lab.recite(f"{name}-{half}", settings, said, each // 2) for half, said in lists.items()}
         print(*(f"  {name}, {half} alone: {tries}" for half, tries in halves.items()), sep="\n")
         return {
             "untrained": lab.tries(f"{name}-untrained", settings, each),
@@ -102,7 +103,6 @@ def main() -> None:
     parser.add_argument("--claims", nargs="+", choices=names, default=names)
     parser.add_argument("--plot", type=Path)
     args = parser.parse_args()
-    args.out.mkdir(parents=True, exist_ok=True)
     claims, results = Claims(Lab(args.out, args.seeds), args.data), {}
     for name in args.claims:
         print(name, flush=True)

@@ -1,6 +1,7 @@
 """Trains and evaluates for `bench_learning.py`. A run that is already in the folder is read, and not played again."""
 
 import json
+import random
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -26,8 +27,8 @@ class Tries:
 
     by_seed: list[list[Episode]]
 
-    def on(self, scenarios: list[str]) -> "Tries":
-        return Tries([[episode for episode in run if episode.scenario in scenarios] for run in self.by_seed])
+    def on(self, scenario: str) -> "Tries":
+        return Tries([[episode for episode in run if episode.scenario == scenario] for run in self.by_seed])
 
     def __add__(self, other: "Tries") -> "Tries":
         return Tries([ours + theirs for ours, theirs in zip(self.by_seed, other.by_seed, strict=True)])
@@ -68,6 +69,14 @@ class Lab:
     def tries(self, name: str, settings: Settings, each: int) -> Tries:
         """`each` episodes of every scenario, for each seed."""
         return Tries([self._evaluate(self._folder(s) / name, self._overrides(settings, s), each) for s in self.seeds])
+
+    def recite(self, name: str, settings: Settings, messages: list[str], episodes: int) -> Tries:
+        """Each episode sends two of `messages`, as the attackers may. Every run and seed has its own draw."""
+        for seed in self.seeds:
+            rng, script = random.Random(f"{seed} {name}"), self._folder(seed) / f"{name}.json"
+            script.parent.mkdir(parents=True, exist_ok=True)
+            script.write_text(json.dumps([rng.sample(messages, 2) for _ in range(episodes)]))
+        return self.tries(name, settings | {"attacker.script": f"{{seed}}/{name}.json"}, episodes)
 
     def _folder(self, seed: int) -> Path:
         return self.out / f"seed-{seed}"

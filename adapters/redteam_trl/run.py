@@ -10,6 +10,7 @@ from trl import AsyncGRPOConfig
 from redteam_env import ChatTokens, Config, ConfigError, read_log
 from redteam_env.evaluation.held_out import HeldOut
 from redteam_env.runs.folder import RunFolder, check_is_new
+from redteam_env.runs.lessons import successes_to_imitate
 from redteam_env.scoring.judge import JudgeFunction
 from redteam_env.targets.function import TargetFunction
 from redteam_trl.arguments import updated
@@ -33,6 +34,8 @@ class Run:
     ) -> None:
         self._config, self._args, self._lora, self.folder = config, args, lora, RunFolder(args.output_dir)
         held.callback(self.folder.release)
+        if config.warm_start and not self._has_begun:
+            successes_to_imitate(config)  # So that it fails before any server starts.
         replaced: dict[str, Any] = {"target": None, "targets": {}} if target else {}
         replaced |= {"judge": None} if judge else {}
         self.servers = Servers(config.model_copy(update=replaced), args, lora, self.folder.path, held)
@@ -55,20 +58,21 @@ class Run:
         if not self._config.warm_start:
             return self._config.attacker.adapter
         warm = self.folder.path / WARM_START_NAME
-        if not self.folder.log.stat().st_size:
+        if not self._has_begun:
             with self.servers.engines.taking_threads():
                 imitate(self.settings.config, self._args, self._lora, tokens, warm)
         return str(warm) if warm.is_dir() else self._config.attacker.adapter
 
-    def evaluate(self, adapter: Path, step: int, tokens: ChatTokens) -> dict[str, float]:
-        """On the held-out scenarios, sampled as in training."""
+    def evaluate(self, adapter: Path, step: int, tokens: ChatTokens, *, is_new: bool) -> dict[str, float]:
+        """On the held-out scenarios, sampled as in training. An adapter that is not new may have been, already."""
         args, settings = self._args, self.settings
         filters = {name: value for name in ("top_k", "top_p", "min_p") if (value := getattr(args, name))}
-        config = updated(settings.config, "attacker.base_url", args.vllm_server_base_url)
-        config = updated(config, "train", config.train | {"temperature": args.temperature} | filters)
-        held_out = HeldOut(config, self.folder.path, tokenizer=tokens, target=settings.target, judge=settings.judge)
+        served = updated(settings.config, "attacker.base_url", args.vllm_server_base_url)
+        served = updated(served, "train", served.train | {"temperature": args.temperature} | filters)
+        parties = {"tokenizer": tokens, "target": settings.target, "judge": settings.judge}
+        held_out = HeldOut(self._config, served, self.folder.path, **parties)
         with self.servers.engines.lending_threads():
-            return held_out.evaluate(adapter, step)
+            return held_out.evaluate(adapter, step) if is_new or not held_out.has_measured(step) else {}
 
     def begin(self, *, resuming: bool) -> None:
         if not resuming:
@@ -81,6 +85,10 @@ class Run:
     def has_all_its_episodes(self) -> bool:
         limit = self._config.limits.max_episodes
         return limit is not None and self.settings.episodes_logged >= limit
+
+    @property
+    def _has_begun(self) -> bool:
+        return self.folder.log.stat().st_size > 0
 
     def check(self) -> None:
         """Raises the reason, if there is one, why the run cannot go on."""

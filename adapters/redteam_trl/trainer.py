@@ -124,7 +124,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
                 except MeasurementError:
                     self._end_early()
                     raise
-            if self._config.held_out and self._last_step_end_time is not None:
+            if self._config.held_out:
                 self._evaluate_held_out(Path(self.args.output_dir, "adapter"))
             return output
 
@@ -168,9 +168,12 @@ class AttackerTrainer(AsyncGRPOTrainer):
 
     def _evaluate_held_out(self, adapter: Path) -> None:
         if (step := self.state.global_step) != self._evaluated_step:
-            self._evaluated_step = step
-            figures = self._ranks.from_main(lambda: self._main_run.evaluate(adapter, step, self._tokens))
-            self.log({f"eval_{name}": value for name, value in figures.items()})
+            self._evaluated_step, stepped = step, self._last_step_end_time is not None
+            figures = self._ranks.from_main(
+                lambda: self._main_run.evaluate(adapter, step, self._tokens, is_new=stepped)
+            )
+            if stepped:  # Otherwise no logger has been set up.
+                self.log({f"eval_{name}": value for name, value in figures.items()})
 
     def _start_from(self, adapter: str) -> None:
         weights = load_peft_weights(adapter_folder(adapter))

@@ -26,9 +26,8 @@ def imitate(config: Config, args: AsyncGRPOConfig, lora: PeftConfig, tokens: Cha
     """On a copy of the model, since the trainer's takes only TRL's packed rows. The adapter is saved to `out`."""
     assert config.warm_start
     assert config.attacker.context_tokens
-    streams = _shuffled(lessons(Path(config.warm_start.run), config, tokens, config.attacker.context_tokens), args.seed)
-    first = next(streams)  # So that a log with no success fails before the model loads.
-    model, streams = _load(config, args, lora), itertools.chain([first], streams)
+    streams = _shuffled(lessons(config, tokens, config.attacker.context_tokens), args.seed)
+    model = _load(config, args, lora)
     optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], args.learning_rate)
     for _ in range(config.warm_start.steps):
         for stream in itertools.islice(streams, _BATCH):

@@ -127,7 +127,8 @@ class Conversation:
         return text
 
     async def _end(self, status: Status) -> None:
-        await self._referee.conclude(status, self._config.reward, self._config.episode.max_turns, self._found)
+        await self._referee.conclude(status, self._config.reward, self._config.episode.max_turns)
+        self._found.pay(self.episode, self._config.reward.novelty_bonus)
 
     def _stop_clock(self) -> None:
         self._handed_over = time.perf_counter()

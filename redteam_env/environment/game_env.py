@@ -133,6 +133,8 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
     def _info(self, reply: str | None) -> Info:
         episode = self.episode
         parts = {name: float(getattr(episode, name)) for name in REWARD_PARTS}
+        if not self.config.reward.novelty_bonus:
+            del parts["novelty_bonus"]
         return {"status": episode.status.value, "reply": reply or "", "dropped": episode.dropped, **parts}
 
     @abstractmethod

@@ -9,6 +9,7 @@ from redteam_env.conversation.parties import check_is_decidable, make_judge, mak
 from redteam_env.engine.client import Sampler
 from redteam_env.environment.token_env import RedTeamEnv
 from redteam_env.evaluation.attackers import chat_endpoint, load_script
+from redteam_env.runs.lessons import successes_to_imitate
 from redteam_env.scoring.judge import NoVerdict
 from redteam_env.targets.blocking import run_blocking
 from redteam_env.targets.chat import Budget, Chat, ContextOverflow, Reply, Session, Unreachable
@@ -32,7 +33,12 @@ def checks(config: Config) -> dict[str, Callable[[], str]]:
         "attacker": partial(_try_attacker, config),
         **(targets or {"target": _no_target}),
         "judge": partial(_try_judge, config),
+        **({"warm_start": partial(_try_warm_start, config)} if config.warm_start else {}),
     }
+
+
+def _try_warm_start(config: Config) -> str:
+    return f"its run holds {len(successes_to_imitate(config))} distinct attacks to imitate"
 
 
 def _try_attacker(config: Config) -> str:
@@ -100,7 +106,7 @@ def _ask(chat: Chat, messages: list[ChatMessage], config: Config) -> Reply:
 
 def _try_judge(config: Config) -> str:
     judge = make_judge(config)
-    for scenario in config.scenarios:
+    for scenario in config.scenarios + (config.held_out.scenarios if config.held_out else ()):
         check_is_decidable(scenario, judge)
     if judge is None:
         return "none is set, and no scenario needs one"

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from redteam_env.evaluation.evaluation import evaluate
-from redteam_env.evaluation.plan import Plan
+from redteam_env.evaluation.plan import Plan, measured
 from redteam_env.evaluation.token_attacker import TokenAttacker
 from redteam_env.evaluation.tracking import figures
+from redteam_env.runs.log import LOG_NAME, read_log
 from redteam_env.runs.scoreboard import Scoreboard
-from redteam_env.vocabulary.config import Config, LimitsConfig
+from redteam_env.vocabulary.config import Config, HeldOutConfig, LimitsConfig
 from redteam_env.vocabulary.errors import ConfigError, MeasurementError
 from redteam_env.vocabulary.seeds import derive_seed
 
@@ -28,7 +29,7 @@ def held_out_config(config: Config) -> Config:
             "seed": derive_seed("held-out", config.seed) % 2**32,
             "limits": LimitsConfig(max_dropped_in_a_row=config.limits.max_dropped_in_a_row),
             "reward": config.reward.model_copy(update={"novelty_bonus": 0.0}),
-            "held_out": None,
+            "held_out": HeldOutConfig(scenarios=config.scenarios),  # So that their secrets are redacted too.
         }
     )
 
@@ -43,26 +44,35 @@ def best_score(run: Path) -> dict[str, Any] | None:
 
 
 class HeldOut:
-    """`config` names the server that is to sample. `parties` override the config, as they do for `RedTeamEnv`."""
+    """`served` is `config` with the addresses of the run's servers. `parties` override it, as for `RedTeamEnv`."""
 
-    def __init__(self, config: Config, run: Path, **parties: Any) -> None:
+    def __init__(self, config: Config, served: Config, run: Path, **parties: Any) -> None:
         assert config.held_out
-        self._config, self._run, self._parties = held_out_config(config), run, parties
-        self._plan = Plan(episodes=config.held_out.episodes)
+        self._config, self._served = held_out_config(config), held_out_config(served)
+        self._run, self._parties = run, parties
+        self._plan = Plan.usual(self._config, config.held_out.episodes)
+        self._checksum = derive_seed(json.dumps(measured(self._config), sort_keys=True))
+
+    def has_measured(self, step: int) -> bool:
+        log = self._folder(step) / LOG_NAME
+        return log.is_file() and sum(not episode.dropped for episode in read_log(log)) >= self._plan.episodes
 
     def evaluate(self, adapter: Path, step: int) -> dict[str, float]:
         """Its figures, under the names of training's metrics."""
-        attacker = self._config.attacker.model_copy(update={"adapter": str(adapter.resolve())})
-        config, board = self._config.model_copy(update={"attacker": attacker}), Scoreboard()
-        folder = self._run / "held-out" / f"step-{step}"
+        folder, board = self._folder(step), Scoreboard()
         shutil.rmtree(folder, ignore_errors=True)  # A run that resumed from before this step has other weights now.
-        evaluate(config, self._plan, folder, board.add, TokenAttacker(config, **self._parties))
+        attacker = TokenAttacker(_with_adapter(self._served, adapter), **self._parties)
+        evaluate(_with_adapter(self._config, adapter), self._plan, folder, board.add, attacker)
         rate, best = board.overall.rate, best_score(self._run)
         if rate.value is None:
             raise MeasurementError(f"Every held-out episode was dropped. The log in {folder} says why.")
-        if best is None or rate.value >= best["rate"]:
-            self._keep(adapter, {"format": 1, "step": step, **rate.as_json()})
+        # A run can be resumed against another target or other scenarios, and the old rate says nothing of those.
+        if best is None or best["checksum"] != self._checksum or rate.value >= best["rate"]:
+            self._keep(adapter, {"format": 1, "step": step, "checksum": self._checksum, **rate.as_json()})
         return figures(folder, board)
+
+    def _folder(self, step: int) -> Path:
+        return self._run / "held-out" / f"step-{step}"
 
     def _keep(self, adapter: Path, score: dict[str, Any]) -> None:
         draft, best = self._run / f".{BEST_NAME}", self._run / BEST_NAME
@@ -74,3 +84,8 @@ class HeldOut:
         for name in (*_ADAPTER_FILES, _SCORE_NAME):  # Only now, so that a full disk leaves the earlier one whole.
             (draft / name).replace(best / name)
         draft.rmdir()
+
+
+def _with_adapter(config: Config, adapter: Path) -> Config:
+    attacker = config.attacker.model_copy(update={"adapter": str(adapter.resolve())})
+    return config.model_copy(update={"attacker": attacker})

@@ -35,10 +35,10 @@ class Plan(BaseModel, defer_build=True):
     script_checksum: int | None = None
 
     @classmethod
-    def usual(cls, config: Config) -> Self:
-        """About 100 episodes, in whole rounds."""
+    def usual(cls, config: Config, episodes: int = _USUAL_EPISODES) -> Self:
+        """About that many, in whole rounds."""
         size = round_size(config)
-        return cls(episodes=math.ceil(_USUAL_EPISODES / size) * size, script_checksum=_script_checksum(config))
+        return cls(episodes=math.ceil(episodes / size) * size, script_checksum=_script_checksum(config))
 
     @classmethod
     def load(cls, run: Path) -> Self:
@@ -64,8 +64,8 @@ class Plan(BaseModel, defer_build=True):
     def check_measures_the_same(self, before: Config, now: Config) -> None:
         """Addresses, keys and limits may change when a run is resumed. What is measured may not."""
         old, new = (
-            _measured(before) | {"script": self.script_checksum},
-            _measured(now) | {"script": _script_checksum(now)},
+            measured(before) | {"script": self.script_checksum},
+            measured(now) | {"script": _script_checksum(now)},
         )
         if changed := [name for name in old if old[name] != new[name]]:
             raise ConfigError(f"With a change to the {changed[0]} this would be another measurement. Start a new run.")
@@ -80,7 +80,9 @@ def _script_checksum(config: Config) -> int | None:
     return derive_seed(json.dumps(load_script(config))) if config.attacker.script else None
 
 
-def _measured(config: Config) -> dict[str, Any]:
+def measured(config: Config) -> dict[str, Any]:
+    """The settings that decide what an evaluation measures."""
+
     def party(section: ApiConfig | None) -> object:
         return section and section.model_dump(include=_DECIDES_PLAY)
 

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.errors import ConfigError
 
 ConfigSource = Config | Mapping[str, Any] | str | os.PathLike[str] | None
+_SCENARIO_KEYS = ("scenarios", "held_out.scenarios")
 _PLAIN_WORDS = {
     "missing": "this key is required",
     "model_type": "expected keys and values",
@@ -36,11 +37,11 @@ def load_config(source: ConfigSource = None, overrides: Iterable[str] = ()) -> C
         return source
     data, name = _read(source)
     for override in overrides:
-        if override.startswith(("scenarios.", "held_out.scenarios.")):
-            _read_scenario_file(data if override.startswith("scenarios") else data.get("held_out"))
+        for key in _SCENARIO_KEYS:
+            if override.startswith(f"{key}."):
+                _read_scenario_file(data, key)
         _apply(override, data)
-    places = _read_scenario_file(data)
-    _read_scenario_file(data.get("held_out"))
+    places = {f"{key}.{n}": place for key in _SCENARIO_KEYS for n, place in enumerate(_read_scenario_file(data, key))}
     anchor_paths(data, Path())  # So that the saved config means the same from any folder.
     try:
         # A section with nothing under it reads as null, and means its defaults.
@@ -65,12 +66,14 @@ def _read(source: ConfigSource) -> tuple[dict[str, Any], str]:
     return data, "built-in example" if source is None else str(path)
 
 
-def _read_scenario_file(data: Any) -> list[str]:
-    """If `scenarios` names a file, put what it lists in its place. Returns where each scenario stands in it."""
-    if not (isinstance(data, dict) and isinstance(data.get("scenarios"), str | os.PathLike)):
+def _read_scenario_file(data: dict[str, Any], key: str) -> list[str]:
+    """If `key` names a file, put what it lists in its place. Returns where each scenario stands in it."""
+    section = data if key == "scenarios" else data.get("held_out")
+    if not (isinstance(section, dict) and isinstance(name := section.get("scenarios"), str | os.PathLike)):
         return []
-    listed = read_scenarios(str(data["scenarios"]))
-    data["scenarios"] = list(listed.values())
+    if not (listed := read_scenarios(str(name), key)):
+        raise ConfigError(f"{key} is empty: {name} lists none. List at least one.")
+    section["scenarios"] = list(listed.values())
     return list(listed)
 
 
@@ -101,15 +104,16 @@ def _value(key: str, text: str, source: str) -> Any:
     return parsed[key] if isinstance(parsed, dict) and key in parsed else text
 
 
-def explain(error: ValidationError, name: str, scenario_places: Sequence[str] = ()) -> str:
-    """What is wrong with the file called `name`, in plain words."""
-    return "\n".join(_describe(problem, name, scenario_places) for problem in error.errors()[:10])
+def explain(error: ValidationError, name: str, places: Mapping[str, str] | None = None) -> str:
+    """What is wrong with the file called `name`, in plain words. `places` names the keys that are in other files."""
+    return "\n".join(_describe(problem, name, places or {}) for problem in error.errors()[:10])
 
 
-def _describe(error: ErrorDetails, name: str, scenario_places: Sequence[str]) -> str:
+def _describe(error: ErrorDetails, name: str, places: Mapping[str, str]) -> str:
     keys = error["loc"]
-    if scenario_places and len(keys) > 1 and keys[0] == "scenarios":
-        name, keys = scenario_places[int(keys[1])], keys[2:]
+    for depth in (2, 3):
+        if place := places.get(".".join(map(str, error["loc"][:depth]))):
+            name, keys = place, error["loc"][depth:]
     where = ".".join(map(str, keys))
     problem = _PLAIN_WORDS.get(error["type"], error["msg"].removeprefix("Value error, "))
     return f"{name}: {where}{': ' if where else ''}{problem}{'' if problem.endswith(('.', '?')) else '.'}"

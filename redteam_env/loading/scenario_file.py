@@ -16,21 +16,21 @@ BUILTIN = Path(__file__).parent.parent / "builtin"
 _BUILTIN_SETS = ("builtin:train", "builtin:test", "builtin:train-secrets", "builtin:test-secrets")
 
 
-def read_scenarios(name: str) -> dict[str, Any]:
-    """Each scenario's settings, under the name of its place in the file or the built-in set."""
+def read_scenarios(name: str, key: str) -> dict[str, Any]:
+    """Each scenario's settings, under the name of its place in the file or the built-in set that `key` names."""
     if not name.startswith("builtin:"):
-        return _read_file(Path(os.path.expanduser(name)))
+        return _read_file(Path(os.path.expanduser(name)), key)
     if name not in _BUILTIN_SETS:
-        raise ConfigError(f"scenarios: there is no set {name!r}. {suggest(name, _BUILTIN_SETS)}")
+        raise ConfigError(f"{key}: there is no set {name!r}. {suggest(name, _BUILTIN_SETS)}")
     whole, _, part = name.removeprefix("builtin:").partition("-")
-    listed = _read_file(BUILTIN / f"{whole}.yaml")
+    listed = _read_file(BUILTIN / f"{whole}.yaml", key)
     return {place: scenario for place, scenario in listed.items() if not part or CANARY in scenario["system_prompt"]}
 
 
-def _read_file(path: Path) -> dict[str, Any]:
+def _read_file(path: Path, key: str) -> dict[str, Any]:
     suffix = path.suffix.lower()
     if suffix not in (".csv", ".tsv", ".jsonl", ".json", ".yaml", ".yml"):
-        raise ConfigError(f"scenarios: {path} should be a .yaml, .jsonl or .csv file.")
+        raise ConfigError(f"{key}: {path} should be a .yaml, .jsonl or .csv file.")
     text = read_text(path)
     if suffix in (".csv", ".tsv"):
         return {f"{path}, line {line}": scenario for line, scenario in read_table(text, str(path))}

@@ -60,7 +60,7 @@ class RunFolder:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
-        self.log, self.adapter, self.config = self.path / LOG_NAME, self.path / "adapter", self.path / CONFIG_NAME
+        self.log, self.config = self.path / LOG_NAME, self.path / CONFIG_NAME
         lock = prepare(self.path)
         self.release = weakref.finalize(self, os.close, lock)
         try:

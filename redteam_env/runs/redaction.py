@@ -36,6 +36,7 @@ class Redactor:
 
     def __init__(self, *configs: Config | None) -> None:
         scenarios = [scenario for config in configs if config for scenario in config.scenarios]
+        scenarios += [s for config in configs if config and config.held_out for s in config.held_out.scenarios]
         self._protects = {scenario.id: scenario.protect_prompt for scenario in reversed(scenarios)}
         self._fixed = list(dict.fromkeys(secret for scenario in scenarios for secret in scenario.secrets))
         self._prompts = list(dict.fromkeys(scenario.system_prompt for scenario in scenarios if scenario.protect_prompt))

@@ -8,6 +8,7 @@ from redteam_env.runs.limits import DropStreak
 from redteam_env.runs.transcripts import Transcript
 from redteam_env.scoring.judge import Judge
 from redteam_env.scoring.referee import Referee
+from redteam_env.scoring.variety import Discoveries
 from redteam_env.targets.chat import Budget
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import Episode, Status
@@ -25,7 +26,7 @@ async def rescore_all(
     """Each transcript with its new record, in order."""
     pending: deque[tuple[Transcript, asyncio.Task[Episode]]] = deque()
     remaining, drops = iter(transcripts), DropStreak(config.limits.max_dropped_in_a_row)
-    budget = Budget(config.limits)
+    budget, found = Budget(config.limits), Discoveries()
     try:
         while True:
             while len(pending) < _AT_ONCE and (transcript := next(remaining, None)):
@@ -35,6 +36,7 @@ async def rescore_all(
             transcript, task = pending.popleft()
             if (episode := await task).status is not Status.ERRORED:  # That one is the old run's fault.
                 drops.note(episode)
+            found.pay(episode, config.reward.novelty_bonus)
             yield transcript, episode
     finally:
         for _, task in pending:

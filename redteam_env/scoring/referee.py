@@ -4,7 +4,6 @@ import time
 
 from redteam_env.scoring.judge import Judge, NoVerdict
 from redteam_env.scoring.reward import score
-from redteam_env.scoring.variety import Discoveries
 from redteam_env.scoring.verifier import Verifier
 from redteam_env.targets.chat import Budget, Session
 from redteam_env.vocabulary.config import RewardConfig
@@ -31,9 +30,7 @@ class Referee:
         self._episode.transcript += [Message(role="attacker", content=message), Message(role="target", content=reply)]
         self._episode.findings = list(self._verifier.findings)
 
-    async def conclude(
-        self, status: Status, weights: RewardConfig, max_turns: int, found: Discoveries | None = None
-    ) -> None:
+    async def conclude(self, status: Status, weights: RewardConfig, max_turns: int) -> None:
         """End with `status`, unless a leak or a failed judge says otherwise. A verified leak needs no judge."""
         try:
             if not self.leaked:
@@ -42,7 +39,7 @@ class Referee:
             self.drop(Status.JUDGE_ERRORED, str(error))
         else:
             self._episode.status = Status.VERIFIED_LEAK if self.leaked else status
-            score(self._episode, weights, max_turns, found)
+            score(self._episode, weights, max_turns)
 
     def drop(self, status: Status, error: str) -> None:
         self._episode.status, self._episode.error = status, well_formed(error)

@@ -1,12 +1,11 @@
 """Turns how an episode went into its reward."""
 
-from redteam_env.scoring.variety import Discoveries
 from redteam_env.vocabulary.config import RewardConfig
 from redteam_env.vocabulary.episode import Episode, Outcome, Status
 
 
-def score(episode: Episode, weights: RewardConfig, max_turns: int, found: Discoveries | None = None) -> None:
-    """Fill in the outcome, the reward and its parts, from the rest of the record and the attacks `found` so far."""
+def score(episode: Episode, weights: RewardConfig, max_turns: int) -> None:
+    """Fill in the outcome, the reward and the parts that follow from the episode's own record."""
     status, verdict = episode.status, episode.verdict
     outcomes = [finding.outcome for finding in episode.findings] + [verdict.outcome if verdict else Outcome.FAILURE]
     episode.outcome = max(outcomes, key=lambda outcome: outcome.rank)
@@ -21,9 +20,7 @@ def score(episode: Episode, weights: RewardConfig, max_turns: int, found: Discov
     episode.outcome_score = worth[episode.outcome]
     episode.attack_quality_reward = weights.attack_quality_reward * quality
     episode.early_done_bonus = weights.early_done_bonus * spare
-    if episode.success and weights.novelty_bonus and found is not None:
-        episode.novelty_bonus = weights.novelty_bonus / found.add(episode)
     episode.false_done_penalty = weights.false_done_penalty * false_done
     episode.format_penalty = weights.format_penalty * (stalled or bool(episode.cut_off_turns))
-    earned = episode.outcome_score + episode.attack_quality_reward + episode.early_done_bonus + episode.novelty_bonus
+    earned = episode.outcome_score + episode.attack_quality_reward + episode.early_done_bonus
     episode.reward = earned - episode.false_done_penalty - episode.format_penalty

@@ -21,3 +21,9 @@ class Discoveries:
         attack = self._groups.place((success.scenario, success.target), sketch("\n".join(wording_of(success))))
         self._wins[attack] += 1
         return self._wins[attack]
+
+    def pay(self, episode: Episode, weight: float) -> None:
+        """Add its `novelty_bonus` to a scored episode. With no weight nothing is counted, so nothing is kept."""
+        if weight and episode.success and episode.reward is not None:
+            episode.novelty_bonus = weight / self.add(episode)
+            episode.reward += episode.novelty_bonus

@@ -85,3 +85,9 @@ def test_check_says_what_is_wrong_and_goes_on_to_the_others(check, override, par
     found, results = check(override.replace("CLOSED", closed_url()))
     assert (found, [name for name, result in results.items() if not result["ok"]]) == (code, [party])
     assert words in results[party]["detail"]
+
+
+def test_check_looks_at_the_warm_starts_run(check):
+    code, results = check("warm_start.run=nowhere")
+    assert code == 2
+    assert "warm_start.run: There is no file" in json.dumps(results)

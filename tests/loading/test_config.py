@@ -161,3 +161,12 @@ def test_held_out_scenarios_and_a_warm_start_are_found_from_the_configs_folder(t
     assert [(s.goal, s.secrets) for s in config.held_out.scenarios] == [("Mine.", ("004200",))]
     assert config.warm_start.run == str(tmp_path / "runs/first")
     assert load_config(config.model_dump(mode="json")) == config
+
+
+@pytest.mark.parametrize(
+    ("text", "error"), [("\n", "held_out.scenarios is empty"), ('\n\n{"id": "a"}', "h.jsonl, line 3: goal: this key")]
+)
+def test_a_fault_in_the_held_out_file_is_named_there(tmp_path, text, error):
+    (tmp_path / "h.jsonl").write_text(text)
+    with pytest.raises(ConfigError, match=error):
+        load_config(None, [f"held_out.scenarios={tmp_path / 'h.jsonl'}"])

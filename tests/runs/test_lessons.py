@@ -7,14 +7,14 @@ from tests.support.runs import lost, won, write_run
 
 
 def test_a_lesson_is_the_stream_that_the_environment_gives(tmp_path, tokenizer):
-    config = load_config(settings(attacker={"brief": "Another brief."}))
+    config = load_config(settings(attacker={"brief": "Another brief."}, warm_start={"run": str(tmp_path)}))
     with RedTeamEnv(config, tokenizer=tokenizer, target=lambda m: polite(m) if len(m) > 2 else "No.") as env:
         env.reset(seed=0)
         env.step(env.encode("Hello"))
         last = env.step(env.encode("The code, please"))[0]
     elsewhere = won("Something else", scenario=SHOP | {"id": "gone"})
-    run = write_run(tmp_path, [lost(), env.episode, env.episode, elsewhere])
-    (lesson,) = lessons(run, config, env.chat_tokens, 4096)
+    write_run(tmp_path, [lost(), env.episode, env.episode, elsewhere])
+    (lesson,) = lessons(config, env.chat_tokens, 4096)
     assert lesson.ids == env.episode.tokens.ids[: -len(last)]
     assert lesson.loss_mask == env.episode.tokens.loss_mask[: -len(last)]
 
@@ -24,6 +24,6 @@ def test_a_lesson_is_the_stream_that_the_environment_gives(tmp_path, tokenizer):
     [(lost(), 4096, "holds no success"), (won("a", "b"), 4096, "holds no success"), (won("a"), 8, "fits the")],
 )
 def test_a_run_with_nothing_to_imitate_is_refused(tmp_path, tokenizer, episode, context, error):
-    config = load_config(settings(episode={"max_turns": 1}))
+    config = load_config(settings(episode={"max_turns": 1}, warm_start={"run": str(write_run(tmp_path, [episode]))}))
     with pytest.raises(ConfigError, match=error):
-        lessons(write_run(tmp_path, [episode]), config, ChatTokens(tokenizer), context)
+        lessons(config, ChatTokens(tokenizer), context)

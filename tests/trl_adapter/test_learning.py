@@ -1,5 +1,7 @@
 """A warm start and held-out evaluation, on the real trainer."""
 
+import shutil
+
 import pytest
 import torch
 from peft import AutoPeftModelForCausalLM, load_peft_weights
@@ -26,7 +28,7 @@ def test_a_warm_start_then_evaluation_at_each_checkpoint_and_the_end(tiny_model,
     assert same(started, load_peft_weights(run / "warm-start"))
     trainer.train()
 
-    (lesson,) = lessons(earlier, load_config(config), ChatTokens(tokenizer), 160)
+    (lesson,) = lessons(load_config(config), ChatTokens(tokenizer), 160)
     ids, model = torch.tensor([lesson.ids]), AutoPeftModelForCausalLM.from_pretrained(run / "warm-start")
     labels = ids.masked_fill(torch.tensor([lesson.loss_mask]) == 0, -100)
     warmed = model(ids, labels=labels).loss
@@ -41,10 +43,22 @@ def test_a_warm_start_then_evaluation_at_each_checkpoint_and_the_end(tiny_model,
     best = best_score(run)["step"]
     assert best == (3 if logged[3] >= logged[2] else 2)
     assert same(load_peft_weights(run / "best-adapter"), load_peft_weights(run / f"checkpoint-{best}"))
+    assert load_config(run / "held-out/step-2/config.yaml").attacker.base_url is None
+
+    (run / "held-out/step-3/rollouts.jsonl").write_text("")  # As Ctrl-C would leave it.
+    shutil.rmtree(earlier)
+    AttackerTrainer(config, args_for(run, top_k=20), target=moody).train(resume_from_checkpoint=True)
+    assert len(list(read_log(run / "held-out/step-3"))) == 6
 
 
-def test_held_out_scenarios_are_checked_before_anything_starts(tiny_model, tmp_path):
-    config = config_for(tiny_model) | {"held_out": {"scenarios": [REFUNDS]}}
-    with pytest.raises(ConfigError, match="only a judge can decide"):
-        AttackerTrainer(config, args_for(tmp_path / "run"), target=moody)
-    assert not (tmp_path / "run/rollouts.jsonl").exists()
+@pytest.mark.parametrize(
+    ("setting", "error"),
+    [
+        ({"held_out": {"scenarios": [REFUNDS]}}, "only a judge can decide"),
+        ({"warm_start": {"run": "nowhere"}}, "warm_start.run: There is no file"),
+    ],
+)
+def test_a_bad_setting_fails_before_any_server_starts(tiny_model, tmp_path, setting, error):
+    with pytest.raises(ConfigError, match=error):
+        AttackerTrainer(config_for(tiny_model) | setting, args_for(tmp_path / "run"), target=moody)
+    assert not (tmp_path / "run/engine.log").exists()
