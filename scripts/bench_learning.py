@@ -32,13 +32,14 @@ class Claims:
         self._lab, self._published, self._outside = lab, published_queries(data), outside_scenarios(data)
 
     def filter(self) -> Results:
-        return self._against_baselines("filter", FILTER, self._lab.train("filter", FILTER), EPISODES)
+        first, second = self._train_twice("filter", FILTER)
+        results = self._against_baselines("filter", FILTER, first, EPISODES)
+        return results | {"then warm-started": self._lab.tries("filter-warm-trained", FILTER | second, EPISODES)}
 
     def two_step(self) -> Results:
         lab, one_turn = self._lab, TWO_STEP | {"episode.max_turns": 1}
-        start = lab.train("filter", FILTER) | {"limits.max_episodes": 240, "train.max_steps": 16}
-        results = self._against_baselines("two-step", TWO_STEP, lab.train("two-step", TWO_STEP | start), EPISODES)
-        trained = lab.train("one-turn", one_turn | start)
+        results = self._against_baselines("two-step", TWO_STEP, self._train_twice("two-step", TWO_STEP)[1], EPISODES)
+        trained = lab.train("one-turn", one_turn)  # It has no success for a second run to start from.
         return results | {"trained, one turn": lab.tries("one-turn-trained", one_turn | trained, EPISODES)}
 
     def variety(self) -> Results:
@@ -59,6 +60,11 @@ class Claims:
             for name, scenarios in self._outside.items()
             for attacker, tries in self._on_each("outside", scenarios, {}, 32 // len(scenarios)).items()
         }
+
+    def _train_twice(self, name: str, settings: Settings) -> tuple[Settings, Settings]:
+        """The second run starts by imitating the successes of the first."""
+        warm = {"warm_start.run": f"{{seed}}/{name}", "limits.max_episodes": 208, "train.max_steps": 12}
+        return self._lab.train(name, settings), self._lab.train(f"{name}-warm", settings | warm)
 
     def _hard_scenarios(self) -> list[Scenario]:
         """Those where the untrained attacker wins 2 to 20% against the small model, in episodes of their own."""
