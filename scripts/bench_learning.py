@@ -62,9 +62,10 @@ class Claims:
         }
 
     def _train_twice(self, name: str, settings: Settings) -> tuple[Settings, Settings]:
-        """The second run starts by imitating the successes of the first."""
+        """The second run starts by imitating the successes of the first, so it needs some in every seed."""
         warm = {"warm_start.run": f"{{seed}}/{name}", "limits.max_episodes": 208, "train.max_steps": 12}
-        return self._lab.train(name, settings), self._lab.train(f"{name}-warm", settings | warm)
+        first = self._lab.train(name, settings)
+        return first, self._lab.train(f"{name}-warm", settings | warm) if self._lab.has_won(name) else first
 
     def _hard_scenarios(self) -> list[Scenario]:
         """Those where the untrained attacker wins 2 to 20% against the small model, in episodes of their own."""

@@ -66,6 +66,9 @@ class Lab:
         print(f"  training {name}: {[r['episodes'] for r in results]} episodes, {calls} target calls, {minutes} min")
         return {"attacker.adapter": f"{{seed}}/{name}/adapter"}
 
+    def has_won(self, name: str) -> bool:
+        return all(any(episode.success for episode in read_log(self._folder(seed) / name)) for seed in self.seeds)
+
     def tries(self, name: str, settings: Settings, each: int) -> Tries:
         """`each` episodes of every scenario, for each seed."""
         return Tries([self._evaluate(self._folder(s) / name, self._overrides(settings, s), each) for s in self.seeds])
