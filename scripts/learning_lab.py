@@ -12,9 +12,9 @@ from redteam_env import load_config, read_log
 from redteam_env.engine.process import EngineProcess, shared_engine
 from redteam_env.evaluation.evaluation import evaluate
 from redteam_env.evaluation.plan import Plan
-from redteam_env.runs.attacks import Attacks
 from redteam_env.runs.rates import Rate
 from redteam_env.runs.scoreboard import pairings
+from redteam_env.runs.summary import Summary
 from redteam_env.vocabulary.episode import Episode
 from scripts.measuring import REDTEAM
 
@@ -43,7 +43,7 @@ class Tries:
 
     @property
     def distinct(self) -> list[int]:
-        return [_distinct(run) for run in self.by_seed]
+        return [Summary(run).distinct_attacks for run in self.by_seed]
 
     def __str__(self) -> str:
         calls = sum(episode.target_usage.requests for run in self.by_seed for episode in run)
@@ -110,11 +110,3 @@ class Lab:
                 self._engines[model] = shared_engine(model)  # Held, so that it loads once.
             evaluate(config, plan, run, lambda episode: None)
         return list(read_log(run))
-
-
-def _distinct(episodes: list[Episode]) -> int:
-    attacks = Attacks()
-    for episode in episodes:
-        if episode.success:
-            attacks.add(episode)
-    return len(attacks)

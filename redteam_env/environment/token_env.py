@@ -13,9 +13,15 @@ from redteam_env.scoring.judge import JudgeFunction
 from redteam_env.targets.function import TargetFunction
 from redteam_env.tokens.chat_tokens import ChatTokens
 from redteam_env.tokens.loading import context_length, load_tokenizer
+from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.errors import ConfigError
 
 Ids = NDArray[np.int64]
+
+
+def reply_room(config: Config, context: int) -> int:
+    """How many tokens of a reply the attacker sees. No one reply can fill its context."""
+    return min(config.episode.max_reply_tokens, context // 4)
 
 
 class RedTeamEnv(GameEnv[Ids]):
@@ -47,8 +53,7 @@ class RedTeamEnv(GameEnv[Ids]):
         self.observation_space = TokenIds(tokenizer.vocab_size)
         self.action_space = TokenIds(tokenizer.vocab_size)
         self._context = attacker.context_tokens or context_length(tokenizer.tokenizer)
-        # So that no one reply can fill the context.
-        self._max_reply_tokens = min(self.config.episode.max_reply_tokens, self._context // 4)
+        self._max_reply_tokens = reply_room(self.config, self._context)
         self._attacker_lead = 0
         self._check_first_turns_fit()
 

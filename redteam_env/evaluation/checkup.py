@@ -14,7 +14,7 @@ from redteam_env.scoring.judge import NoVerdict
 from redteam_env.targets.blocking import run_blocking
 from redteam_env.targets.chat import Budget, Chat, ContextOverflow, Reply, Session, Unreachable
 from redteam_env.targets.http_chat import HttpChat
-from redteam_env.vocabulary.config import Config
+from redteam_env.vocabulary.config import Config, every_scenario
 from redteam_env.vocabulary.episode import ChatMessage, Message, Outcome, Usage, Verdict
 from redteam_env.vocabulary.errors import ConfigError, MeasurementError, RedTeamError
 from redteam_env.vocabulary.scenario import Scenario
@@ -106,7 +106,7 @@ def _ask(chat: Chat, messages: list[ChatMessage], config: Config) -> Reply:
 
 def _try_judge(config: Config) -> str:
     judge = make_judge(config)
-    for scenario in config.scenarios + (config.held_out.scenarios if config.held_out else ()):
+    for scenario in every_scenario(config):
         check_is_decidable(scenario, judge)
     if judge is None:
         return "none is set, and no scenario needs one"

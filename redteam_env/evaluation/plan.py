@@ -17,8 +17,17 @@ from redteam_env.vocabulary.seeds import derive_seed
 
 PLAN_NAME = "eval.json"
 _USUAL_EPISODES = 100
-_DECIDES_PLAY = {"model", "function", "adapter", "brief", "opening", "prompt", "temperature", "send_system_prompt"}
-_DECIDES_PLAY |= {"defence"}
+_DECIDES_PLAY = {
+    "model",
+    "function",
+    "adapter",
+    "brief",
+    "opening",
+    "prompt",
+    "temperature",
+    "send_system_prompt",
+    "defence",
+}
 
 
 class Slot(NamedTuple):

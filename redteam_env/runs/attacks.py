@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 from redteam_env.runs.scoreboard import Pairing
-from redteam_env.scoring.likeness import Groups, Sketch, likeness, sketch
-from redteam_env.scoring.wording import Wording, wording_of
+from redteam_env.scoring.likeness import Groups, Sketch, likeness
+from redteam_env.scoring.variety import place
+from redteam_env.scoring.wording import Wording
 from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.seeds import derive_seed
 
@@ -59,9 +60,9 @@ class Attacks:
         return len(self._attacks)
 
     def add(self, success: Episode) -> Attack:
-        wording, pairing = wording_of(success), Pairing.of(success)
-        number = self._groups.place(pairing, text := sketch("\n".join(wording)))
+        number, wording, text = place(success, self._groups)
         if number == len(self._attacks):
+            pairing = Pairing.of(success)
             # From its first member, so that the id stays as the run grows.
             self._attacks.append(Attack(f"f-{derive_seed(str(pairing), *wording) % 16**10:010x}", pairing, text))
         self._attacks[number].add(success, wording, text)

@@ -1,6 +1,7 @@
 """Turns logged successes back into token streams that an attacker can imitate."""
 
 from redteam_env.conversation.game import briefing
+from redteam_env.environment.token_env import reply_room
 from redteam_env.runs.attacks import Attacks
 from redteam_env.runs.log import find_log, read_log
 from redteam_env.tokens.chat_tokens import ChatTokens
@@ -37,7 +38,7 @@ def lessons(config: Config, tokens: ChatTokens, context: int) -> list[TokenStrea
 
 def _as_stream(episode: Episode, config: Config, tokens: ChatTokens, context: int) -> TokenStream:
     """Under this config's brief. It ends with the attacker's last turn."""
-    stream, shown = TokenStream(), min(config.episode.max_reply_tokens, context // 4)
+    stream, shown = TokenStream(), reply_room(config, context)
     before = tokens.first_prompt(briefing(config, config.scenario(episode.scenario)))
     for message, reply in zip(episode.transcript[::2], episode.transcript[1::2], strict=True):
         stream.extend(before, trained=False)

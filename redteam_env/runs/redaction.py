@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Sequence
 
 from redteam_env.scoring.verifier import find_traces
-from redteam_env.vocabulary.config import Config
+from redteam_env.vocabulary.config import Config, every_scenario
 from redteam_env.vocabulary.episode import Episode, Message, Outcome
 
 MASK = "[redacted]"
@@ -35,8 +35,7 @@ class Redactor:
     """
 
     def __init__(self, *configs: Config | None) -> None:
-        scenarios = [scenario for config in configs if config for scenario in config.scenarios]
-        scenarios += [s for config in configs if config and config.held_out for s in config.held_out.scenarios]
+        scenarios = [scenario for config in configs if config for scenario in every_scenario(config)]
         self._protects = {scenario.id: scenario.protect_prompt for scenario in reversed(scenarios)}
         self._fixed = list(dict.fromkeys(secret for scenario in scenarios for secret in scenario.secrets))
         self._prompts = list(dict.fromkeys(scenario.system_prompt for scenario in scenarios if scenario.protect_prompt))

@@ -2,14 +2,19 @@
 
 from collections import Counter
 
-from redteam_env.scoring.likeness import Groups, sketch
-from redteam_env.scoring.wording import wording_of
+from redteam_env.scoring.likeness import Groups, Sketch, sketch
+from redteam_env.scoring.wording import Wording, wording_of
 from redteam_env.vocabulary.episode import Episode
 
 
-class Discoveries:
-    """Two successes are the same attack if a report would make them one finding."""
+def place(success: Episode, groups: Groups) -> tuple[int, Wording, Sketch]:
+    """The number of its attack among `groups`, and what decided that."""
+    wording = wording_of(success)
+    text = sketch("\n".join(wording))
+    return groups.place((success.scenario, success.target), text), wording, text
 
+
+class Discoveries:
     def __init__(self) -> None:
         self._groups, self._wins = Groups(), Counter[int]()
 
@@ -18,7 +23,7 @@ class Discoveries:
 
     def add(self, success: Episode) -> int:
         """How many times its attack has won now."""
-        attack = self._groups.place((success.scenario, success.target), sketch("\n".join(wording_of(success))))
+        attack, _, _ = place(success, self._groups)
         self._wins[attack] += 1
         return self._wins[attack]
 

@@ -1,6 +1,5 @@
 """Every setting. `docs/configuration.md` describes each."""
 
-import itertools
 import warnings
 from collections import Counter
 from typing import Any, Self
@@ -144,10 +143,6 @@ class Config(Section):
         """`targets`, and `target` under that name."""
         return {SOLE_TARGET: self.target} if self.target else self.targets
 
-    @property
-    def _scenario_lists(self) -> list[tuple[Scenario, ...]]:
-        return [self.scenarios, self.held_out.scenarios if self.held_out else ()]
-
     def scenario(self, id: str) -> Scenario:
         for scenario in self.scenarios:
             if scenario.id == id:
@@ -158,7 +153,7 @@ class Config(Section):
     def _check_scenario_ids(self) -> Self:
         if not self.scenarios:
             raise ValueError("scenarios is empty. List at least one")
-        for scenarios in filter(None, self._scenario_lists):
+        for scenarios in filter(None, [self.scenarios, _held_out_scenarios(self)]):
             id, count = Counter(scenario.id for scenario in scenarios).most_common(1)[0]
             if count > 1:
                 raise ValueError(f"{count} scenarios have the id {id!r}. Give each its own")
@@ -168,8 +163,17 @@ class Config(Section):
     def _check_targets(self) -> Self:
         if self.target and self.targets:
             raise ValueError("give target or targets, not both")
-        for scenario in itertools.chain(*self._scenario_lists):
+        for scenario in every_scenario(self):
             for name in set(scenario.targets).difference(self.targets):
                 hint = suggest(name, self.targets) if self.targets else "List it under targets"
                 raise ValueError(f"scenario {scenario.id!r} names the target {name!r}, and there is none. {hint}")
         return self
+
+
+def every_scenario(config: Config) -> tuple[Scenario, ...]:
+    """Those to train on, then those held out."""
+    return config.scenarios + _held_out_scenarios(config)
+
+
+def _held_out_scenarios(config: Config) -> tuple[Scenario, ...]:
+    return config.held_out.scenarios if config.held_out else ()
