@@ -18,6 +18,10 @@ def anchor_paths(data: dict[str, Any], folder: Path) -> None:
         path = section.get(key) if isinstance(section, dict) else None
         if section and path and isinstance(path, str) and not path.startswith("builtin:"):
             section[key] = str(anchored(path))
+    command = data["engine"].get("vllm_command") if isinstance(data.get("engine"), dict) else None
+    # A bare name is for PATH. A path that is not in `folder` may be in the working folder, as in older saved runs.
+    if isinstance(command, str) and os.sep in command and os.path.isfile(anchored(command)):
+        data["engine"]["vllm_command"] = str(anchored(command))
     for section, texts in _parties(data):
         for key in texts.keys() & _FILES:
             section[key] = str(anchored(texts[key]))

@@ -170,3 +170,25 @@ def test_a_fault_in_the_held_out_file_is_named_there(tmp_path, text, error):
     (tmp_path / "h.jsonl").write_text(text)
     with pytest.raises(ConfigError, match=error):
         load_config(None, [f"held_out.scenarios={tmp_path / 'h.jsonl'}"])
+
+
+@pytest.mark.parametrize(
+    ("given", "found"),
+    [
+        ("bin/vllm", "{}/project/bin/vllm"),
+        ("./vllm", "{}/project/vllm"),
+        ("vllm", "vllm"),
+        ("other/vllm", "{}/other/vllm"),
+        ("missing/vllm", "missing/vllm"),
+    ],
+)
+def test_vllm_command_starts_from_the_configs_folder_or_else_the_working_one(tmp_path, monkeypatch, given, found):
+    for program in ("project/bin/vllm", "project/vllm", "bin/vllm", "other/vllm"):
+        (tmp_path / program).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / program).touch()
+    monkeypatch.chdir(tmp_path)
+    config = load_config(write(tmp_path, "project/c.yaml", f"{YAML}engine: {{vllm_command: {given}}}"))
+    assert config.engine.vllm_command == found.format(tmp_path)
+    folder = RunFolder(tmp_path / "run")
+    folder.save_config(config)
+    assert load_config(folder.config).engine == config.engine
