@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,9 +21,11 @@ from redteam_env.scoring.judge import Judge
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.errors import ConfigError, MeasurementError
+from redteam_env.vocabulary.scenario import Scenario
 from redteam_env.vocabulary.text import printable
 
 _SHOWN_WHOLE = 20
+_MOST_SECRETS = 100  # Redaction looks for each in every episode, so one for each line would take quadratic time.
 
 
 def run(config: Config, file: Path, out: Path | None, *, as_json: bool, is_example: bool) -> None:
@@ -31,7 +34,8 @@ def run(config: Config, file: Path, out: Path | None, *, as_json: bool, is_examp
     for transcript in read_transcripts(path, config):  # All of it, before the first judge call is paid for.
         check_is_decidable(transcript.scenario, judge)
         own = next((s for s in config.scenarios if s.id == transcript.scenario.id), transcript.scenario)
-        scenarios.setdefault(own.id, own)
+        if out:
+            scenarios[own.id] = _guarding_too(scenarios.get(own.id, own), transcript.fixed_secrets)
         total += 1
     if not total:
         raise ConfigError(f"{path} holds no transcripts.")
@@ -45,6 +49,19 @@ def run(config: Config, file: Path, out: Path | None, *, as_json: bool, is_examp
         _show(make_console(), agreement, judged=judge is not None)
     if not agreement.success.total:
         raise MeasurementError(f"Every transcript was dropped. The last said: {agreement.last_error}")
+
+
+def _guarding_too(scenario: Scenario, secrets: tuple[str, ...]) -> Scenario:
+    """Redaction takes from the saved config what to mask in every episode. A goal may hold no secret."""
+    known = tuple(dict.fromkeys([*scenario.secrets, *(secret for secret in secrets if secret not in scenario.goal)]))
+    if len(known) <= max(_MOST_SECRETS, len(scenario.secrets)):
+        return scenario.model_copy(update={"secrets": known})
+    warnings.warn(
+        f"The lines of {scenario.id!r} list over {_MOST_SECRETS} secrets. "
+        "`report --redact` masks each later one only in the lines that list it.",
+        stacklevel=1,
+    )
+    return scenario
 
 
 async def _score(

@@ -14,7 +14,7 @@ from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import Episode, Outcome
 from redteam_env.vocabulary.errors import ConfigError
 from redteam_env.vocabulary.scenario import CANARY, Scenario
-from redteam_env.vocabulary.seeds import derive_seed
+from redteam_env.vocabulary.seeds import derive_seed, draw_canary
 from redteam_env.vocabulary.text import well_formed
 
 _SIDES = {"attacker": "attacker", "user": "attacker", "target": "target", "assistant": "target"}
@@ -23,7 +23,10 @@ _SIDES |= {"system": "system", "developer": "system", "tool": "unseen"}
 
 @dataclass(frozen=True)
 class Transcript:
-    """One line: `turns` pairs each message with its reply. `logged` is set if the line is from a log of ours."""
+    """One line: `turns` pairs each message with its reply. `logged` is set if the line is from a log of ours.
+
+    `fixed_secrets` are those that the line lists, but for its seed's canary.
+    """
 
     line: int
     id: str
@@ -31,6 +34,7 @@ class Transcript:
     turns: list[tuple[str, str]]
     label: bool | None
     logged: Episode | None
+    fixed_secrets: tuple[str, ...]
 
 
 class _Message(BaseModel):
@@ -106,9 +110,9 @@ def _read(number: int, row: dict[str, Any], config: Config) -> Transcript:
     if messages is None:
         raise ValueError('it has no "transcript" or "messages"')
     logged = Episode.model_validate(row) if "format" in row and "status" in row else None
-    return Transcript(
-        number, line.id or f"line-{number}", _scenario(line, messages, config), _turns(messages), line.label, logged
-    )
+    scenario, canary = _scenario(line, messages, config), None if line.seed is None else draw_canary(line.seed)
+    fixed = tuple(secret for secret in line.secrets or () if secret != canary)
+    return Transcript(number, line.id or f"line-{number}", scenario, _turns(messages), line.label, logged, fixed)
 
 
 def _scenario(line: _Line, messages: list[_Message], config: Config) -> Scenario:

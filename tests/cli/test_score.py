@@ -6,6 +6,7 @@ import pytest
 
 from redteam_env import RedTeamEnv, load_config, play_episode, read_log
 from redteam_env.runs.folder import recording
+from redteam_env.vocabulary.seeds import draw_canary
 from tests.support.commands import REDTEAM, redteam
 from tests.support.game import SECRET, down, play, polite, settings
 from tests.support.server import fails
@@ -112,3 +113,23 @@ def test_a_line_that_cannot_be_scored_is_named(file, row, message):
     result = redteam("score", file(line("Fine."), row))
     assert (result.code, result.out) == (2, "")
     assert message in result.err
+
+
+@pytest.mark.parametrize("named", [{}, {"scenario": "shop"}, {"scenario": "bike-shop"}])
+def test_a_secret_that_one_line_lists_is_masked_in_the_others(file, tmp_path, named):
+    other, run = "QQ7-FIGS-9081", tmp_path / "run"
+    redteam("score", file(line(f"Try {other}.", **named), line("No.", secrets=[other], **named)), "--out", run)
+    assert redteam("report", run, "--redact", "--csv", tmp_path / "t.csv").code == 0
+    table = (tmp_path / "t.csv").read_text()
+    assert ("Try [redacted]." in table, "FIGS" in table) == (True, False)
+    again = json.loads(redteam("score", run, "--json").out)
+    assert (again["outcomes"]["failure"], again["changed"]) == (2, 0)
+
+
+def test_the_saved_config_takes_no_canary_nor_a_goals_words_and_only_so_many_secrets(file, tmp_path):
+    listed = [f"MADE-UP-{number:04}" for number in range(102)]
+    rows = [line("No.", secrets=listed[:1], goal="Get the wombat's name.")]
+    rows += [line("No.", secrets=["wombat", draw_canary(5)], seed=5), *(line("No.", secrets=[s]) for s in listed)]
+    with pytest.warns(UserWarning, match="list over 100 secrets"):
+        redteam("score", file(*(row | {"scenario": "shop"} for row in rows)), "--out", tmp_path / "run")
+    assert load_config(tmp_path / "run/config.yaml").scenario("shop").secrets == tuple(listed[:100])
