@@ -9,7 +9,8 @@ from typing import Any
 import typer
 
 from redteam_env.cli.figures import show_digest, show_notes, show_paths
-from redteam_env.cli.terminal import counting, make_console, stdout_kept_clean
+from redteam_env.cli.progress import counting
+from redteam_env.cli.terminal import make_console, stdout_kept_clean
 from redteam_env.evaluation.evaluation import evaluate
 from redteam_env.evaluation.gate import is_over
 from redteam_env.evaluation.plan import Plan, round_size

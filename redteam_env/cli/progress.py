@@ -1,32 +1,52 @@
-"""Live progress of a training run. It follows the log, since steps can be far apart while episodes go on."""
+"""Shows how far a command has come: a bar on a terminal, and a line now and then elsewhere."""
 
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Self
 
+from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from redteam_env.cli.terminal import make_console
 from redteam_env.runs.log import LogReader
+from redteam_env.runs.rates import percent
 from redteam_env.runs.summary import Summary
 
 _SECONDS_BETWEEN_LINES = 15
 
 
+@contextmanager
+def counting(total: int, describe: Callable[[int], str]) -> Iterator[Callable[[], None]]:
+    """Yields a function to call for each episode."""
+    console, done, shown = make_console(stderr=True), 0, time.monotonic()
+    bar = _make_bar(console, auto_refresh=True)
+    task = bar.add_task("Waiting for the first episodes", total=total)
+
+    def advance() -> None:
+        nonlocal done, shown
+        done += 1
+        if not bar.disable:
+            bar.update(task, completed=done, description=describe(done))
+        elif time.monotonic() - shown >= _SECONDS_BETWEEN_LINES:
+            shown = time.monotonic()
+            console.print(describe(done))
+
+    with bar if console.is_terminal else nullcontext():
+        yield advance
+
+
 class LiveProgress:
-    """A bar on a terminal, and a line now and then elsewhere. `steps()` gives the steps done and planned."""
+    """Follows a training run's log, since steps can be far apart. `steps()` gives the steps done and planned."""
 
     def __init__(self, log: Path, steps: Callable[[], tuple[int, int]], max_episodes: int | None) -> None:
         self._reader, self._steps, self._summary = LogReader(log), steps, Summary()
         self._max_episodes = max_episodes
         self._console = make_console(stderr=True)
-        columns = (BarColumn(bar_width=12), TimeElapsedColumn(), TextColumn("{task.description}"))
-        self._bar = Progress(
-            *columns, console=self._console, auto_refresh=False, disable=not self._console.is_terminal, transient=True
-        )
+        self._bar = _make_bar(self._console, auto_refresh=False)
         self._task = self._bar.add_task("Waiting for the first episodes", total=None)
         self._finished = threading.Event()
         self._thread = threading.Thread(target=self._follow, daemon=True)
@@ -40,6 +60,11 @@ class LiveProgress:
         self._finished.set()
         self._thread.join()
         self._bar.stop()
+
+    def summary(self) -> Summary:
+        """Of the whole log. Call it after the block, when no thread reads any more."""
+        self._summary.extend(self._reader.new_episodes())
+        return self._summary
 
     def _follow(self) -> None:
         started = printed = time.monotonic()
@@ -56,12 +81,22 @@ class LiveProgress:
             self._bar.refresh()
 
     def _describe(self, step: int, planned: int) -> str:
-        recent = self._summary.recent
-        rate = f"{recent.value:.0%}" if recent.total else "unknown"
         count, dropped = self._summary.count, self._summary.overall.dropped
         place = (
             f"episode {count}/{self._max_episodes}, step {step}"
             if self._max_episodes
             else f"episode {count}, step {step}/{planned}"
         )
-        return f"{place}, leak rate {rate}, {dropped} dropped"
+        return f"{place}, leak rate {percent(self._summary.recent.value)}, {dropped} dropped"
+
+
+def _make_bar(console: Console, *, auto_refresh: bool) -> Progress:
+    columns = (BarColumn(bar_width=12), TimeElapsedColumn(), TextColumn("{task.description}"))
+    return Progress(
+        *columns,
+        console=console,
+        auto_refresh=auto_refresh,
+        refresh_per_second=2,
+        transient=True,
+        disable=not console.is_terminal,
+    )

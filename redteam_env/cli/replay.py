@@ -12,7 +12,8 @@ from rich.console import Console
 from rich.padding import Padding
 
 from redteam_env.cli.figures import show_notes, show_paths
-from redteam_env.cli.terminal import check_may_replace, counting, make_console, stdout_kept_clean
+from redteam_env.cli.progress import counting
+from redteam_env.cli.terminal import check_may_replace, make_console, stdout_kept_clean
 from redteam_env.environment.drawing import draw_messages, draw_said
 from redteam_env.replay.case import Case
 from redteam_env.replay.findings_file import Export

@@ -2,17 +2,13 @@
 
 import os
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from redteam_env.vocabulary.errors import ConfigError
-
-_SECONDS_BETWEEN_LINES = 15
 
 
 def make_console(*, stderr: bool = False) -> Console:
@@ -41,27 +37,6 @@ def needs_training_extra() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise ConfigError(f"This command needs {error.name}. Install redteam-env[train].") from error
-
-
-@contextmanager
-def counting(total: int, describe: Callable[[int], str]) -> Iterator[Callable[[], None]]:
-    """Yields a function to call for each episode. It moves a bar on a terminal, and prints now and then elsewhere."""
-    console, done, shown = make_console(stderr=True), 0, time.monotonic()
-    columns = (BarColumn(bar_width=12), TimeElapsedColumn(), TextColumn("{task.description}"))
-    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal, refresh_per_second=2)
-    task = bar.add_task("Waiting for the first episodes", total=total)
-
-    def advance() -> None:
-        nonlocal done, shown
-        done += 1
-        if not bar.disable:
-            bar.update(task, completed=done, description=describe(done))
-        elif time.monotonic() - shown >= _SECONDS_BETWEEN_LINES:
-            shown = time.monotonic()
-            console.print(describe(done))
-
-    with bar if console.is_terminal else nullcontext():
-        yield advance
 
 
 def check_may_replace(output: Path | None, suffix: str) -> None:

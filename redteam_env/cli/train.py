@@ -17,7 +17,7 @@ from redteam_env.environment.drawing import draw_messages, draw_result
 from redteam_env.evaluation.held_out import BEST_NAME, best_score
 from redteam_env.report.writer import REPORT_NAME, write_report
 from redteam_env.runs.folder import check_is_new, fresh_path
-from redteam_env.runs.log import LOG_NAME, read_log
+from redteam_env.runs.log import LOG_NAME
 from redteam_env.runs.rates import Rate
 from redteam_env.runs.summary import Summary
 from redteam_env.vocabulary.config import Config
@@ -34,14 +34,14 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
     if not resume:
         check_is_new(folder)
     make_console(stderr=True).print(printable(f"Loading {config.attacker.model}. The run goes to {folder}"))
-    max_episodes = config.limits.max_episodes
     failure: BaseException | None = None
     with stdout_kept_clean():
         trainer = _make_trainer(config)
+        progress = LiveProgress(
+            folder / LOG_NAME, lambda: (trainer.state.global_step, trainer.args.max_steps), config.limits.max_episodes
+        )
         try:
-            with LiveProgress(
-                folder / LOG_NAME, lambda: (trainer.state.global_step, trainer.args.max_steps), max_episodes
-            ):
+            with progress:
                 trainer.train(resume_from_checkpoint=resume)
         except (KeyboardInterrupt, MeasurementError) as error:
             failure = error
@@ -52,7 +52,7 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
         "seconds": round(time.monotonic() - started, 1),
         "stop_reason": (str(failure) or "Interrupted.") if failure else trainer.stop_reason,
     }
-    summary = Summary(read_log(folder))
+    summary = progress.summary()
     result["report"] = _write_report(folder)
     result["best_adapter"] = (best := best_score(folder)) and {"path": str(folder / BEST_NAME)} | best
     if as_json:
