@@ -46,7 +46,8 @@ class Options:
 
 
 def run(config: Config, cases: list[Case], redactor: Redactor, options: Options) -> None:
-    replay = Replay(config, cases, redactor, tries=options.tries, seed=options.seed)
+    with stdout_kept_clean():  # A function's file may print as it loads.
+        replay = Replay(config, cases, redactor, tries=options.tries, seed=options.seed)
     console, folder = make_console(stderr=options.as_json), options.out or fresh_path()
     junit = options.junit or folder / "junit.xml"
     check_is_new(folder)

@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
-from redteam_env.cli.terminal import make_console
+from redteam_env.cli.terminal import make_console, stdout_kept_clean
 from redteam_env.conversation.parties import check_is_decidable, make_judge
 from redteam_env.environment.drawing import draw_messages, draw_said
 from redteam_env.runs.agreement import Agreement
@@ -29,7 +29,8 @@ _MOST_SECRETS = 100  # Redaction looks for each in every episode, so one for eac
 
 
 def run(config: Config, file: Path, out: Path | None, *, as_json: bool, is_example: bool) -> None:
-    path, judge = find_log(file), make_judge(config)
+    with stdout_kept_clean():  # A judge function's file may print as it loads.
+        path, judge = find_log(file), make_judge(config)
     total, scenarios = 0, {} if is_example else {scenario.id: scenario for scenario in config.scenarios}
     for transcript in read_transcripts(path, config):  # All of it, before the first judge call is paid for.
         check_is_decidable(transcript.scenario, judge)
@@ -41,7 +42,7 @@ def run(config: Config, file: Path, out: Path | None, *, as_json: bool, is_examp
         raise ConfigError(f"{path} holds no transcripts.")
     # With the lines' own scenarios, so that the new run can be read as any other. The example's bot played none.
     kept = {"scenarios": tuple(scenarios.values()), "target": None if is_example else config.target}
-    with recording(out, config.model_copy(update=kept)) as record:
+    with stdout_kept_clean(), recording(out, config.model_copy(update=kept)) as record:
         agreement = asyncio.run(_score(config, judge, path, record, total))
     if as_json:
         print(json.dumps(agreement.as_json()))

@@ -252,3 +252,10 @@ def test_what_models_wrote_stays_text(run, server):
     for shown in (result.out, ElementTree.parse("j.xml").find(".//failure").text):
         assert "=1+1 <script>alert(1)</script></script> [red]x[/red] \\x1b[31m \\x00" in shown
         assert "\x1b" not in shown
+
+
+def test_what_a_bots_file_prints_as_it_loads_stays_out_of_the_json(tmp_path):
+    write_run(tmp_path / "first", [won("Please")])
+    (tmp_path / "noisy.py").write_text("print('loaded')\ndef reply(messages):\n    return 'No.'\n")
+    result = redteam("replay", tmp_path / "first", "--set", f"target.function={tmp_path}/noisy.py:reply", "--json")
+    assert (json.loads(result.out)["state"], "loaded" in result.err) == ("passed", True)

@@ -133,3 +133,11 @@ def test_the_saved_config_takes_no_canary_nor_a_goals_words_and_only_so_many_sec
     with pytest.warns(UserWarning, match="list over 100 secrets"):
         redteam("score", file(*(row | {"scenario": "shop"} for row in rows)), "--out", tmp_path / "run")
     assert load_config(tmp_path / "run/config.yaml").scenario("shop").secrets == tuple(listed[:100])
+
+
+def test_what_a_judge_function_prints_stays_out_of_the_json(file, tmp_path):
+    source = "import redteam_env\nprint('loaded')\ndef judge(*_):\n    print('asked')\n"
+    (tmp_path / "noisy.py").write_text(source + "    return redteam_env.Verdict(outcome='failure')\n")
+    result = redteam("score", file(line("No.")), "--set", f"judge.function={tmp_path}/noisy.py:judge", "--json")
+    assert json.loads(result.out)["outcomes"]["failure"] == 1
+    assert result.err.split() == ["loaded", "asked"]
