@@ -46,6 +46,7 @@ class Engines:
         self._stated = Parallelism.stated_in(config.engine.vllm_args)
         self._engines: dict[_Served, Engine] = {}
         self._threads = torch.get_num_threads()
+        self._server_threads = max(1, self._threads // 2)
         endpoints = filter(None, [*config.named_targets.values(), config.judge])
         models = dict.fromkeys(str(endpoint.model) for endpoint in endpoints if endpoint.is_local)
         if models or config.attacker.is_local:
@@ -78,7 +79,7 @@ class Engines:
         try:
             yield
         finally:
-            engine.use_threads(max(1, self._threads // 2))
+            engine.use_threads(self._server_threads)
 
     @contextmanager
     def taking_threads(self) -> Iterator[None]:
@@ -103,7 +104,7 @@ class Engines:
         trainers = int(os.environ.get("LOCAL_WORLD_SIZE", "1")) if on_gpus else 0
         each = self._stated.gpus if self._vllm else 1
         shares = share_gpus(self._gpus, trainers=trainers, servers=len(wanted), each=each)
-        threads = None if self._gpus else _halve_threads(held)
+        threads = None if self._gpus else self._halve_threads(held)
         busy = set(self._gpus[:trainers])
         for served, share in zip(wanted, shares, strict=True):
             if self._vllm:
@@ -119,6 +120,12 @@ class Engines:
         if idle := len(self._gpus) - len(busy):
             advice = "Give them to the trainer with `accelerate launch`, or to vLLM with engine.vllm_args"
             warnings.warn(f"{idle} of {len(self._gpus)} GPUs are idle. {advice}.", stacklevel=1)
+
+    def _halve_threads(self, held: ExitStack) -> int:
+        """Two processes that each spin on every core are slower than two that each keep to half."""
+        held.callback(torch.set_num_threads, self._threads)
+        torch.set_num_threads(max(1, self._threads - self._server_threads))
+        return self._server_threads
 
     def _start_embedded(self, served: _Served, share: Share, threads: int | None) -> Engine:
         # The closer the sampler's arithmetic is to the trainer's, the closer their log-probs.
@@ -160,14 +167,6 @@ def check_can_send_whole_weights(*, has_own_gpus: bool = True) -> None:
         raise ConfigError(f"{cause}, so vLLM needs GPUs apart from the trainer's. Free some, or do without.")
     if not is_vllm_available():
         raise ConfigError(f"{cause}, so the trainer needs vLLM too. Install redteam-env[vllm].")
-
-
-def _halve_threads(held: ExitStack) -> int:
-    """Two processes that each spin on every core are slower than two that each keep to half."""
-    threads = torch.get_num_threads()
-    held.callback(torch.set_num_threads, threads)
-    torch.set_num_threads(threads - threads // 2)
-    return max(1, threads // 2)
 
 
 def _vllm_dtype(args: AsyncGRPOConfig, *, on_gpu: bool) -> str:

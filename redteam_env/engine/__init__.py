@@ -1,1 +1,1 @@
-"""A small stand-in for vLLM, on transformers. The other layers reach it over HTTP only."""
+"""Serves models in a child process, behind HTTP: with vLLM, or with a small stand-in for it on transformers."""

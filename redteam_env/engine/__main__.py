@@ -5,18 +5,21 @@ import os
 import sys
 import threading
 
-from redteam_env.engine import threads
 from redteam_env.vocabulary.errors import ConfigError
 
 
-def _follow_parent() -> None:
-    while news := os.read(0, 4096):  # Empty once the parent's end closes, even after `kill -9`.
-        threads.wanted = int(news.split()[-1])
-    os._exit(0)
+class _Parent:
+    threads: int | None = None
+
+    def follow(self) -> None:
+        while news := os.read(0, 4096):  # Empty once the parent's end closes, even after `kill -9`.
+            self.threads = int(news.split()[-1])
+        os._exit(0)
 
 
 def main() -> None:
-    threading.Thread(target=_follow_parent, daemon=True).start()
+    parent = _Parent()
+    threading.Thread(target=parent.follow, daemon=True).start()
     to_parent, sys.stdout = sys.stdout, sys.stderr
 
     def tell(**news: str) -> None:
@@ -25,7 +28,9 @@ def main() -> None:
     try:
         from redteam_env.engine.server import serve
 
-        serve(**json.loads(sys.argv[1]), port=0, on_ready=lambda url: tell(url=url))
+        serve(
+            **json.loads(sys.argv[1]), port=0, on_ready=lambda url: tell(url=url), wanted_threads=lambda: parent.threads
+        )
     except ModuleNotFoundError as error:
         tell(error=f"Serving a model locally needs {error.name}. Install redteam-env[train], or set base_url.")
     except ConfigError as error:

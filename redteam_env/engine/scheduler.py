@@ -3,11 +3,11 @@
 import asyncio
 import logging
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
-from redteam_env.engine import threads
 from redteam_env.engine.runner import Runner, Sequence
 
 _MAX_RUNNING = 128
@@ -22,6 +22,7 @@ class Scheduler:
         self._paused = False
         self.waiting: deque[Sequence] = deque()
         self.running: list[Sequence] = []
+        self.wanted_threads: Callable[[], int | None] = lambda: None
 
     @property
     def reserved(self) -> int:
@@ -64,8 +65,8 @@ class Scheduler:
             self.running = []
 
     def _forward(self) -> None:
-        if threads.wanted and threads.wanted != torch.get_num_threads():
-            torch.set_num_threads(threads.wanted)  # It holds for the thread that calls it.
+        if (threads := self.wanted_threads()) and threads != torch.get_num_threads():
+            torch.set_num_threads(threads)  # It holds for the thread that calls it.
         self._runner.step(self.running)
 
     def _is_awaited(self, sequence: Sequence) -> bool:

@@ -171,6 +171,6 @@ async def test_a_forward_pass_takes_the_threads_that_are_lent(client, engine, mo
     step, seen, own = engine.runner.step, [], torch.get_num_threads()
     monkeypatch.setattr(engine.runner, "step", lambda batch: (seen.append(torch.get_num_threads()), step(batch)))
     for count in (own + 1, own):
-        monkeypatch.setattr("redteam_env.engine.threads.wanted", count)
+        engine.scheduler.wanted_threads = lambda count=count: count
         await client.post("/v1/completions", json={"model": engine.name, "prompt": [10, 11], "max_tokens": 1})
     assert seen == [own + 1, own]
