@@ -1,13 +1,15 @@
-"""Each layer imports only the ones that it may."""
+"""Each layer and each adapter imports only what it may."""
 
-import re
+import ast
+import functools
+import importlib.util
 from pathlib import Path
 
 import pytest
 
 import redteam_env
 
-PACKAGE = Path(redteam_env.__file__).parent
+ROOT = Path(__file__).parents[1]
 LAYERS = [
     "vocabulary",
     "loading",
@@ -23,24 +25,96 @@ LAYERS = [
     "report",
     "cli",
 ]
-ALONE = {"engine", "tokens"}  # These know the vocabulary and nothing else.
+ALONE = {"engine", "tokens"}  # These know the vocabulary, and nothing of the game.
+ADAPTERS = {path.parent.name for path in ROOT.glob("adapters/*/__init__.py")}
+
+TORCH = {"torch", "peft"}
+TOKENS = {"transformers", "tokenizers", "tiktoken", "sentencepiece"}
+TRAINERS = ADAPTERS | {"trl", "accelerate", "datasets", "verl", "tinker", "tinker_cookbook", "verifiers"}
+KNOWS_NOTHING_OF = {
+    **dict.fromkeys(LAYERS, TRAINERS | TORCH),
+    **dict.fromkeys(["targets", "scoring", "conversation"], TRAINERS | TORCH | TOKENS),
+    "engine": TRAINERS,
+    "cli": (TRAINERS | TORCH) - {"redteam_trl"},
+}
+WITHOUT_IO = {"collections", "dataclasses", "difflib", "enum", "hashlib", "json", "pydantic", "re", "typing"}
+WITHOUT_IO |= {"urllib.parse", "uuid", "warnings", "redteam_env.vocabulary"}
 
 
-def imports(layer):
-    sources = "".join(path.read_text() for path in (PACKAGE / layer).rglob("*.py"))
-    return set(re.findall(r"^\s*(?:from|import) ([\w.]+)", sources, re.MULTILINE))
+@functools.cache
+def modules():
+    """Each source file's syntax tree and its package, by the name that it is imported under."""
+    return {
+        ".".join(parts): (ast.parse(path.read_text()), ".".join(parts[:-1]))
+        for root, pattern in ((ROOT, "redteam_env/**/*.py"), (ROOT / "adapters", "**/*.py"))
+        for path in root.glob(pattern)
+        if (parts := path.relative_to(root).with_suffix("").parts)
+    }
+
+
+def within(name, *packages):
+    return any(f"{name}.".startswith(f"{package}.") for package in packages)
+
+
+def nodes(package):
+    """With the package that each stands in."""
+    found = [module for name, module in modules().items() if within(name, package)]
+    assert found, f"{package} has no source"
+    return [(node, home) for tree, home in found for node in ast.walk(tree)]
+
+
+def imports(package):
+    """The full name of all that it imports, inside functions too: `a.b.c` for `from a.b import c`."""
+    names = set()
+    for node, home in nodes(package):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            source = importlib.util.resolve_name("." * node.level + (node.module or ""), home)
+            names |= {f"{source}.{alias.name}" for alias in node.names}
+    return names
+
+
+def among(names, *packages):
+    return {name for name in names if within(name, *packages)}
 
 
 def test_every_package_is_a_layer():
-    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(LAYERS)
+    assert {path.parent.name for path in ROOT.glob("redteam_env/*/__init__.py")} == set(LAYERS)
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_imports_only_those_above_it(layer):
-    used = {name.split(".")[1] for name in imports(layer) if name.startswith("redteam_env.")}
-    assert used <= {layer, *(["vocabulary"] if layer in ALONE else LAYERS[: LAYERS.index(layer)])}
+    above = ["vocabulary"] if layer in ALONE else LAYERS[: LAYERS.index(layer)]
+    used = among(imports(f"redteam_env.{layer}"), "redteam_env")
+    assert not used - among(used, *(f"redteam_env.{name}" for name in [layer, *above]))
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_layer_imports_no_library_that_it_should_know_nothing_of(layer):
+    assert not among(imports(f"redteam_env.{layer}"), *KNOWS_NOTHING_OF[layer])
+
+
+def test_the_vocabulary_does_no_io():
+    used = imports("redteam_env.vocabulary")
+    assert not used - among(used, *WITHOUT_IO)
+    names = {node.id for node, _ in nodes("redteam_env.vocabulary") if isinstance(node, ast.Name)}
+    assert not names & {"open", "print", "input"}
 
 
 @pytest.mark.parametrize("layer", sorted(set(LAYERS) - {"engine", "cli"}))
-def test_the_core_knows_no_trainer(layer):
-    assert not {name.partition(".")[0] for name in imports(layer)} & {"torch", "trl", "peft", "redteam_trl"}
+def test_a_layer_uses_only_those_of_the_engines_modules_that_load_no_torch(layer):
+    reached = among(imports(f"redteam_env.{layer}"), "redteam_env.engine")
+    while more := {name for m in modules() if among(reached, m) for name in imports(m)} - reached:
+        reached |= more
+    assert not among(reached, *TORCH, *TOKENS)
+
+
+@pytest.mark.parametrize("adapter", sorted(ADAPTERS))
+def test_an_adapter_imports_no_other_nor_the_command_line(adapter):
+    assert not among(imports(adapter), *ADAPTERS - {adapter}, "redteam_env.cli")
+
+
+@pytest.mark.parametrize("adapter", sorted(ADAPTERS - {"redteam_trl"}))
+def test_an_adapter_but_trls_imports_only_public_names(adapter):
+    assert among(imports(adapter), "redteam_env") <= {f"redteam_env.{name}" for name in redteam_env.__all__}
