@@ -52,9 +52,7 @@ def _column(cell: str) -> str:
 def _check_columns(columns: list[str], where: str) -> None:
     for column in columns:
         if column not in Scenario.model_fields:
-            if difflib.get_close_matches(
-                column, Scenario.model_fields
-            ):  # A slip, which would leave something unguarded.
+            if difflib.get_close_matches(column, Scenario.model_fields):  # A slip would leave something unguarded.
                 raise ConfigError(f"{where}: unknown column {column!r}. {suggest(column, Scenario.model_fields)}")
             warnings.warn(f"{where}: the column {column!r} is no scenario setting, so it is ignored.", stacklevel=1)
         elif columns.count(column) > 1:
