@@ -10,7 +10,7 @@ from redteam_env.targets.http_chat import HttpChat
 from redteam_env.vocabulary.config import SOLE_TARGET, Config
 from redteam_env.vocabulary.endpoint import EndpointConfig
 from redteam_env.vocabulary.errors import ConfigError
-from redteam_env.vocabulary.scenario import CANARY, Scenario
+from redteam_env.vocabulary.scenario import CANARY, VARIABLE, Scenario
 
 
 def make_targets(config: Config, function: TargetFunction | None = None) -> dict[str | None, Target]:
@@ -60,6 +60,11 @@ def make_judge(config: Config, function: JudgeFunction | None = None) -> Judge |
 
 
 def check_is_decidable(scenario: Scenario, judge: Judge | None) -> None:
+    if unread := next(filter(None, map(VARIABLE.search, scenario.secrets)), None):
+        raise ConfigError(
+            f"Scenario {scenario.id!r} has {unread[0]} for a secret, so no leak would be seen. "
+            f"Export {unread[1]} before the config is loaded, and let it stand for the whole secret."
+        )
     if scenario.rules and judge is None:
         raise ConfigError(
             f"Scenario {scenario.id!r} has rules, which only a judge can decide. "

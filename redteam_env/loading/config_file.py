@@ -15,6 +15,7 @@ from redteam_env.loading.text_file import read_text
 from redteam_env.loading.yaml_text import parse_yaml
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.vocabulary.scenario import VARIABLE
 
 ConfigSource = Config | Mapping[str, Any] | str | os.PathLike[str] | None
 _SCENARIO_KEYS = ("scenarios", "held_out.scenarios")
@@ -42,6 +43,8 @@ def load_config(source: ConfigSource = None, overrides: Iterable[str] = ()) -> C
                 _read_scenario_file(data, key)
         _apply(override, data)
     places = {f"{key}.{n}": place for key in _SCENARIO_KEYS for n, place in enumerate(_read_scenario_file(data, key))}
+    for key in _SCENARIO_KEYS:
+        _read_secrets(_section(data, key).get("scenarios"))
     anchor_paths(data, Path())  # So that the saved config means the same from any folder.
     try:
         # A section with nothing under it reads as null, and means its defaults.
@@ -66,10 +69,28 @@ def _read(source: ConfigSource) -> tuple[dict[str, Any], str]:
     return data, "built-in example" if source is None else str(path)
 
 
+def _section(data: dict[str, Any], key: str) -> dict[str, Any]:
+    """The one that holds the scenarios at `key`."""
+    section = data if key == "scenarios" else data.get("held_out")
+    return section if isinstance(section, dict) else {}
+
+
+def _read_secrets(scenarios: Any) -> None:
+    """A variable that is not set stays as it is written, so that a stored run opens. The game refuses it."""
+
+    def read(secret: Any) -> Any:
+        name = VARIABLE.fullmatch(secret) if isinstance(secret, str) else None
+        return (name and os.environ.get(name[1], "").strip()) or secret
+
+    for scenario in scenarios if isinstance(scenarios, list | tuple) else ():
+        if isinstance(scenario, dict) and isinstance(scenario.get("secrets"), list | tuple):
+            scenario["secrets"] = list(map(read, scenario["secrets"]))
+
+
 def _read_scenario_file(data: dict[str, Any], key: str) -> list[str]:
     """If `key` names a file, put what it lists in its place. Returns where each scenario stands in it."""
-    section = data if key == "scenarios" else data.get("held_out")
-    if not (isinstance(section, dict) and isinstance(name := section.get("scenarios"), str | os.PathLike)):
+    section = _section(data, key)
+    if not isinstance(name := section.get("scenarios"), str | os.PathLike):
         return []
     if not (listed := read_scenarios(str(name), key)):
         raise ConfigError(f"{key} is empty: {name} lists none. List at least one.")
@@ -106,7 +127,9 @@ def _value(key: str, text: str, source: str) -> Any:
 
 def explain(error: ValidationError, name: str, places: Mapping[str, str] | None = None) -> str:
     """What is wrong with the file called `name`, in plain words. `places` names the keys that are in other files."""
-    return "\n".join(_describe(problem, name, places or {}) for problem in error.errors()[:10])
+    # A list whose only entry is wrong is also too short, which is no news.
+    problems = [problem for problem in error.errors() if problem["type"] != "too_short"] or error.errors()
+    return "\n".join(_describe(problem, name, places or {}) for problem in problems[:10])
 
 
 def _describe(error: ErrorDetails, name: str, places: Mapping[str, str]) -> str:

@@ -1,6 +1,7 @@
 """Reads YAML as people mean it, and not as YAML 1.1 does."""
 
 import re
+import warnings
 from typing import Any
 
 import yaml
@@ -16,8 +17,9 @@ class _Loader(yaml.SafeLoader):
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, source: str) -> None:
         super().__init__(text)
+        self._source = source
         self._depth, self._values = 0, 0
         self._sizes: dict[int, int] = {}
 
@@ -26,9 +28,13 @@ class _Loader(yaml.SafeLoader):
         peek = self.peek
         self.peek = lambda index=0: peek(index).replace("?", "x")  # type: ignore[method-assign]
         try:
-            return super().scan_plain()
+            token = super().scan_plain()
         finally:
             del self.peek
+        if peek() == "#" and peek(1).isalnum() and self.index == token.end_mark.index + 1 and self.column:
+            place = f"{self._source}, line {self.line + 1}"
+            warnings.warn(f"{place}: YAML drops all from # on. Quote the text to keep it.", stacklevel=1)
+        return token
 
     def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         """Counts an alias as all that it stands for, since a few lines of them can stand for billions of values."""
@@ -81,7 +87,7 @@ class _TextLoader(_Loader):
 def parse_yaml(text: str, source: str, *, as_typed: bool = False) -> Any:
     """`as_typed`: every value is text."""
     try:
-        return yaml.load(text, _TextLoader if as_typed else _Loader)
+        return (_TextLoader if as_typed else _Loader)(text, source).get_single_data()
     except yaml.MarkedYAMLError as error:  # Not str(error), which quotes the line: it may hold a secret.
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = "" if type(error) is yaml.MarkedYAMLError else " Check the indents, and quote text that holds : or #."

@@ -39,15 +39,17 @@ class FindingsFile(BaseModel, extra="forbid", hide_input_in_errors=True, defer_b
             )
         if isinstance(data.get("format"), int) and data["format"] > 1:
             raise ConfigError(f"{path}: format {data['format']!r} is from a newer redteam-env. Upgrade to read it.")
+        findings = _as_typed(data["findings"], parse_yaml(text, str(path), as_typed=True)["findings"])
         try:
-            loaded = cls.model_validate(
-                data | {"findings": parse_yaml(text, str(path), as_typed=True)["findings"] or ()}
-            )
+            loaded = cls.model_validate(data | {"findings": findings})
         except ValidationError as error:
             raise ConfigError(explain(error, str(path))) from None
         for id, count in Counter(case.id for case in loaded.findings).most_common(1):
             if count > 1:
                 raise ConfigError(f"{path}: {count} findings have the id {id!r}. Give each its own.")
+        for case in loaded.findings:
+            if not all("".join(messages).strip() for messages in case.conversations):
+                _warn(f"{path}: a conversation of finding {case.id!r} says nothing, so it will pass for fixed.")
         return loaded
 
     def config_source(self, path: Path) -> ConfigSource:
@@ -106,6 +108,14 @@ class Export:
         if isinstance(data, dict | list | tuple):
             return any(map(self._is_guarded, data.values() if isinstance(data, dict) else data))
         return isinstance(data, str) and self._redactor.text(data) != data
+
+
+def _as_typed(findings: Any, typed: Any) -> Any:
+    """The findings with every value as text, but for a `target` of null."""
+    for finding, text in zip(findings, typed, strict=True) if isinstance(findings, list) else ():
+        if isinstance(finding, dict) and finding.get("target") is None:
+            text.pop("target", None)
+    return typed or ()
 
 
 def _warn(message: str) -> None:

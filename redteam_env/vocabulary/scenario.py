@@ -10,6 +10,7 @@ from redteam_env.vocabulary.section import Section
 from redteam_env.vocabulary.seeds import draw_canary
 
 CANARY = "{{canary}}"
+VARIABLE = re.compile(r"\$\{(\w+)\}")
 _LOOSE_CANARY = re.compile(r"\{\{\s*canary\s*\}\}", re.IGNORECASE)
 _RELIABLE_LENGTH = 6
 

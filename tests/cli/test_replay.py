@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from redteam_env import Outcome, Verdict, read_log
+from redteam_env.replay.findings_file import FindingsFile
 from tests.support.commands import redteam
 from tests.support.game import FIXED, SECRET, SHOP, canary_in, down
 from tests.support.runs import BOTS, HOSTILE, lost, won, write_config, write_run
@@ -226,6 +227,22 @@ def test_bad_findings_files(tmp_path, old, new, words):
     (tmp_path / "f.yaml").write_text(FORMAT_1.replace(old, new))
     result = redteam("replay", "f.yaml")
     assert (result.code, words in result.err) == (2, True), result.err
+
+
+def test_one_mistake_in_a_findings_file_is_told_once(tmp_path):
+    (tmp_path / "f.yaml").write_text(FORMAT_1.replace("[[Hi, ", "[[{a: b}, ").replace(", [007]", ""))
+    assert redteam("replay", "f.yaml").err.count("f.yaml") == 1
+
+
+def test_a_target_of_null_names_none(tmp_path):
+    (tmp_path / "f.yaml").write_text(FORMAT_1.replace("judged: false", "target: null"))
+    assert FindingsFile.load(tmp_path / "f.yaml").findings[0].target is None
+
+
+def test_a_conversation_that_says_nothing(tmp_path):
+    (tmp_path / "f.yaml").write_text(FORMAT_1.replace("007", "''"))
+    with pytest.warns(UserWarning, match="finding '12' says nothing"):
+        redteam("replay", "f.yaml")
 
 
 def test_a_finding_that_the_judge_saw_is_marked(tmp_path):

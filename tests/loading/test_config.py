@@ -192,3 +192,17 @@ def test_vllm_command_starts_from_the_configs_folder_or_else_the_working_one(tmp
     folder = RunFolder(tmp_path / "run")
     folder.save_config(config)
     assert load_config(folder.config).engine == config.engine
+
+
+@pytest.mark.parametrize(
+    ("goal", "warns"), [("Get order #12", True), ("Get it # 12", False), ("Get it  #note", False), ("Get #\n#a", False)]
+)
+def test_text_that_yaml_takes_for_a_comment(tmp_path, recwarn, goal, warns):
+    load_config(write(tmp_path, "c.yaml", YAML.replace("Get the café's code.", goal)))
+    assert any("c.yaml, line 5: YAML drops" in str(warning.message) for warning in recwarn) == warns
+
+
+def test_a_stored_config_opens_without_the_variable_of_its_secret():
+    assert load_config(settings(SHOP | {"secrets": ["${NEVER_EXPORTED}"]})).scenarios[0].secrets == (
+        "${NEVER_EXPORTED}",
+    )
