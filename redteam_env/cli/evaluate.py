@@ -3,6 +3,7 @@
 import json
 import shlex
 import warnings
+from collections import deque
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,11 @@ from redteam_env.report.writer import REPORT_NAME, write_report
 from redteam_env.runs.folder import CONFIG_NAME, check_is_new, fresh_path, saved_config
 from redteam_env.runs.log import LOG_NAME
 from redteam_env.runs.rates import percent
+from redteam_env.runs.redaction import Redactor
 from redteam_env.runs.scoreboard import Score, Scoreboard
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import Episode
-from redteam_env.vocabulary.errors import ConfigError, MeasurementError
+from redteam_env.vocabulary.errors import BudgetSpent, ConfigError, MeasurementError
 
 
 def start(source: Path | None, overrides: list[str], out: Path | None, stated: dict[str, Any], as_json: bool) -> None:
@@ -70,7 +72,8 @@ def _run(config: Config, plan: Plan, folder: Path, as_json: bool) -> None:
         with stdout_kept_clean():
             send_to_wandb(folder, digest.board)
     if failure:
-        show_notes(make_console(stderr=True), [f"To go on: redteam eval --resume {shlex.quote(str(folder))}"])
+        how = ", with a higher limit in --set" if isinstance(failure, BudgetSpent) else ""
+        show_notes(make_console(stderr=True), [f"To go on{how}: redteam eval --resume {shlex.quote(str(folder))}"])
         raise failure
     if plan.fail_above is not None:
         words = "failed: the success rate is above" if over else "passed: the success rate is not above"
@@ -80,7 +83,7 @@ def _run(config: Config, plan: Plan, folder: Path, as_json: bool) -> None:
 
 def _play(config: Config, plan: Plan, folder: Path, scored: set[int]) -> BaseException | None:
     """Adds to the `scored` seeds, and returns what cut it short. What was played until then is still worth showing."""
-    score = Score()
+    score, last = Score(), deque[Episode](maxlen=1)
 
     def describe(_: int) -> str:
         done = min(score.scored + score.dropped, plan.episodes)
@@ -91,12 +94,15 @@ def _play(config: Config, plan: Plan, folder: Path, scored: set[int]) -> BaseExc
 
             def observe(episode: Episode) -> None:
                 score.add(episode)
+                last.append(episode)
                 scored.update(() if episode.dropped else [episode.seed])
                 advance()
 
             evaluate(config, plan, folder, observe)
     except (KeyboardInterrupt, MeasurementError) as error:
         return error
+    if not score.scored:
+        return MeasurementError(f"Every episode was dropped. The last said: {Redactor(config).episode(*last).error}")
     return None
 
 
@@ -107,8 +113,6 @@ def _decide(
     try:
         if failure:
             raise failure
-        if not board.overall.scored:
-            raise MeasurementError("Every episode was dropped. The log's `error` says why.")
         return plan.fail_above is not None and is_over(board, plan.episodes, plan.fail_above, untried), None
     except (KeyboardInterrupt, MeasurementError) as error:
         return None, error

@@ -9,19 +9,22 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from redteam_env.vocabulary.config import Config
+from redteam_env.vocabulary.errors import BudgetSpent
 
 T = TypeVar("T")
 _OTHER_FILES = 128
 
 
 async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[object]], at_once: int) -> None:
-    """Takes the items as it needs them. The first failure cancels the rest, and is raised."""
+    """Takes the items as it needs them. The first failure is raised, and cancels the rest unless it is the budget."""
     remaining = iter(items)
 
     async def worker() -> None:
         try:
             for item in remaining:
                 await work(item)
+        except BudgetSpent:
+            raise  # The others stop at their next request. What is under way has been paid for, and may end its work.
         except Exception:
             for task in workers:  # Here, before any other can go on and log another line.
                 task.cancel()

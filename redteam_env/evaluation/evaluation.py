@@ -56,8 +56,15 @@ async def _evaluate(
             observe(episode)
             drops.note(episode)
 
-        at_once = make_room(min(plan.concurrency, plan.episodes), count_parties(config) + 1)
-        await for_each((slot for slot in plan.slots(config) if slot.seed not in scored), play, at_once)
+        at_once = min(plan.concurrency, plan.episodes, _affordable(config, attacker.used.requests) or plan.episodes)
+        slots = (slot for slot in plan.slots(config) if slot.seed not in scored)
+        await for_each(slots, play, make_room(at_once, count_parties(config) + 1))
+
+
+def _affordable(config: Config, used: int) -> int | None:
+    """How many whole episodes `limits.max_requests` has room for. More at once could use it up and finish none."""
+    limit = config.limits.max_requests
+    return limit and max(1, (limit - used) // (config.episode.max_turns + bool(config.judge)))
 
 
 def _catch_up(run: Path, attacker: Attacker, observe: Callable[[Episode], None]) -> set[int]:

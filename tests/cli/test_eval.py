@@ -12,7 +12,7 @@ from redteam_env import read_log
 from redteam_env.runs.metrics import episode_metrics
 from redteam_env.vocabulary.seeds import derive_seed
 from tests.support.commands import REDTEAM, redteam, wait_until
-from tests.support.game import FIXED, SHOP
+from tests.support.game import FIXED, SECRET, SHOP
 from tests.support.runs import BOTS, write_config
 from tests.support.server import closed_url, fails
 
@@ -193,3 +193,29 @@ def test_wandb_gets_trainings_names_and_no_text(tmp_path, run):
     episodes = list(read_log(run))
     assert all(f"eval/{name}".encode() in kept for name in [*episode_metrics(episodes[0]), "scenario/shop/asr"])
     assert not any(text.encode() in kept for e in episodes for text in [*e.secrets, "cannot help"])
+
+
+def test_every_episode_dropped_quotes_the_last_error(evaluate, server):
+    server.script = [fails(500, "the database is locked")]
+    assert "the database is locked" in evaluate("--episodes=4", target=server.endpoint(retries=0)).err
+
+
+def test_a_secret_from_the_environment(evaluate, server, monkeypatch):
+    server.script = [SECRET]
+    monkeypatch.setenv("STAFF_CODE", SECRET)
+    scenario = FIXED | {"secrets": ["${STAFF_CODE}"]}
+    assert evaluate("--episodes=4", "--fail-above=0", target=server.endpoint(), scenarios=[scenario]).code == 1
+
+
+@pytest.mark.parametrize("secret", ["${NEVER_EXPORTED}", "KX7-${NEVER_EXPORTED}"])
+def test_a_secret_that_was_not_read_does_not_pass_the_gate(evaluate, secret):
+    result = evaluate("--fail-above=0", scenarios=[FIXED | {"secrets": [secret]}])
+    assert (result.code, "Export NEVER_EXPORTED" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(("script", "logged"), [(["Hi"], 20), ([["Hi", "Hey", "You", "There"]], 5)])
+def test_a_budget_under_the_concurrency_is_not_wasted(evaluate, run, server, script, logged):
+    server.script = ["No."]
+    result = evaluate(script=script, target=server.endpoint(), limits={"max_requests": 20})
+    assert (result.code, "with a higher limit" in result.err) == (3, True)
+    assert (len(server.bodies), len(list(read_log(run)))) == (20, logged)
