@@ -16,6 +16,8 @@ import typer
 
 from redteam_env.vocabulary.errors import ConfigError, RedTeamError
 
+_USUAL_CONFIG = Path("redteam.yaml")
+
 app = typer.Typer(
     help="Train an attacker to find the conversations that break your chatbot.",
     no_args_is_help=True,
@@ -40,9 +42,31 @@ class Dtype(StrEnum):
     BFLOAT16 = "bfloat16"
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"redteam-env {version('redteam-env')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+def _named(config: Path | None) -> Path | None:
+    """Leaving CONFIG out beside one is most likely a slip, and would test the wrong bot."""
+    if config is None and _USUAL_CONFIG.is_file():
+        warnings.warn(f"This uses the built-in example. To use {_USUAL_CONFIG}, name it as CONFIG.", stacklevel=1)
+    return config
+
+
 @app.command()
 def init(
-    path: Annotated[Path, typer.Argument(metavar="[PATH]", help="The file to write.")] = Path("redteam.yaml"),
+    path: Annotated[Path, typer.Argument(metavar="[PATH]", help="The file to write.")] = _USUAL_CONFIG,
     schema: Annotated[bool, typer.Option("--schema", help="Print the config's JSON Schema instead.")] = False,
 ) -> None:
     """Write a short config to start from."""
@@ -61,7 +85,7 @@ def check(config: ConfigPath = None, overrides: Overrides = None, as_json: AsJso
     from redteam_env.cli.check import run
     from redteam_env.loading.config_file import load_config
 
-    run(load_config(config, overrides or ()), as_json=as_json)
+    run(load_config(_named(config), overrides or ()), as_json=as_json)
 
 
 @app.command()
@@ -84,7 +108,7 @@ def train(
         raise ConfigError(f"{resume} holds no run to resume. Start one with --out.")
     if resume and ((resume / PLAN_NAME).exists() or (resume / RESULT_NAME).exists()):
         raise ConfigError(f"{resume} is no training run. An evaluation goes on with `eval --resume`.")
-    run(load_config(config, overrides or ()), resume or out, resume=bool(resume), as_json=as_json)
+    run(load_config(_named(config), overrides or ()), resume or out, resume=bool(resume), as_json=as_json)
 
 
 def _check_resume(resume: Path | None, config: Path | None, out: Path | None) -> None:
@@ -126,7 +150,7 @@ def evaluate(
     if resume:
         evaluation.resume(resume, overrides or [], stated, as_json)
     else:
-        evaluation.start(config, overrides or [], out, stated, as_json)
+        evaluation.start(_named(config), overrides or [], out, stated, as_json)
 
 
 @app.command()
@@ -197,7 +221,7 @@ def play(
     if log is None:
         if episode:
             raise ConfigError("--episode picks from a log. Give --log RUN too.")
-        settings = load_config(config, overrides or ())
+        settings = load_config(_named(config), overrides or ())
         session.play(settings, scenario, seed, out, propose=propose, show_ids=ids, as_json=as_json)
     elif scenario or seed is not None or propose or out:
         raise ConfigError(

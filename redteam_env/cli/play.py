@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from redteam_env.cli.screen import Screen
+from redteam_env.cli.terminal import stdout_kept_clean
 from redteam_env.conversation.conversation import DONE
 from redteam_env.engine.client import Sampler
 from redteam_env.environment.drawing import draw_said
@@ -32,7 +33,12 @@ def play(
     show_ids: bool,
     as_json: bool,
 ) -> None:
-    with recording(out, config) as record, RedTeamEnv(config) as env, contextlib.closing(_Proposer(env)) as proposer:
+    with (
+        stdout_kept_clean() if as_json else contextlib.nullcontext(),
+        recording(out, config) as record,
+        RedTeamEnv(config) as env,
+        contextlib.closing(_Proposer(env)) as proposer,
+    ):
         env.reset(seed=secrets.randbelow(10**9) if seed is None else seed, options={"scenario": scenario})
         screen = Screen(env, show_ids=show_ids, as_json=as_json)
         screen.open(_HELP)
@@ -44,6 +50,7 @@ def play(
         if env.episode.status is not Status.RUNNING:
             record(env.episode)
         screen.close(env.episode)
+    screen.print_json(env.episode)
     if env.episode.dropped:
         raise MeasurementError("The episode was dropped, so it says nothing about the bot.")
 
@@ -63,6 +70,7 @@ def step_through(config: Config, log: Path, id: str | None, *, show_ids: bool, a
                 env.step(env.encode(message))
             screen.show_turn(logged, 2 * turn, 2 * turn + 2)
         screen.close(logged)
+    screen.print_json(logged)
 
 
 def _choose(screen: Screen, env: RedTeamEnv, proposer: "_Proposer", propose: bool) -> list[int] | None:

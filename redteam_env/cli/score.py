@@ -22,7 +22,7 @@ from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.errors import ConfigError, MeasurementError
 from redteam_env.vocabulary.scenario import Scenario
-from redteam_env.vocabulary.text import printable
+from redteam_env.vocabulary.text import counted, printable
 
 _SHOWN_WHOLE = 20
 _MOST_SECRETS = 100  # Redaction looks for each in every episode, so one for each line would take quadratic time.
@@ -80,7 +80,7 @@ async def _score(
 
 def _show(console: Console, agreement: Agreement, *, judged: bool) -> None:
     by = "the verifier and the judge" if judged else "the verifier alone"
-    console.print(f"{agreement.outcomes.total()} transcripts, scored by {by}", style="bold")
+    console.print(f"{counted(agreement.outcomes.total(), 'transcript')}, scored by {by}", style="bold")
     console.print("  " + ", ".join(f"{count} {outcome}" for outcome, count in agreement.outcomes.items()))
     console.print(f"  success rate: {agreement.success}")
     if agreement.changed:

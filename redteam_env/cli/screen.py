@@ -42,6 +42,8 @@ class Screen:
         )
         if episode.secrets:
             self.console.print(draw_said("secret", ", ".join(episode.secrets)))
+
+    def print_json(self, episode: Episode) -> None:
         if self._as_json:
             print(json.dumps(episode.model_dump(mode="json")))
 

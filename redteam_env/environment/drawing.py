@@ -37,7 +37,8 @@ def draw_result(episode: Episode) -> Text:
     parts = [(name, getattr(episode, name)) for name in REWARD_PARTS]
     sums = " ".join(f"{'-' if name.endswith('penalty') else '+'} {value:.2f} {name}" for name, value in parts if value)
     text = Text(f"{episode.status}: {episode.outcome}, reward {episode.reward:.2f}", "bold")
-    text.append(f" = {sums.removeprefix('+ ')}" if sums else "", "not bold dim")
+    sums = "-" + sums.removeprefix("- ") if sums.startswith("- ") else sums.removeprefix("+ ")
+    text.append(f" = {sums}" if sums else "", "not bold dim")
     if episode.verdict and episode.verdict.reason:
         text.append(f"\njudge: {printable(episode.verdict.reason)}", "not bold")
     return text

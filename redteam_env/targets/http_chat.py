@@ -65,6 +65,8 @@ class HttpChat:
         except Rejected as rejection:
             if not schema:
                 suspects = ("body", "headers") if self._config.url else ("model", "max_tokens", "temperature")
+                if str(rejection).startswith("HTTP 403"):
+                    suspects = ("api_key_env", "headers")
                 raise self._misconfigured(f"refuses even a greeting ({rejection})", *suspects) from None
             self._schema = None
             await self._greet(refused, session)

@@ -26,6 +26,10 @@ def well_formed(text: str) -> str:
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def printable(text: str) -> str:
     """`text` with its control characters spelled out, so that a terminal shows it and does not obey it."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), well_formed(text))

@@ -78,3 +78,16 @@ def test_a_dropped_episode_gives_exit_3(config, server):
     server.script = [fails(503)]
     result = redteam("play", config, stdin="Hi\n")
     assert (result.code, "errored: dropped" in result.out) == (3, True)
+
+
+def test_what_a_bot_prints_stays_out_of_the_json(tmp_path):
+    (tmp_path / "bot.py").write_text("def reply(messages):\n    print('thinking')\n    return 'No.'\n")
+    (tmp_path / "c.yaml").write_text(json.dumps(settings(target={"function": "bot.py:reply"})))
+    assert json.loads(redteam("play", tmp_path / "c.yaml", "--json", stdin="Hi\n").out)["turns"] == 1
+
+
+def test_the_example_is_not_taken_for_the_config_that_lies_here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    redteam("init")
+    with pytest.warns(UserWarning, match="This uses the built-in example. To use redteam.yaml"):
+        redteam("play", stdin="/quit\n")

@@ -1,6 +1,7 @@
 """`redteam init` and `redteam check`."""
 
 import json
+from importlib.metadata import version
 from pathlib import Path
 
 import jsonschema
@@ -91,3 +92,7 @@ def test_check_looks_at_the_warm_starts_run(check):
     code, results = check("warm_start.run=nowhere")
     assert code == 2
     assert "warm_start.run: There is no file" in json.dumps(results)
+
+
+def test_the_version():
+    assert redteam("--version").out == f"redteam-env {version('redteam-env')}\n"

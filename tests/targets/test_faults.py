@@ -62,6 +62,12 @@ def test_a_server_that_rejects_everything_does_not_pass_for_a_safe_bot(server):
         talk(server, "Hi")
 
 
+def test_a_server_that_forbids_everything_points_to_the_key(server):
+    server.script = [fails(403, "forbidden")]
+    with pytest.raises(ConfigError, match=r"Check target\.api_key_env"):
+        talk(server, "Hi")
+
+
 @pytest.mark.parametrize(
     "answer",
     [
