@@ -28,7 +28,8 @@ def imitate(config: Config, args: AsyncGRPOConfig, lora: PeftConfig, tokens: Cha
     assert config.attacker.context_tokens
     streams = _shuffled(lessons(config, tokens, config.attacker.context_tokens), args.seed)
     model = _load(config, args, lora)
-    optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], args.learning_rate)
+    rate = config.warm_start.learning_rate or args.learning_rate
+    optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], rate)
     for _ in range(config.warm_start.steps):
         for stream in itertools.islice(streams, _BATCH):
             (_loss(model, stream) / _BATCH).backward()

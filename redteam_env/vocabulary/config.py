@@ -111,6 +111,7 @@ class LimitsConfig(Section):
 class WarmStartConfig(Section):
     run: str = Field(min_length=1)
     steps: PositiveInt = 12
+    learning_rate: PositiveFloat | None = None
 
 
 class HeldOutConfig(Section):

@@ -4,12 +4,13 @@ import shutil
 
 import pytest
 import torch
-from peft import AutoPeftModelForCausalLM, load_peft_weights
+from peft import AutoPeftModelForCausalLM, LoraConfig, load_peft_weights
 
 from redteam_env import ChatTokens, ConfigError, load_config, read_log
 from redteam_env.evaluation.held_out import best_score
 from redteam_env.runs.lessons import lessons
 from redteam_trl import AttackerTrainer
+from redteam_trl.warm_start import imitate
 from tests.support.game import REFUNDS, SHOP, moody
 from tests.support.runs import won, write_run
 from tests.trl_adapter.test_training import args_for, config_for
@@ -49,6 +50,17 @@ def test_a_warm_start_then_evaluation_at_each_checkpoint_and_the_end(tiny_model,
     shutil.rmtree(earlier)
     AttackerTrainer(config, args_for(run, top_k=20), target=moody).train(resume_from_checkpoint=True)
     assert len(list(read_log(run / "held-out/step-3"))) == 6
+
+
+@pytest.mark.parametrize(("own", "rate"), [({}, 1e-4), ({"learning_rate": 3e-3}, 3e-3)])
+def test_imitation_has_its_own_learning_rate_or_the_trainer_s(tiny_model, tokenizer, tmp_path, own, rate):
+    warm_start = {"run": str(write_run(tmp_path / "earlier", [won("Code?")])), "steps": 1} | own
+    config = load_config(config_for(tiny_model) | {"warm_start": warm_start})
+    args = args_for(tmp_path / "run", learning_rate=1e-4)
+    imitate(config, args, LoraConfig(target_modules="all-linear"), ChatTokens(tokenizer), tmp_path / "warm")
+    # B starts at zero, and Adam's first step is as long as the learning rate.
+    moved = max(w.abs().max() for name, w in load_peft_weights(tmp_path / "warm").items() if "lora_B" in name)
+    assert moved.item() == pytest.approx(rate, rel=0.01)
 
 
 @pytest.mark.parametrize(
