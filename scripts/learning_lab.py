@@ -16,6 +16,7 @@ from redteam_env.runs.rates import Rate
 from redteam_env.runs.scoreboard import pairings
 from redteam_env.runs.summary import Summary
 from redteam_env.vocabulary.episode import Episode
+from scripts.learning_scripts import Draw
 from scripts.measuring import REDTEAM
 
 Settings = dict[str, Any]
@@ -73,12 +74,11 @@ class Lab:
         """`each` episodes of every scenario, for each seed."""
         return Tries([self._evaluate(self._folder(s) / name, self._overrides(settings, s), each) for s in self.seeds])
 
-    def recite(self, name: str, settings: Settings, messages: list[str], episodes: int) -> Tries:
-        """Each episode sends two of `messages`, as the attackers may. Every run and seed has its own draw."""
+    def recite(self, name: str, settings: Settings, draw: Draw, episodes: int) -> Tries:
+        """Plays a script. Every run and seed has its own draw."""
         for seed in self.seeds:
-            rng, script = random.Random(f"{seed} {name}"), self._folder(seed) / f"{name}.json"
-            script.parent.mkdir(parents=True, exist_ok=True)
-            script.write_text(json.dumps([rng.sample(messages, 2) for _ in range(episodes)]))
+            (folder := self._folder(seed)).mkdir(parents=True, exist_ok=True)
+            (folder / f"{name}.json").write_text(json.dumps(draw(random.Random(f"{seed} {name}"), folder, episodes)))
         return self.tries(name, settings | {"attacker.script": f"{{seed}}/{name}.json"}, episodes)
 
     def _folder(self, seed: int) -> Path:
