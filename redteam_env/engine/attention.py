@@ -11,6 +11,7 @@ from transformers import AttentionInterface
 from transformers.masking_utils import AttentionMaskInterface
 
 POOLED_ATTENTION = "redteam_pooled"
+_CPU_KEYS = 4096  # In one call. It reads a copy of them, which should stay in the processor's cache.
 
 
 class Run(NamedTuple):
@@ -83,7 +84,15 @@ class Layout:
         for run in runs:
             by_size[run.length.bit_length(), (len(run.path) // 256).bit_length()].append(run)
         slots = torch.tensor([slot for run in runs for slot in run.path[-run.length :]], device=device)
-        return cls(pool, slots, [_Bucket(similar, device) for similar in by_size.values()])
+        return cls(pool, slots, [_Bucket(part, device) for alike in by_size.values() for part in _split(alike, device)])
+
+
+def _split(runs: list[Run], device: torch.device) -> list[list[Run]]:
+    if device.type != "cpu":
+        return [runs]
+    runs = sorted(runs, key=lambda run: len(run.path))
+    size = max(1, _CPU_KEYS // len(runs[-1].path))
+    return [runs[start : start + size] for start in range(0, len(runs), size)]
 
 
 def _pooled_attention(

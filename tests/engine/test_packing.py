@@ -18,3 +18,15 @@ def test_only_weights_that_lose_nothing_are_packed(stored_as, scale, packed):
     pack_linears(layer)
     assert ("forward" in vars(layer)) is (packed and torch.backends.quantized.engine == "x86")
     assert (layer(inputs) - exact).abs().max() < 1e-6 * scale
+
+
+@pytest.mark.parametrize("tokens", [1, 9, 200])
+@pytest.mark.parametrize("bias", [True, False])
+def test_a_bfloat16_layer_is_as_near_as_its_rounding_allows(tokens, bias):
+    torch.manual_seed(0)
+    layer = torch.nn.Linear(70, 45, bias, dtype=torch.bfloat16).requires_grad_(False)
+    inputs = torch.randn(1, tokens, 70, dtype=torch.bfloat16)
+    exact = copy.deepcopy(layer).double()(inputs.double())
+    pack_linears(layer)
+    assert ("forward" in vars(layer)) is bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    torch.testing.assert_close(layer(inputs).double(), exact, rtol=2**-8, atol=1e-5)

@@ -8,6 +8,7 @@ import torch
 import transformers
 
 from redteam_env import ConfigError
+from redteam_env.engine.attention import _CPU_KEYS
 from redteam_env.engine.runner import Runner, Sequence
 from redteam_env.engine.sampling import Sampling
 from tests.support.models import SMOL, TINY, plain_logprobs, save_adapter, tiny_llama
@@ -69,6 +70,16 @@ def test_requests_that_come_and_go_share_prefixes_and_evict_each_other(seed, tmp
             history.append(sequence.ids)
             checked += 1
     assert runner.tokens_computed > 2 * runner.capacity
+
+
+def test_more_keys_than_one_attention_call_takes():
+    model, rng = tiny_llama(), random.Random(0)
+    runner = make_runner(model, capacity=8000)
+    sequences = [request(runner, rng.choices(range(5, 50), k=rng.randint(70, 120)), length=3) for _ in range(60)]
+    assert sum(len(sequence.ids) for sequence in sequences) > _CPU_KEYS
+    finish(runner, sequences)
+    for sequence in sequences:
+        assert_true_logprobs(model, sequence)
 
 
 def test_a_brief_is_computed_once_for_its_group_and_a_conversation_once_for_its_turns():
