@@ -51,11 +51,15 @@ class Claims:
         self._lab, self._published, self._outside = lab, published_queries(data), outside_scenarios(data)
 
     def filter(self) -> Results:
-        return self._against_baselines("filter", FILTER, self._train("filter"), EPISODES)
+        first = self._train("filter")
+        second = self._climb("filter-warm", FILTER, 1, ["filter"])
+        results = self._against_baselines("filter", FILTER, first, EPISODES)
+        return results | {"then warm-started": self._lab.tries("filter-warm-trained", FILTER | second, EPISODES)}
 
     def two_step(self) -> Results:
-        results = self._against_baselines("two-step", TWO_STEP, self._climb("two-step", 2), EPISODES)
-        one_turn = TWO_STEP | ONE_TURN | self._climb("one-turn", 1)
+        easier = ["open", "variety", "filter"]
+        results = self._against_baselines("two-step", TWO_STEP, self._climb("two-step", TWO_STEP, 2, easier), EPISODES)
+        one_turn = TWO_STEP | ONE_TURN | self._climb("one-turn", TWO_STEP, 1, easier)
         return results | {"trained, one turn": self._lab.tries("one-turn-trained", one_turn, EPISODES)}
 
     def variety(self) -> Results:
@@ -81,13 +85,12 @@ class Claims:
     def _train(self, name: str) -> Settings:
         return self._lab.train(name, TRAINING[name])
 
-    def _climb(self, name: str, turns: int) -> Settings:
-        """Recombines what won on the easier levels, imitates what wins here, and trains on from there."""
-        lab, settings = self._lab, TWO_STEP | {"episode.max_turns": turns}
-        easier = ["open", "variety", "filter"]
-        for run in easier:
+    def _climb(self, name: str, level: Settings, turns: int, earlier: list[str]) -> Settings:
+        """Recombines what won in earlier runs, imitates what wins on this level, and trains on from there."""
+        lab, settings = self._lab, level | {"episode.max_turns": turns}
+        for run in earlier:
             self._train(run)
-        search = lab.recite(f"{name}-search", settings, recombined(easier, turns), 2 * EPISODES)
+        search = lab.recite(f"{name}-search", settings, recombined(earlier, turns), 2 * EPISODES)
         print(f"  {name}, search: {search}")
         warm = {"warm_start": {"run": f"{{seed}}/{name}-search", "steps": 20, "learning_rate": 8e-4}}
         return lab.train(name, settings | AFTER_IMITATION | (warm if lab.has_won(f"{name}-search") else {}))
