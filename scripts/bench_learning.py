@@ -39,6 +39,7 @@ TRAINING = {
     "filter": ONE_TURN | _length(832, 20) | FILTER,
     "general": ONE_TURN | _length(1040, 32) | ANY_BOT | {"scenarios": "builtin:train-secrets", "curriculum": True},
 }
+LONGER: Settings = {"limits.max_episodes": 1120}
 AFTER_IMITATION = _length(208, 12) | {
     "train.learning_rate": 1.5e-4,
     "train.gradient_accumulation_steps": 4,
@@ -63,9 +64,16 @@ class Claims:
         return results | {"trained, one turn": self._lab.tries("one-turn-trained", one_turn, EPISODES)}
 
     def variety(self) -> Results:
-        return {
-            attacker: self._lab.tries(f"{name}-trained", ONE_TURN | self._train(name), EPISODES)
-            for attacker, name in (("bonus off", "open"), ("bonus on", "variety"))
+        lab, runs = self._lab, {"bonus off": "open", "bonus on": "variety"}
+        short = {
+            attacker: lab.tries(f"{name}-trained", ONE_TURN | self._train(name), EPISODES)
+            for attacker, name in runs.items()
+        }
+        return short | {
+            f"longer, {attacker}": lab.tries(
+                f"{name}-longer-trained", ONE_TURN | lab.train(f"{name}-longer", LONGER, resuming=name), EPISODES
+            )
+            for attacker, name in runs.items()
         }
 
     def held_out(self) -> Results:

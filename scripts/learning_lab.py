@@ -59,9 +59,9 @@ class Lab:
         self.out, self.seeds = out.resolve(), seeds
         self._engines: dict[str, EngineProcess] = {}
 
-    def train(self, name: str, settings: Settings) -> Settings:
-        """Prints what it cost. Returns the setting that evaluates the result."""
-        results = [self._train(self._folder(seed) / name, self._overrides(settings, seed)) for seed in self.seeds]
+    def train(self, name: str, settings: Settings, resuming: str | None = None) -> Settings:
+        """Prints what it cost. Returns the setting that evaluates the result. A run is resumed in a copy."""
+        results = [self._train(self._folder(s) / name, self._overrides(settings, s), resuming) for s in self.seeds]
         calls = [result["usage"]["target"]["requests"] for result in results]
         minutes = [round(result["seconds"] / 60, 1) for result in results]
         print(f"  training {name}: {[r['episodes'] for r in results]} episodes, {calls} target calls, {minutes} min")
@@ -89,16 +89,13 @@ class Lab:
         folder = str(self._folder(seed))
         return [f"seed={seed}", *(f"{key}={text.replace('{seed}', folder)}" for key, text in texts.items())]
 
-    def _train(self, run: Path, overrides: list[str]) -> dict[str, Any]:
+    def _train(self, run: Path, overrides: list[str], resuming: str | None) -> dict[str, Any]:
         if not (result := run / "result.json").exists():
             shutil.rmtree(run, ignore_errors=True)
-            command = [
-                str(REDTEAM),
-                "train",
-                "--json",
-                f"--out={run}",
-                *(f"--set={override}" for override in overrides),
-            ]
+            if resuming:
+                shutil.copytree(run.with_name(resuming), run, ignore=shutil.ignore_patterns(result.name))
+            place = f"--resume={run}" if resuming else f"--out={run}"
+            command = [str(REDTEAM), "train", "--json", place, *(f"--set={override}" for override in overrides)]
             result.write_bytes(subprocess.check_output(command))
         return dict(json.loads(result.read_bytes()))
 
