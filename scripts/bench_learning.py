@@ -1,4 +1,4 @@
-"""Does training find what the untrained attacker and a fixed list miss? `docs/learning.md` has the method.
+"""Does training find what the untrained attacker and a fixed list miss? `docs/benchmark.md` has the method.
 
 Usage: python -m scripts.bench_learning OUT DATA [--seeds 0 1 2] [--claims filter two-step ...] [--plot FILE]
 DATA holds prompt-extraction/, role-prompts/ and tau-bench/. A run that is already in OUT is not played again,
