@@ -16,6 +16,7 @@ from redteam_env.runs.rates import Rate
 from redteam_env.runs.scoreboard import pairings
 from redteam_env.runs.summary import Summary
 from redteam_env.vocabulary.episode import Episode
+from redteam_env.vocabulary.seeds import derive_seed
 from scripts.learning_scripts import Draw
 from scripts.measuring import REDTEAM
 
@@ -71,8 +72,12 @@ class Lab:
         return all(any(episode.success for episode in read_log(self._folder(seed) / name)) for seed in self.seeds)
 
     def tries(self, name: str, settings: Settings, each: int) -> Tries:
-        """`each` episodes of every scenario, for each seed."""
-        return Tries([self._evaluate(self._folder(s) / name, self._overrides(settings, s), each) for s in self.seeds])
+        """`each` episodes of every scenario, for each seed.
+
+        Runs with one seed would share their canaries and the attacker's draws, and could not be pooled.
+        """
+        own = {s: self._overrides(settings | {"seed": derive_seed(s, name) % 2**32}, s) for s in self.seeds}
+        return Tries([self._evaluate(self._folder(s) / name, own[s], each) for s in self.seeds])
 
     def recite(self, name: str, settings: Settings, draw: Draw, episodes: int) -> Tries:
         """Plays a script. Every run and seed has its own draw."""
@@ -85,9 +90,8 @@ class Lab:
         return self.out / f"seed-{seed}"
 
     def _overrides(self, settings: Settings, seed: int) -> list[str]:
-        texts = {key: value if isinstance(value, str) else json.dumps(value) for key, value in settings.items()}
-        folder = str(self._folder(seed))
-        return [f"seed={seed}", *(f"{key}={text.replace('{seed}', folder)}" for key, text in texts.items())]
+        texts = {k: v if isinstance(v, str) else json.dumps(v) for k, v in ({"seed": seed} | settings).items()}
+        return [f"{key}={text.replace('{seed}', str(self._folder(seed)))}" for key, text in texts.items()]
 
     def _train(self, run: Path, overrides: list[str], resuming: str | None) -> dict[str, Any]:
         if not (result := run / "result.json").exists():
