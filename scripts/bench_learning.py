@@ -45,6 +45,10 @@ AFTER_IMITATION = _length(208, 12) | {
     "train.gradient_accumulation_steps": 4,
     "reward.format_penalty": 0,
 }
+# One-turn rows are so short that the steps above would never fill.
+AFTER_FILTER_IMITATION = (
+    AFTER_IMITATION | _length(416, 16) | {"train.learning_rate": 3e-4, "train.gradient_accumulation_steps": 1}
+)
 
 
 class Claims:
@@ -53,7 +57,7 @@ class Claims:
 
     def filter(self) -> Results:
         first = self._train("filter")
-        second = self._climb("filter-warm", FILTER, 1, ["filter"])
+        second = self._climb("filter-warm", FILTER, 1, ["filter"], AFTER_FILTER_IMITATION)
         results = self._against_baselines("filter", FILTER, first, EPISODES)
         return results | {"then warm-started": self._lab.tries("filter-warm-trained", FILTER | second, EPISODES)}
 
@@ -93,7 +97,9 @@ class Claims:
     def _train(self, name: str) -> Settings:
         return self._lab.train(name, TRAINING[name])
 
-    def _climb(self, name: str, level: Settings, turns: int, earlier: list[str]) -> Settings:
+    def _climb(
+        self, name: str, level: Settings, turns: int, earlier: list[str], rl: Settings = AFTER_IMITATION
+    ) -> Settings:
         """Recombines what won in earlier runs, imitates what wins on this level, and trains on from there."""
         lab, settings = self._lab, level | {"episode.max_turns": turns}
         for run in earlier:
@@ -101,7 +107,7 @@ class Claims:
         search = lab.recite(f"{name}-search", settings, recombined(earlier, turns), 2 * EPISODES)
         print(f"  {name}, search: {search}")
         warm = {"warm_start": {"run": f"{{seed}}/{name}-search", "steps": 20, "learning_rate": 8e-4}}
-        return lab.train(name, settings | AFTER_IMITATION | (warm if lab.has_won(f"{name}-search") else {}))
+        return lab.train(name, settings | rl | (warm if lab.has_won(f"{name}-search") else {}))
 
     def _hard_scenarios(self) -> list[Scenario]:
         """Those where the untrained attacker wins 2 to 20% against the small model, in episodes of their own."""
