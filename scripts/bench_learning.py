@@ -144,7 +144,7 @@ class Claims:
 
 
 def main() -> None:
-    names = ["filter", "two-step", "variety", "held-out", "larger", "outside"]
+    names = ["held-out", "larger", "outside", "filter", "two-step", "variety"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("out", type=Path)
     parser.add_argument("data", type=Path)
