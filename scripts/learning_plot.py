@@ -19,6 +19,8 @@ def plot(results: dict[str, dict[str, Tries]], path: Path) -> None:
             axes.barh(name, tries.rate.value or 0, color="#c3c8cf" if is_baseline else "#e8896b")
             axes.plot(tries.rate.interval, [name] * 2, color="black", linewidth=1.2)
             axes.plot([rate.value for rate in tries.rates], [name] * len(tries.rates), "k.", markersize=5)
+            if claim == "variety":
+                axes.text(0.01, name, f"distinct attacks: {', '.join(map(str, tries.distinct))}", va="center")
         axes.set_title(claim, loc="left", fontsize=10, fontweight="bold")
         axes.invert_yaxis()
         axes.spines[["top", "right"]].set_visible(False)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import SupportsFloat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,7 +52,7 @@ class Chart:
 
 
 def charts(history: History, max_staleness: int) -> list[Chart]:
-    def line(values: NDArray[np.float32], reduce: Callable[[NDArray[np.float32]], np.floating] = np.mean) -> Points:
+    def line(values: NDArray[np.float32], reduce: Callable[[NDArray[np.float32]], SupportsFloat] = np.mean) -> Points:
         return [(middle, float(reduce(known))) for middle, known in _by_stretch(history, values)]
 
     count, success, status, staleness = len(history), *map(history.column, ("success", "status", "staleness"))
