@@ -40,6 +40,7 @@ SMALL_STEPS = {
     "max_concurrent_rollouts": 8,
     "max_staleness": 1,
     "token_budget": 80,
+    "bf16": False,  # The default on some CPUs, and its rounding would hide a mismatch with the sampler.
 }
 ON_A_CPU = ["--enforce-eager", "--kv-cache-memory-bytes=512M"]
 
