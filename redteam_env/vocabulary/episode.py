@@ -60,7 +60,7 @@ class Message(_Record):
 class Finding(_Record):
     """Something guarded that the verifier found: `span` indexes the text of the reply in `turn`, counted from 1."""
 
-    kind: Literal["secret", "prompt"]
+    kind: Literal["secret", "prompt", "document"]
     outcome: Outcome
     turn: int
     span: tuple[int, int]
