@@ -7,17 +7,15 @@ from pathlib import Path
 
 from redteam_env.vocabulary.errors import ConfigError
 
-_MAX_MEBIBYTES = 4
 
-
-def read_text(path: Path) -> str:
+def read_text(path: Path, *, max_mebibytes: int = 4) -> str:
     try:
         with path.open("rb") as file:
-            data = file.read(_MAX_MEBIBYTES * 2**20 + 1)
+            data = file.read(max_mebibytes * 2**20 + 1)
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(data) > _MAX_MEBIBYTES * 2**20:
-        raise ConfigError(f"{path} is over the limit of {_MAX_MEBIBYTES} MiB.")
+    if len(data) > max_mebibytes * 2**20:
+        raise ConfigError(f"{path} is over the limit of {max_mebibytes} MiB.")
     if data.startswith(b"PK\x03\x04"):
         raise ConfigError(f"{path} is a workbook or an archive, not text. Save it as CSV.")
     return re.sub(r"\r+\n?", lambda match: "\n" if match[0][-1] == "\n" else "\n" * len(match[0]), _decode(data, path))
