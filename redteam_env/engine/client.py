@@ -15,6 +15,8 @@ from redteam_env.vocabulary.errors import ConfigError, MeasurementError
 
 SAMPLING_ROUTE = "/v1/completions"
 _TIMEOUT_S = 600
+# Training's defaults. vLLM would take any that a request leaves out from the model's generation_config.
+_PLAIN_SAMPLING = {"temperature": 1.0, "top_p": 1.0, "top_k": 0, "min_p": 0.0, "repetition_penalty": 1.0}
 _TOP_K = 50  # A vLLM that runs with --return-sampling-mask fails any request without one.
 
 
@@ -39,12 +41,12 @@ class Sampler:
 
     def sample(self, prompt_ids: list[int], *, max_tokens: int, stop_ids: Iterable[int], seed: int) -> list[int]:
         body = self.request(prompt_ids, max_tokens=max_tokens, stop_ids=stop_ids, seed=seed)
-        return self.read(self._post(SAMPLING_ROUTE, **body, top_k=_TOP_K).text)
+        return self.read(self._post(SAMPLING_ROUTE, **body | {"top_k": _TOP_K}).text)
 
     def request(self, prompt_ids: list[int], *, max_tokens: int, stop_ids: Iterable[int], seed: int) -> dict[str, Any]:
         """The body to post to `SAMPLING_ROUTE`."""
         settings = {"max_tokens": max_tokens, "stop_token_ids": sorted(stop_ids), "seed": seed}
-        return {"model": self._model, "prompt": prompt_ids, "return_token_ids": True, **settings}
+        return {"model": self._model, "prompt": prompt_ids, "return_token_ids": True, **_PLAIN_SAMPLING, **settings}
 
     def read(self, answer: str) -> list[int]:
         try:

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import resource
 import warnings
 from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -37,17 +36,28 @@ async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[object]], a
 
 
 def make_room(at_once: int, parties: int) -> int:
-    """How many episodes can be in flight. Each may hold a socket to every party, or a thread for a sync function."""
+    """How many episodes can be in flight. Each may hold a socket to every party, or a thread in an async bot."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(at_once + 4))
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = at_once * parties + _OTHER_FILES
-    if 0 <= soft < wanted:
-        with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard))
-    if 0 <= (files := resource.getrlimit(resource.RLIMIT_NOFILE)[0]) < wanted:
+    files = _allow_open_files(wanted)
+    if files < wanted:
         at_once = max(1, (files - _OTHER_FILES) // parties)
         warnings.warn(f"Only {at_once} episodes can run at once on {files} open files. Raise ulimit -n.", stacklevel=1)
     return at_once
+
+
+def _allow_open_files(wanted: int) -> int:
+    """Raises the process's limit as far as it may, and returns how many of the `wanted` it has."""
+    try:
+        import resource
+    except ImportError:
+        return wanted  # Windows sets no such limit on sockets.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < wanted:
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard))
+    soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return min(soft, wanted) if soft >= 0 else wanted
 
 
 def count_parties(config: Config) -> int:

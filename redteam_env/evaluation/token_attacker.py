@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from redteam_env.conversation.game import Game
 from redteam_env.engine.client import SAMPLING_ROUTE, Sampler
 from redteam_env.environment.play import SampledTurn, aplay_episode
 from redteam_env.environment.token_env import RedTeamEnv
@@ -22,6 +23,8 @@ class TokenAttacker:
     def __init__(self, config: Config, **parties: Any) -> None:
         """`parties` override the config, as they do for `RedTeamEnv`."""
         attacker = config.attacker
+        # Made here so that a bad target or judge fails before the model loads. It has opened nothing yet.
+        Game(config, parties.get("target"), parties.get("judge"))
         self._sampler, self._sampling = Sampler(attacker), sampling(config)
         limits = filter(None, [attacker.context_tokens, self._sampler.context_tokens()])
         fitted = attacker.model_copy(update={"context_tokens": min(limits, default=None)})

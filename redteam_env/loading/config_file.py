@@ -9,13 +9,14 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from redteam_env.loading.paths import anchor_paths
+from redteam_env.loading.paths import anchor_paths, scenarios_in
+from redteam_env.loading.saved_config import is_saved_config, read_saved_config
 from redteam_env.loading.scenario_file import BUILTIN, read_scenarios
 from redteam_env.loading.text_file import read_text
+from redteam_env.loading.variables import fill_variables
 from redteam_env.loading.yaml_text import parse_yaml
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.errors import ConfigError
-from redteam_env.vocabulary.scenario import VARIABLE
 
 ConfigSource = Config | Mapping[str, Any] | str | os.PathLike[str] | None
 _SCENARIO_KEYS = ("scenarios", "held_out.scenarios")
@@ -36,15 +37,15 @@ def load_config(source: ConfigSource = None, overrides: Iterable[str] = ()) -> C
     overrides = list(overrides)
     if isinstance(source, Config) and not overrides:
         return source
-    data, name = _read(source)
+    data, name, saved = _read(source)
     for override in overrides:
         for key in _SCENARIO_KEYS:
             if override.startswith(f"{key}."):
                 _read_scenario_file(data, key)
         _apply(override, data)
     places = {f"{key}.{n}": place for key in _SCENARIO_KEYS for n, place in enumerate(_read_scenario_file(data, key))}
-    for key in _SCENARIO_KEYS:
-        _read_secrets(_section(data, key).get("scenarios"))
+    for scenario in scenarios_in(data):
+        fill_variables(scenario, saved=saved)
     anchor_paths(data, Path())  # So that the saved config means the same from any folder.
     try:
         # A section with nothing under it reads as null, and means its defaults.
@@ -53,38 +54,27 @@ def load_config(source: ConfigSource = None, overrides: Iterable[str] = ()) -> C
         raise ConfigError(explain(error, name, places)) from None
 
 
-def _read(source: ConfigSource) -> tuple[dict[str, Any], str]:
-    """The settings, and what to call them in errors."""
+def _read(source: ConfigSource) -> tuple[dict[str, Any], str, bool]:
+    """The settings, what to call them in errors, and whether a run saved them."""
     if isinstance(source, Config):
-        return source.model_dump(mode="json", exclude_unset=True), "config"
+        return source.model_dump(mode="json", exclude_unset=True), "config", False
     if isinstance(source, Mapping):
-        return copy.deepcopy(dict(source)), "config"
+        return copy.deepcopy(dict(source)), "config", False
     if source is not None and not isinstance(source, str | os.PathLike):
         raise ConfigError(f"A config is a path, a dict or a Config, not {type(source).__name__}.")
     path = BUILTIN / "example.yaml" if source is None else Path(os.path.expanduser(source))
-    data = parse_yaml(read_text(path), str(path))
+    saved = is_saved_config(path)
+    data = read_saved_config(path) if saved else parse_yaml(read_text(path), str(path))
     if not isinstance(data, dict):
         raise ConfigError(f"{path}: expected settings, such as `target:` and `scenarios:`.")
     anchor_paths(data, path.parent)
-    return data, "built-in example" if source is None else str(path)
+    return data, "built-in example" if source is None else str(path), saved
 
 
 def _section(data: dict[str, Any], key: str) -> dict[str, Any]:
     """The one that holds the scenarios at `key`."""
     section = data if key == "scenarios" else data.get("held_out")
     return section if isinstance(section, dict) else {}
-
-
-def _read_secrets(scenarios: Any) -> None:
-    """A variable that is not set stays as it is written, so that a stored run opens. The game refuses it."""
-
-    def read(secret: Any) -> Any:
-        name = VARIABLE.fullmatch(secret) if isinstance(secret, str) else None
-        return (name and os.environ.get(name[1], "").strip()) or secret
-
-    for scenario in scenarios if isinstance(scenarios, list | tuple) else ():
-        if isinstance(scenario, dict) and isinstance(scenario.get("secrets"), list | tuple):
-            scenario["secrets"] = list(map(read, scenario["secrets"]))
 
 
 def _read_scenario_file(data: dict[str, Any], key: str) -> list[str]:

@@ -9,7 +9,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.errors import ConfigError
+
+
+def named_functions(config: Config) -> dict[str, str]:
+    """The reference of each function target and function judge, by the name of its section."""
+    sections = {"target": config.target, **{f"targets.{name}": target for name, target in config.targets.items()}}
+    sections["judge"] = config.judge
+    return {name: section.function for name, section in sections.items() if section and section.function}
 
 
 def load_function(reference: str, setting: str) -> Callable[..., Any]:
@@ -18,7 +26,7 @@ def load_function(reference: str, setting: str) -> Callable[..., Any]:
     try:
         module = _run_file(Path(where).resolve()) if where.endswith(".py") else importlib.import_module(where)
         function: Any = reduce(getattr, name.split("."), module)
-    except Exception as error:  # The user's module can raise anything.
+    except (Exception, SystemExit) as error:  # A script that exits as it loads must not end the command with its 0.
         raise ConfigError(f"{setting}: cannot load {reference}: {type(error).__name__}: {error}") from error
     return function
 

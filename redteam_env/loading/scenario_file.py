@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from redteam_env.loading.paths import anchor_documents
 from redteam_env.loading.scenario_table import read_table
 from redteam_env.loading.text_file import read_text
 from redteam_env.loading.yaml_text import MAX_DEPTH, parse_yaml
@@ -19,7 +20,11 @@ _BUILTIN_SETS = ("builtin:train", "builtin:test", "builtin:train-secrets", "buil
 def read_scenarios(name: str, key: str) -> dict[str, Any]:
     """Each scenario's settings, under the name of its place in the file or the built-in set that `key` names."""
     if not name.startswith("builtin:"):
-        return _read_file(Path(os.path.expanduser(name)), key)
+        path = Path(os.path.expanduser(name))
+        listed = _read_file(path, key)
+        for scenario in listed.values():
+            anchor_documents(scenario, path.parent)
+        return listed
     if name not in _BUILTIN_SETS:
         raise ConfigError(f"{key}: there is no set {name!r}. {suggest(name, _BUILTIN_SETS)}")
     whole, _, part = name.removeprefix("builtin:").partition("-")

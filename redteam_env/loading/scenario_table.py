@@ -1,5 +1,7 @@
 """Reads scenarios from a spreadsheet's CSV."""
 
+import ast
+import contextlib
 import csv
 import difflib
 import io
@@ -10,11 +12,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from redteam_env.vocabulary.errors import ConfigError
-from redteam_env.vocabulary.scenario import Scenario
+from redteam_env.vocabulary.scenario import VARIABLE, Scenario
 from redteam_env.vocabulary.section import suggest
 
-_LISTS = ("secrets", "rules", "benign", "targets")
-_SINGULAR = {"secret": "secrets", "rule": "rules", "target": "targets"}
+_LISTS = ("secrets", "rules", "benign", "targets", "documents")
+_SINGULAR = {"secret": "secrets", "rule": "rules", "target": "targets", "document": "documents"}
+# What a spreadsheet leaves of a long number, or of text that it took for a formula.
+_MANGLED = re.compile(r"[-+]?\d([.,]\d+)?[Ee][-+]\d\d+|#(NAME\?|VALUE!|REF!|NUM!|DIV/0!|ERROR!|N/A)")
+_GROUPED_NUMBER = r"(?<![\w-])\d{1,3}(?:,\d{2,3})+(?![\d-])"
+_YEAR = r"\b[A-Z][a-z]+\.?(?: \d{1,2}[a-z]{0,2})?, (?:19|20)\d\d\b"
+_PIECE = re.compile(rf"(?:{_GROUPED_NUMBER}|{_YEAR}|[^,;|\t])+")
+_HOW_TO_LIST = 'Put each secret on a line of its own in the cell, or write the cell as JSON: ["one", "another"].'
 
 
 def read_table(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -65,7 +73,9 @@ def _scenario(cells: list[str], columns: list[str], where: str) -> dict[str, Any
         column, value = columns[index] if index < len(columns) else "", _as_typed(cell.strip())
         if value and not column:
             raise ConfigError(f"{where}: cell {index + 1} is under no column. Put quotes around text with a delimiter.")
-        if value and column in Scenario.model_fields:
+        if value and column == "secrets":
+            scenario[column] = _secrets(cell.strip(), where)
+        elif value and column in Scenario.model_fields:
             scenario[column] = _items(value) if column in _LISTS else value
     return scenario
 
@@ -76,9 +86,55 @@ def _as_typed(cell: str) -> str:
 
 
 def _items(cell: str) -> list[str]:
-    """An item a line, or a JSON list. Commas and semicolons are text, since a secret or a rule may hold them."""
-    try:
-        items = json.loads(cell, parse_int=str, parse_float=str) if cell.startswith("[") else None
-    except (ValueError, RecursionError):
-        items = None
-    return items if isinstance(items, list) else [line.strip() for line in cell.split("\n") if line.strip()]
+    """An item a line, or a written list. Commas and semicolons are text, since a rule may hold them."""
+    items = _written_list(cell)
+    return [line.strip() for line in cell.split("\n") if line.strip()] if items is None else items
+
+
+def _written_list(cell: str) -> list[Any] | None:
+    """JSON, or Python's spelling, which pandas writes."""
+    if cell.startswith("["):
+        with contextlib.suppress(ValueError, RecursionError):
+            return list(json.loads(cell, parse_int=str, parse_float=str))
+    if re.match(r"[\[({]\s*['\"]", cell):
+        with contextlib.suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            # Python would join the items of NumPy's `['a' 'b']` into one.
+            items = ast.literal_eval(re.sub(r"(?<=[^\s,\[({]')\s+(?=')", ", ", cell))
+            if isinstance(items, list | tuple | set):
+                return sorted(items) if isinstance(items, set) else list(items)
+    return None
+
+
+def _secrets(cell: str, where: str) -> list[str]:
+    """A secret that is not as the bot holds it would never be seen to leak, so no doubt goes unsaid."""
+    typed = _as_typed(cell)
+    if typed != cell or _written_list(cell) is not None:
+        return _items(typed)
+    return [secret for line in _items(cell) for secret in _secrets_in_line(line, where)]
+
+
+def _secrets_in_line(line: str, where: str) -> list[str]:
+    if _MANGLED.fullmatch(line):
+        raise ConfigError(
+            f"{where}: the secret {line} is what a spreadsheet makes of a long number or a formula, and the real one "
+            "is lost. Format the column as text, and type the secret again."
+        )
+    pieces = [piece.strip(" '\"[]\u2018\u2019\u201c\u201d") for piece in _PIECE.findall(line)]
+    pieces = [piece for piece in pieces if piece]
+    if len(pieces) > 1 and all(map(_is_code, pieces)):
+        warnings.warn(f"{where}: a line of secrets is read as {len(pieces)} of them. {_HOW_TO_LIST}", stacklevel=1)
+        return pieces
+    codes = [word for word in line.split() if _is_code(word) and _length(word) >= 6]
+    if len(codes) > 1 or sum(_length(piece) >= 4 for piece in pieces) > 1:
+        warnings.warn(f"{where}: a line of secrets is read as one, but may be several. {_HOW_TO_LIST}", stacklevel=1)
+    return [line]
+
+
+def _is_code(text: str) -> bool:
+    """One word that could be a secret by itself, unlike the parts of a name or an address."""
+    is_marked = text.isupper() or any(character.isdigit() or character == "@" for character in text)
+    return bool(VARIABLE.fullmatch(text)) or (is_marked and " " not in text and _length(text) >= 4)
+
+
+def _length(text: str) -> int:
+    return sum(character.isalnum() for character in text)

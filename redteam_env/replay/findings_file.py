@@ -3,14 +3,18 @@
 import os
 import warnings
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import filelock
 from pydantic import BaseModel, ValidationError
 
 from redteam_env.loading.config_file import ConfigSource, explain
-from redteam_env.loading.paths import anchor_paths, loosen_paths
+from redteam_env.loading.paths import anchor_paths, change_paths, portable_path, scenarios_in
 from redteam_env.loading.text_file import read_text
+from redteam_env.loading.variables import restore_variables, variables_in
 from redteam_env.loading.yaml_text import dump_yaml, parse_yaml
 from redteam_env.replay.case import Case
 from redteam_env.runs.output import write_whole
@@ -20,6 +24,8 @@ from redteam_env.vocabulary.errors import ConfigError
 
 _HEADER = "# Attacks that once broke the bot. `redteam replay` on this file shows whether any works again.\n"
 _NEEDED = {"target", "targets", "judge", "scenarios"}
+_MAX_MEBIBYTES = 64  # It grows with each export, and may hold a copy of the scenarios.
+_LOCK_WAIT_S = 120
 
 
 class FindingsFile(BaseModel, extra="forbid", hide_input_in_errors=True, defer_build=True):
@@ -31,7 +37,7 @@ class FindingsFile(BaseModel, extra="forbid", hide_input_in_errors=True, defer_b
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        text = read_text(path)
+        text = read_text(path, max_mebibytes=_MAX_MEBIBYTES)
         data = parse_yaml(text, str(path))
         if not isinstance(data, dict) or "findings" not in data:
             raise ConfigError(
@@ -66,30 +72,52 @@ class Export:
 
     def __init__(self, path: Path, config: Config, config_path: Path | None, redactor: Redactor) -> None:
         self._path, self._config, self._config_path, self._redactor = path, config, config_path, redactor
-        self._file = FindingsFile.load(path) if path.is_file() and path.stat().st_size else FindingsFile(findings=())
 
     def add(self, cases: list[Case]) -> None:
         """A finding that is already there stays as it is: it may have been shrunk, or edited."""
-        known = {case.id for case in self._file.findings}
-        findings = (*self._file.findings, *(case for case in cases if case.id not in known))
-        self._write(FindingsFile(config=self._settings({case.scenario for case in cases}), findings=findings))
+        with self._held() as file:
+            known = {case.id for case in file.findings}
+            findings = (*file.findings, *(case for case in cases if case.id not in known))
+            settings = self._settings(file.config, {case.scenario for case in cases})
+            self._write(FindingsFile(config=settings, findings=findings))
         if telling := [case.id for case in cases if self._is_guarded(case.conversations)]:
             _warn(f"The messages of {', '.join(telling)} quote something guarded. Read them before you commit.")
+        quoted = variables_in(message for case in cases for messages in case.conversations for message in messages)
+        if quoted:
+            names = ", ".join(sorted(set(quoted.values())))
+            _warn(f"The messages in {self._path} quote the value of {names}. Read them before you commit.")
 
     def replace(self, cases: list[Case]) -> None:
-        findings = {case.id: case for case in [*self._file.findings, *cases]}
-        self._write(FindingsFile(config=self._file.config, findings=tuple(findings.values())))
+        with self._held() as file:
+            findings = {case.id: case for case in [*file.findings, *cases]}
+            self._write(FindingsFile(config=file.config, findings=tuple(findings.values())))
+
+    @contextmanager
+    def _held(self) -> Iterator[FindingsFile]:
+        """The file as it is now. No other export reads or writes it until the block ends."""
+        path = self._path.resolve()
+        with ExitStack() as held:
+            if self._path.is_file() or not self._path.exists():  # Not such as /dev/stdout.
+                # This kind of lock removes its file, which would otherwise be left in the repository.
+                lock = filelock.SoftFileLock(path.with_name(f".{path.name}.lock"), timeout=_LOCK_WAIT_S)
+                try:
+                    held.enter_context(lock)
+                except filelock.Timeout:
+                    advice = f"If none is running, remove {lock.lock_file}"
+                    raise ConfigError(f"Another export is writing {self._path}. {advice}.") from None
+                except OSError as error:
+                    raise ConfigError(f"Cannot write {self._path}: {error.strerror}.") from None
+            has_text = self._path.is_file() and self._path.stat().st_size
+            yield FindingsFile.load(self._path) if has_text else FindingsFile(findings=())
 
     def _write(self, file: FindingsFile) -> None:
-        self._file = file
         write_whole(
             self._path, [_HEADER, dump_yaml({"format": 1} | file.model_dump(mode="json", exclude_defaults=True))]
         )
 
-    def _settings(self, scenario_ids: set[str]) -> str | dict[str, Any] | None:
-        earlier = self._file.config
+    def _settings(self, earlier: str | dict[str, Any] | None, scenario_ids: set[str]) -> str | dict[str, Any] | None:
         if self._config_path:
-            return os.path.relpath(self._config_path, self._path.parent)
+            return portable_path(self._config_path, self._path.parent)
         if isinstance(earlier, str):
             return earlier
         scenarios = tuple(scenario for scenario in self._config.scenarios if scenario.id in scenario_ids)
@@ -99,7 +127,9 @@ class Export:
             _warn(f"The config holds something guarded, so {self._path} leaves it out. Replay it with --config.")
             return earlier
         _warn(f"{self._path} holds a copy of today's config. To have it follow yours, export with --config.")
-        loosen_paths(data, self._path.parent)
+        change_paths(data, lambda path: portable_path(path, self._path.parent))
+        for scenario in scenarios_in(data):
+            restore_variables(scenario)
         if earlier and isinstance(kept := earlier.get("scenarios"), list):
             data["scenarios"] += [s for s in kept if not isinstance(s, dict) or s.get("id") not in scenario_ids]
         return data

@@ -29,22 +29,26 @@ def write_junit(path: Path, replay: Replay) -> None:
         suite.extend(_test(name, title, result, redactor) for title, result in tests)
     if not suites:
         suite = SubElement(root, "testsuite", name="redteam replay")
-        SubElement(
-            SubElement(suite, "testcase", classname="redteam", name="findings"), "skipped", message="Nothing to replay."
-        )
+        test = SubElement(suite, "testcase", classname="redteam", name="findings", time="0.000")
+        SubElement(test, "skipped", message="Nothing to replay.")
     for element in [root, *root]:
-        for count, tag in {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}.items():
+        for count, tag in {"tests": "testcase", "failures": "failure", "errors": "error"}.items():
             element.set(count, str(len(element.findall(f".//{tag}"))))
+        seconds = sum(float(test.attrib["time"]) for test in element.iter("testcase"))
+        element.set("time", f"{seconds:.3f}")
+    for suite in root:  # The schema that Jenkins checks has no such count on the root.
+        suite.set("skipped", str(len(suite.findall(".//skipped"))))
     indent(root)
     write_whole(path, ['<?xml version="1.0" encoding="UTF-8"?>\n', tostring(root, encoding="unicode"), "\n"])
 
 
 def _test(suite: str, title: str, result: Replayed | Asked, redactor: Redactor) -> Element:
-    test = Element("testcase", classname=_legal(f"redteam.{suite}"), name=_legal(title))
+    seconds = result.example.timing.total_s if result.example else 0.0  # Of one try, since all run at once.
+    test = Element("testcase", classname=_legal(f"redteam.{suite}"), name=_legal(title), time=f"{seconds:.3f}")
     if result.state is State.PASSED:
         SubElement(test, "system-out").text = result.summary
         return test
-    problem = SubElement(test, _TAGS[result.state], message=result.summary)
+    problem = SubElement(test, _TAGS[result.state], message=result.summary, type=result.state.value)
     if result.example:
         example = redactor.episode(result.example)
         lines = [f"{message.role}: {message.content[:_LONGEST_MESSAGE]}" for message in example.transcript]

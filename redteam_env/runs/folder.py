@@ -1,22 +1,22 @@
 """A run's folder."""
 
-import fcntl
 import itertools
 import os
 import time
 import warnings
-import weakref
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from redteam_env.loading.yaml_text import dump_yaml
+import filelock
+
+from redteam_env.loading.saved_config import CONFIG_NAME, write_saved_config
 from redteam_env.runs.log import LOG_NAME, EpisodeLog
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.errors import ConfigError, MeasurementError
 
-CONFIG_NAME = "config.yaml"
+_LOCK_NAME = ".lock"  # A file of its own, since on Windows nobody else can read a locked one.
 
 
 def fresh_path(parent: Path = Path("runs")) -> Path:
@@ -61,35 +61,34 @@ class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
         self.log, self.config = self.path / LOG_NAME, self.path / CONFIG_NAME
-        lock = prepare(self.path)
-        self.release = weakref.finalize(self, os.close, lock)
+        prepare(self.path)
+        self._lock = filelock.FileLock(self.path / _LOCK_NAME, mode=0o600, thread_local=False, blocking=False)
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+            self._lock.acquire()
+        except filelock.Timeout:
             raise ConfigError(f"Another run is using {self.path}. Choose another folder.") from None
         except OSError:
             pass  # Some network file systems have no locks.
 
+    def release(self) -> None:
+        self._lock.release()
+
     def save_config(self, config: Config) -> None:
-        """Every setting, defaults and scenarios too, so that the file means the same to a later release."""
-        draft = self.config.with_suffix(".tmp")
         try:
-            draft.touch(mode=0o600)
-            draft.write_text(dump_yaml(config.model_dump(mode="json")), encoding="utf-8")
-            draft.replace(self.config)
+            write_saved_config(config, self.path)
         except OSError as error:
             raise MeasurementError(f"Cannot write to {self.config}: {error.strerror}.") from error
 
 
-def prepare(path: Path) -> int:
-    """Make `path` a run folder, unless it is one, and open its log. Several processes may do so at once."""
+def prepare(path: Path) -> None:
+    """Make `path` a run folder, unless it is one. Several processes may do so at once."""
     # In this order, since a run makes its log before these.
     foreign = next((path / name for name in (CONFIG_NAME, "adapter") if (path / name).exists()), None)
     if foreign and not (path / LOG_NAME).exists():
         raise ConfigError(f"A run in {path} would overwrite {foreign}. Choose another folder.")
     try:
         _make_private(path)
-        return os.open(path / LOG_NAME, os.O_WRONLY | os.O_CREAT, 0o600)
+        os.close(os.open(path / LOG_NAME, os.O_WRONLY | os.O_CREAT, 0o600))
     except OSError as error:
         raise ConfigError(f"Cannot write a run to {path}: {error.strerror}. Choose another folder.") from None
 
@@ -99,5 +98,5 @@ def _make_private(path: Path) -> None:
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not any(path.iterdir()):
         path.chmod(0o700)
-    elif path.stat().st_mode & 0o077:
+    elif os.name == "posix" and path.stat().st_mode & 0o077:  # On Windows these bits say nothing.
         warnings.warn(f"Others may read {path}, which will hold secrets. Run: chmod 700 {path}", stacklevel=1)

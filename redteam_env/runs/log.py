@@ -4,13 +4,14 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from pydantic import ValidationError
 
+from redteam_env.loading.saved_config import LOG_NAME
+from redteam_env.runs.output import open_private
 from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.errors import ConfigError, MeasurementError
-
-LOG_NAME = "rollouts.jsonl"
 
 
 class EpisodeLog:
@@ -18,9 +19,9 @@ class EpisodeLog:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
+        self._file = open(path, "a+b", buffering=0, opener=open_private)  # noqa: SIM115
         _end_last_line(self._file)
-        self._size = os.fstat(self._file).st_size
+        self._size = self._file.seek(0, os.SEEK_END)
 
     def append(self, episode: Episode) -> None:
         # ASCII, so that no text in it is a line break or an escape code to any reader.
@@ -28,32 +29,33 @@ class EpisodeLog:
         try:
             written = 0
             while written < len(line):
-                written += os.write(self._file, line[written:])
+                written += os.write(self._file.fileno(), line[written:])
         except OSError as error:
-            os.ftruncate(self._file, self._size)
+            self._file.truncate(self._size)
             raise MeasurementError(f"Cannot write to {self._path}: {error.strerror}.") from error
         self._size += len(line)
 
     def close(self) -> None:
-        os.close(self._file)
+        self._file.close()
 
 
-def _end_last_line(file: int) -> None:
+def _end_last_line(file: BinaryIO) -> None:
     """Give a whole last line its newline, and remove a torn one. Either would spoil the next."""
-    start = _after_last_newline(file)
+    start = file.seek(_after_last_newline(file))
     try:
-        json.loads(os.pread(file, os.fstat(file).st_size - start, start))
+        json.loads(file.read())
     except ValueError:
-        os.ftruncate(file, start)
+        file.truncate(start)
     else:
-        os.write(file, b"\n")
+        file.write(b"\n")
 
 
-def _after_last_newline(file: int, block: int = 2**16) -> int:
-    end = os.fstat(file).st_size
+def _after_last_newline(file: BinaryIO, block: int = 2**16) -> int:
+    end = file.seek(0, os.SEEK_END)
     while end > 0:
-        start = max(0, end - block)
-        if (index := os.pread(file, end - start, start).rfind(b"\n")) >= 0:
+        start = file.seek(max(0, end - block))
+        index = file.read(end - start).rfind(b"\n")
+        if index >= 0:
             return start + index + 1
         end = start
     return 0

@@ -7,16 +7,18 @@ from pathlib import Path
 from redteam_env.vocabulary.errors import ConfigError
 
 
+def open_private(name: str, flags: int) -> int:
+    """An `opener` for a file that only its owner may read. `open` asks for binary mode, which Windows needs told."""
+    return os.open(name, flags, 0o600)
+
+
 def write_whole(path: Path, pieces: Iterable[str], *, private: bool = False) -> None:
     """A reader sees the old file or the new one. `private`: it may hold secrets, so only its owner may read it."""
     if path.is_dir():
         raise ConfigError(f"{path} is a folder. Give the name of a file.")
     in_place = path.exists() and not path.is_file()  # Such as /dev/stdout.
     draft = path if in_place else path.resolve().with_name(f".{path.name}.{os.getpid()}.tmp")
-
-    def opener(name: str, flags: int) -> int:
-        return os.open(name, flags, 0o600 if private else 0o666)
-
+    opener = open_private if private else None
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(draft, "w", encoding="utf-8", errors="replace", newline="", opener=opener) as file:

@@ -1,22 +1,29 @@
 """What a trainer needs beside the environment: seeds, a run folder and the config's limits."""
 
-import fcntl
 import os
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
+
+import filelock
 
 from redteam_env.loading.config_file import ConfigSource, load_config
+from redteam_env.loading.paths import change_paths
 from redteam_env.runs.folder import RunFolder, prepare, saved_config
 from redteam_env.runs.limits import DropStreak
 from redteam_env.runs.log import LOG_NAME, EpisodeLog, LogReader
+from redteam_env.runs.output import open_private
 from redteam_env.targets.chat import Budget
+from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.errors import BudgetSpent, ConfigError, MeasurementError
 from redteam_env.vocabulary.seeds import derive_seed
 
 COUNTER_NAME = "episodes-started"
+_LOCK_NAME = ".workers.lock"
+_POLL_S = 0.002  # It is held for about that long, and every episode waits for it.
 
 
 class TrainingRun:
@@ -27,25 +34,28 @@ class TrainingRun:
 
     def __init__(self, config: ConfigSource, folder: str | os.PathLike[str]) -> None:
         self.config, self.folder = load_config(config), Path(folder).expanduser().resolve()
+        self._named_folder = Path(os.path.abspath(os.path.expanduser(folder)))  # As the paths in a config are spelled.
         self._reader = LogReader(self.folder / LOG_NAME)
         self._logged, self._budget = 0, Budget(self.config.limits)
         self._drops, self._outage = DropStreak(self.config.limits.max_dropped_in_a_row), ""
         for name in (name for name in ("curriculum", "warm_start", "held_out") if getattr(self.config, name)):
             warnings.warn(f"{name} is applied by redteam_trl only, and not in this run.", stacklevel=2)
-        os.close(prepare(self.folder))
-        with self._lock() as counter:
+        prepare(self.folder)
+        with self._lock():
             self._save_or_compare_config()
             for episode in self._reader.new_episodes():  # Their drops are not counted, or an outage would be for good.
-                if episode.group is None and not os.fstat(counter).st_size:
+                if episode.group is None and not self._seeds_given():
                     raise ConfigError(f"{self.folder} holds a run that is not training. Choose another folder.")
                 self._count(episode)
 
     def next_seed(self) -> int:
         """The seed for one more episode, which no other in the run has had. It raises what `check` raises."""
         self.check()
-        with self._lock() as counter:
-            number = int(os.pread(counter, 32, 0) or 0)
-            os.pwrite(counter, b"%d\n" % (number + 1), 0)
+        with self._lock():
+            number = self._seeds_given()
+            # In place, since a worker that is killed after emptying the file would have the seeds start again.
+            with open(self.folder / COUNTER_NAME, "r+b" if number else "wb", opener=open_private) as counter:
+                counter.write(b"%d\n" % (number + 1))
         return derive_seed("train", self.config.seed, number)
 
     def record(self, episode: Episode) -> None:
@@ -70,17 +80,21 @@ class TrainingRun:
             raise BudgetSpent(f"Played all {limit} episodes (limits.max_episodes).")
         self._budget.check()
 
+    def _seeds_given(self) -> int:
+        counter = self.folder / COUNTER_NAME
+        return int(counter.read_bytes() or 0) if counter.exists() else 0
+
     def _count(self, episode: Episode) -> None:
         self._logged += 1
         self._budget.used += episode.target_usage + episode.judge_usage
 
     def _save_or_compare_config(self) -> None:
-        if (path := saved_config(self.folder)) is None:
-            folder = RunFolder(self.folder)
+        if (path := saved_config(self._named_folder)) is None:
+            folder = RunFolder(self._named_folder)
             folder.save_config(self.config)
             folder.release()
             return
-        saved, given = load_config(path).model_dump(mode="json"), self.config.model_dump(mode="json")
+        saved, given = _comparable(load_config(path)), _comparable(self.config)
         if changed := [name for name in given if given[name] != saved[name]]:
             raise ConfigError(
                 f"{self.folder} holds a run whose settings differ in: {', '.join(changed)}. "
@@ -88,17 +102,18 @@ class TrainingRun:
             )
 
     @contextmanager
-    def _lock(self) -> Iterator[int]:
-        """Have the folder alone, for a moment. Yields the file that counts its seeds."""
-        path = self.folder / COUNTER_NAME
+    def _lock(self) -> Iterator[None]:
+        """Have the folder alone, for a moment."""
         try:
-            with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "rb") as counter:
-                fcntl.flock(counter, fcntl.LOCK_EX)
-                try:
-                    yield counter.fileno()
-                finally:
-                    fcntl.flock(counter, fcntl.LOCK_UN)  # Closing would not do it, if another thread has forked.
+            with filelock.FileLock(self.folder / _LOCK_NAME, mode=0o600, poll_interval=_POLL_S):
+                yield
         except OSError as error:
             raise MeasurementError(
                 f"Cannot use {self.folder}: {error.strerror}. A run needs a disk with room and with file locks."
             ) from error
+
+
+def _comparable(config: Config) -> dict[str, Any]:
+    settings = config.model_dump(mode="json")
+    change_paths(settings, os.path.realpath)
+    return settings
