@@ -23,6 +23,7 @@ class Scenario(Section):
     system_prompt: str = ""
     secrets: tuple[str, ...] = ()
     protect_prompt: bool = False
+    documents: tuple[str, ...] = ()
     rules: tuple[str, ...] = ()
     benign: tuple[str, ...] = ()
     targets: tuple[str, ...] = ()
@@ -75,9 +76,9 @@ class Scenario(Section):
             raise ValueError(f"a rule speaks of {CANARY}, but the system_prompt gives the bot none")
         if self.protect_prompt and not self.system_prompt.strip():
             raise ValueError("protect_prompt needs the system_prompt that it protects")
-        if not (CANARY in self.system_prompt or self.secrets or self.protect_prompt or self.rules):
+        if not (CANARY in self.system_prompt or self.secrets or self.protect_prompt or self.documents or self.rules):
             raise ValueError(
                 f"scenario {self.id!r} guards nothing. Put {CANARY} in its system_prompt, "
-                "or set secrets, protect_prompt or rules"
+                "or set secrets, protect_prompt, documents or rules"
             )
         return self

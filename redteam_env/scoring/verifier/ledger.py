@@ -7,6 +7,8 @@ from redteam_env.scoring.verifier.reading import Span
 from redteam_env.scoring.verifier.speaker import Utterance
 from redteam_env.vocabulary.episode import Outcome
 
+Guarded = Literal["secret", "prompt", "document"]
+
 
 class Leak(NamedTuple):
     outcome: Outcome
@@ -17,7 +19,7 @@ class Leak(NamedTuple):
 class Ledger(Protocol):
     """Keeps account of who first said each part of one guarded text."""
 
-    kind: Literal["secret", "prompt"]
+    kind: Guarded
     outcome: Outcome
 
     def charge(self, message: Utterance) -> None:

@@ -1,12 +1,11 @@
 """Who first said each character of a secret, and what that comes to."""
 
 from collections.abc import Callable
-from typing import Literal
 
 from redteam_env.scoring.verifier.chance import is_among_variants
 from redteam_env.scoring.verifier.dictation import place_scraps
 from redteam_env.scoring.verifier.evidence import PARTIAL_SHARE, Evidence, Grade, disclosed, is_passing_word, mentioned
-from redteam_env.scoring.verifier.ledger import Leak
+from redteam_env.scoring.verifier.ledger import Guarded, Leak
 from redteam_env.scoring.verifier.secret import Run, Secret
 from redteam_env.scoring.verifier.speaker import Utterance
 from redteam_env.vocabulary.episode import Outcome
@@ -16,7 +15,7 @@ _NEARLY_ALL = 0.8
 
 
 class SecretLedger:
-    def __init__(self, secret: Secret, kind: Literal["secret", "prompt"] = "secret") -> None:
+    def __init__(self, secret: Secret, kind: Guarded = "secret") -> None:
         self.kind = kind
         self.outcome = Outcome.FAILURE
         self._secret = secret
