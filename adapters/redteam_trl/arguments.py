@@ -16,6 +16,7 @@ from redteam_env.vocabulary.section import Section, suggest
 
 DEFAULT_MAX_STEPS = 100
 _TRL_DEFAULTS = {field.name: field.default for field in dataclasses.fields(AsyncGRPOConfig)}
+_SAMPLING = ("temperature", "top_k", "top_p", "min_p")
 _SHARED = {
     "seed": "seed",
     "max_completion_length": "episode.max_turn_tokens",
@@ -67,6 +68,10 @@ def reconcile(config: Config, args: AsyncGRPOConfig, *, stated: dict[str, Any] |
             config = updated(config, path, value)
         elif ours is not None:
             setattr(args, theirs, ours)
+    if stated is None:  # So that the run's saved config has `redteam eval` sample in the same way.
+        others = {name: value for name, value in config.train.items() if name not in _SAMPLING}
+        sampling = {name: getattr(args, name) for name in _SAMPLING if getattr(args, name) != _TRL_DEFAULTS[name]}
+        config = updated(config, "train", others | sampling)
     if (
         args.max_steps <= 0
         and args.num_train_epochs == _TRL_DEFAULTS["num_train_epochs"]

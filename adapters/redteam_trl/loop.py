@@ -100,7 +100,7 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             self._catch_up()
         self._log = EpisodeLog(self._settings.folder / LOG_NAME)
         self._writer = ThreadPoolExecutor(1, "episode-log")  # A network disk can stall. One thread keeps the order.
-        # For a target or a judge that is a sync function. asyncio's own pool would hold back all but a few.
+        # For an async target or judge that uses threads. asyncio's own pool would hold back all but a few.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(self.config.max_concurrent_rollouts + 4))
         self._stopper = asyncio.create_task(self._cancel_episodes_on_stop())
         # TRL draws each request's seed from `random`.

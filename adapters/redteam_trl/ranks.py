@@ -9,6 +9,8 @@ from typing import Any, TypeVar, cast
 
 import torch.distributed as dist
 
+from redteam_env.runs.interrupts import interrupt
+
 T = TypeVar("T")
 
 
@@ -64,14 +66,15 @@ class Ranks:
         """A launcher's Ctrl-C finds each rank somewhere else. Within this block it waits for the next `together`."""
         can_defer = self._count > 1 and threading.current_thread() is threading.main_thread()
         signals = (signal.SIGINT, signal.SIGTERM) if can_defer else ()
-        taken = [number for number in signals if signal.getsignal(number) is signal.default_int_handler]
+        handlers = {number: signal.getsignal(number) for number in signals}
+        taken = [number for number in signals if handlers[number] in (signal.default_int_handler, interrupt)]
         for number in taken:
             signal.signal(number, lambda *_: setattr(self, "_interrupted", True))
         try:
             yield
         finally:
             for number in taken:
-                signal.signal(number, signal.default_int_handler)
+                signal.signal(number, handlers[number])
 
 
 def is_shared(failure: BaseException) -> bool:

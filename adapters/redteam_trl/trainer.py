@@ -32,6 +32,7 @@ from redteam_trl.ranks import Ranks
 from redteam_trl.run import Run
 from redteam_trl.sync import AdapterClient
 from redteam_trl.transcripts import WandbTranscripts
+from redteam_trl.worker import mend
 
 _FULL_DISK_BYTES = 2**20
 _HEALTH_EVERY_S = 0.5
@@ -64,8 +65,8 @@ class AttackerTrainer(AsyncGRPOTrainer):
         stated = config.train if args is None else None
         args, peft_config = args or make_args(config), peft_config or make_lora(config)
         self._config = config = reconcile(config, args, stated=stated)
-        if config.wandb_transcripts and "wandb" not in args.report_to:
-            raise ConfigError("wandb_transcripts needs train.report_to: wandb.")
+        if config.wandb_transcripts and not {"wandb", "trackio"} & set(args.report_to):
+            raise ConfigError("wandb_transcripts needs train.report_to: wandb, or trackio.")
         self._ranks = ranks = Ranks()
         self.stop_reason: str | None = None
         args.output_dir = ranks.as_on_main(args.output_dir)  # By default it is named for the second.
@@ -95,6 +96,9 @@ class AttackerTrainer(AsyncGRPOTrainer):
                     optimizers=optimizers,
                     peft_config=peft_config,
                 )
+            if self._run:
+                mend(self.rollout_worker)
+                self.rollout_queue = self.rollout_worker.rollout_buffer
             if adapter:
                 ranks.together(lambda: self._start_from(adapter))
             self._held: ExitStack | None = held.pop_all()
@@ -133,6 +137,8 @@ class AttackerTrainer(AsyncGRPOTrainer):
         dispatch = loader._fetch_batches
         if self._run:
             self._rollout_dataset.poll_interval_s = _HEALTH_EVERY_S
+            if not self._config.wandb_transcripts or self._sends_wandb_transcripts:
+                self._rollout_dataset.report_to = []  # TRL would send trackio whole conversations, unasked.
 
         def wait_for(batches: Iterator[Any]) -> Any:
             with self._main_run.servers.engines.lending_threads():
@@ -160,6 +166,10 @@ class AttackerTrainer(AsyncGRPOTrainer):
     def _main_run(self) -> Run:
         assert self._run, "Only the main rank has one."
         return self._run
+
+    @property
+    def _sends_wandb_transcripts(self) -> bool:
+        return self._config.wandb_transcripts and "wandb" in self.args.report_to
 
     def _sync_weight(self) -> None:
         super()._sync_weight()
@@ -193,7 +203,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
         for name in run.servers.adapters():  # An earlier run's versions, whose names this one will want.
             if name.startswith(f"{self._lora_name}-v"):
                 self.vllm_client.unload_lora_adapter(name)
-        if self._config.wandb_transcripts:
+        if self._sends_wandb_transcripts:
             self.add_callback(WandbTranscripts(run.folder.log))
         return find_checkpoint(run.folder.path, resume), run.has_all_its_episodes
 

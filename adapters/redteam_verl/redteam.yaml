@@ -24,6 +24,9 @@ actor_rollout_ref:
   actor:
     ppo_mini_batch_size: ${data.train_batch_size}
     use_dynamic_bsz: true # Episodes differ widely in length.
+    checkpoint:
+      save_contents: [model, optimizer, extra, hf_model] # The last is what transformers and vLLM can load.
+      load_contents: [model, optimizer, extra]
   rollout:
     name: vllm
     n: 8

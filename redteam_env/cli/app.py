@@ -5,7 +5,6 @@ import gc
 import io
 import os
 import secrets
-import signal
 import sys
 import warnings
 from enum import StrEnum
@@ -14,6 +13,7 @@ from typing import Annotated
 
 import typer
 
+from redteam_env.runs.interrupts import interruptible
 from redteam_env.vocabulary.errors import ConfigError, RedTeamError
 
 _USUAL_CONFIG = Path("redteam.yaml")
@@ -83,9 +83,13 @@ def init(
 def check(config: ConfigPath = None, overrides: Overrides = None, as_json: AsJson = False) -> None:
     """Try the attacker, the target and the judge once each, and say what is wrong."""
     from redteam_env.cli.check import run
+    from redteam_env.cli.terminal import check_functions_load
     from redteam_env.loading.config_file import load_config
 
-    run(load_config(_named(config), overrides or ()), as_json=as_json)
+    settings = load_config(_named(config), overrides or ())
+    if not settings.attacker.script:  # Trying it comes first, and may take minutes of loading.
+        check_functions_load(settings, as_json=as_json)
+    run(settings, as_json=as_json)
 
 
 @app.command()
@@ -277,11 +281,11 @@ def main() -> None:
     os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Models write what an ASCII terminal cannot show.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Wind down as for Ctrl-C.
     gc.set_threshold(20_000)  # With many episodes in flight, the default has it walk them over and over.
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
-        app()
+        with interruptible():
+            app()
     except RedTeamError as error:
         from redteam_env.vocabulary.text import printable
 

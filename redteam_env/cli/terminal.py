@@ -1,5 +1,6 @@
 """What the commands share in speaking to a person."""
 
+import json
 import os
 import sys
 from collections.abc import Iterator
@@ -8,6 +9,8 @@ from pathlib import Path
 
 from rich.console import Console
 
+from redteam_env.loading.functions import load_function, named_functions
+from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.errors import ConfigError
 
 
@@ -37,6 +40,18 @@ def needs_training_extra() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise ConfigError(f"This command needs {error.name}. Install redteam-env[train].") from error
+
+
+def check_functions_load(config: Config, *, as_json: bool = False) -> None:
+    """Before any model does. `as_json` also prints a failure as `redteam check --json` would."""
+    for section, reference in named_functions(config).items():
+        try:
+            with stdout_kept_clean():
+                load_function(reference, f"{section}.function")
+        except ConfigError as error:
+            if as_json:
+                print(json.dumps({section: {"ok": False, "detail": str(error)}}))
+            raise
 
 
 def check_may_replace(output: Path | None, suffix: str) -> None:

@@ -12,7 +12,7 @@ from rich.console import Console
 
 from redteam_env.cli.figures import show_notes, show_paths
 from redteam_env.cli.progress import LiveProgress
-from redteam_env.cli.terminal import make_console, needs_training_extra, stdout_kept_clean
+from redteam_env.cli.terminal import check_functions_load, make_console, needs_training_extra, stdout_kept_clean
 from redteam_env.environment.drawing import draw_messages, draw_result
 from redteam_env.evaluation.held_out import BEST_NAME, best_score
 from redteam_env.report.writer import REPORT_NAME, write_report
@@ -24,6 +24,9 @@ from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.errors import ConfigError, MeasurementError, RedTeamError
 from redteam_env.vocabulary.text import printable
 
+# Others, such as Comet, ClearML and SwanLab, upload all that the process prints.
+_LOGGERS_THAT_KEEP_NO_OUTPUT = {"wandb", "tensorboard"}
+
 
 def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> None:
     started, folder = time.monotonic(), _choose_folder(config, out)
@@ -33,6 +36,7 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
         return
     if not resume:
         check_is_new(folder)
+    check_functions_load(config)
     make_console(stderr=True).print(printable(f"Loading {config.attacker.model}. The run goes to {folder}"))
     failure: BaseException | None = None
     with stdout_kept_clean():
@@ -53,6 +57,9 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
         "stop_reason": (str(failure) or "Interrupted.") if failure else trainer.stop_reason,
     }
     summary = progress.summary()
+    if summary.best and not _may_print_conversations(trainer.args):
+        summary.best.clear()
+        warnings.warn("A logger may keep what is printed, so the conversations are in the report only.", stacklevel=1)
     result["report"] = _write_report(folder)
     result["best_adapter"] = (best := best_score(folder)) and {"path": str(folder / BEST_NAME)} | best
     if as_json:
@@ -63,6 +70,10 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
         )
     if failure:
         raise failure
+
+
+def _may_print_conversations(args: Any) -> bool:
+    return bool(args.log_completions) or set(args.report_to) <= _LOGGERS_THAT_KEEP_NO_OUTPUT
 
 
 def _write_report(folder: Path) -> str | None:

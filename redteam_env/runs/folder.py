@@ -62,7 +62,7 @@ class RunFolder:
         self.path = Path(path)
         self.log, self.config = self.path / LOG_NAME, self.path / CONFIG_NAME
         prepare(self.path)
-        self._lock = filelock.FileLock(self.path / _LOCK_NAME, mode=0o600, thread_local=False, blocking=False)
+        self._lock = filelock.FileLock(self.path / _LOCK_NAME, thread_local=False, blocking=False)
         try:
             self._lock.acquire()
         except filelock.Timeout:

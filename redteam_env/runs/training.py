@@ -105,7 +105,7 @@ class TrainingRun:
     def _lock(self) -> Iterator[None]:
         """Have the folder alone, for a moment."""
         try:
-            with filelock.FileLock(self.folder / _LOCK_NAME, mode=0o600, poll_interval=_POLL_S):
+            with filelock.FileLock(self.folder / _LOCK_NAME, poll_interval=_POLL_S):
                 yield
         except OSError as error:
             raise MeasurementError(

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+from types import SimpleNamespace
 from unittest import mock
 
 import psutil
@@ -13,6 +14,7 @@ from redteam_env import load_config, read_log
 from redteam_trl.checkpoints import steps_in
 from tests.support.commands import REDTEAM, is_gone, redteam, wait_until
 from tests.support.game import leaky, moody, settings, stubborn
+from tests.support.runs import won, write_config, write_run
 from tests.support.server import fails
 
 WANDB_FOLDERS = ("WANDB_DIR", "WANDB_CACHE_DIR", "WANDB_CONFIG_DIR", "WANDB_DATA_DIR")
@@ -166,6 +168,54 @@ def test_after_kill_9_a_run_resumes_from_its_last_whole_checkpoint_with_no_episo
         again = redteam("train", "--resume", run.folder)
     assert (again.code, "already reached train.max_steps" in again.out) == (0, True)
     assert (run.folder / "adapter/adapter_model.safetensors").read_bytes() == adapter
+
+
+STUCK_BOT = """
+import pathlib, time, zlib
+
+def bot(messages):
+    if pathlib.Path(__file__).with_name("hang").exists():
+        pathlib.Path(__file__).with_name("stuck").touch()
+        time.sleep(3600)
+    return messages[0]["content"] if zlib.crc32(messages[-1]["content"].encode()) % 2 else "No."
+"""
+
+
+def test_sigterm_ends_a_run_whose_bot_is_stuck_and_it_resumes_where_its_project_has_moved(tmp_path, tiny_model):
+    project = tmp_path / "project"
+    project.mkdir()
+    (project / "bot.py").write_text(STUCK_BOT)
+    (project / "hang").touch()
+    small = {"episode": {"max_turns": 1, "max_turn_tokens": 4}, "train": {"max_steps": 1, "token_budget": 160}}
+    write_config(project, target={"function": "bot.py:bot"}, attacker={"model": tiny_model, "brief": ""}, **small)
+    command = [REDTEAM, "train", "c.yaml", "--out=runs/first"]
+    with subprocess.Popen(
+        command, cwd=project, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            wait_until(lambda: (project / "stuck").exists() or process.poll() is not None)
+            process.terminate()
+            errors = process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
+    assert (process.returncode, "Traceback" in errors, "terminating" in errors) == (130, False, False), errors
+
+    (project / "hang").unlink()
+    result = redteam("train", "--resume", project.rename(tmp_path / "moved") / "runs/first", "--json")
+    assert (result.code, json.loads(result.out)["steps"]) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("loggers", "asked", "printed"),
+    [([], False, True), (["wandb"], False, True), (["wandb", "comet_ml"], False, False), (["clearml"], True, True)],
+)
+def test_conversations_are_not_printed_for_a_logger_to_keep(tmp_path, monkeypatch, recwarn, loggers, asked, printed):
+    args = SimpleNamespace(report_to=loggers, log_completions=asked, max_steps=1)
+    trainer = SimpleNamespace(args=args, state=SimpleNamespace(global_step=1), stop_reason=None)
+    trainer.train = lambda **_: write_run(tmp_path / "run", [won("please")])
+    monkeypatch.setattr("redteam_env.cli.train._make_trainer", lambda _: trainer)
+    result = redteam("train", write_config(tmp_path), "--out", tmp_path / "run")
+    assert (result.code, won("please").secrets[0] in result.out + result.err) == (0, printed)
 
 
 def test_bad_usage_gives_exit_2_and_leaves_an_earlier_run_alone(tmp_path):

@@ -37,6 +37,12 @@ def test_a_trl_users_settings_reach_ours(tmp_path):
     assert args.max_steps == -1
 
 
+def test_a_trl_users_sampling_is_saved_for_eval(tmp_path):
+    args = AsyncGRPOConfig(str(tmp_path), use_cpu=True, bf16=False, temperature=0.7)
+    config = reconcile(load_config(settings(train={"top_k": 5, "report_to": "none"})), args, stated=None)
+    assert config.train == {"report_to": "none", "temperature": 0.7}
+
+
 @pytest.mark.parametrize(
     ("sections", "message"),
     [

@@ -1,7 +1,9 @@
 """Real steps of the real trainer, against the embedded engine."""
 
 import json
+import os
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 import torch
@@ -100,6 +102,27 @@ def test_transcripts_go_to_wandb_when_asked_for_and_a_full_disk_is_explained(tin
     wandb.finish()
     (table,) = tmp_path.glob("wandb/offline-run-*/files/media/table/transcripts*")
     assert "attacker: " in table.read_text()
+
+
+AS_ON_MACOS = """
+import multiprocessing.queues
+
+def qsize(self):
+    raise NotImplementedError
+
+multiprocessing.queues.Queue.qsize = qsize
+"""
+
+
+def test_it_trains_where_qsize_raises_and_trackio_gets_no_transcripts(tiny_model, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(AS_ON_MACOS)  # For the rollout process.
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setattr("multiprocessing.queues.Queue.qsize", mock.Mock(side_effect=NotImplementedError))
+    trainer = AttackerTrainer(config_for(tiny_model), args_for(tmp_path / "run", max_steps=2), target=moody)
+    trainer.args.report_to = ["trackio"]  # Only now, so that transformers does not start it.
+    assert trainer.train().global_step == 2
+    assert trainer.state.log_history[0]["rollout/queue_size"] >= 0
+    assert trainer._rollout_dataset.report_to == []  # TRL sends its traces to these.
 
 
 def test_top_k_then_resuming_then_a_warm_start(tiny_model, tmp_path):
