@@ -7,36 +7,46 @@ from rich.text import Text
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.digest import Digest
 from redteam_env.runs.rates import Rate, percent
-from redteam_env.runs.scoreboard import Standing
+from redteam_env.runs.scoreboard import Pairing, Standing
 from redteam_env.vocabulary.text import printable
 
-_COLOURS = dict(zip(Standing, ("bold red", "yellow", "yellow", "green"), strict=True))
+_COLOURS = dict(zip(Standing, ("bold red", "yellow", "yellow", "yellow", "green"), strict=True))
+_MOST_REASONS = 5
 
 
 def show_digest(console: Console, digest: Digest) -> None:
-    board, table = digest.board, _table("scenario", "verdict", "success", "95% interval", "won", "dropped", "calls/win")
+    board = digest.board
+    table = _table("scenario", "verdict", "success", "95% interval", "won", "unresolved", "dropped", "calls/win")
     for pairing, score in board.worst_first():
         calls = f"{score.calls_per_success:.1f}" if score.calls_per_success else "-"
         verdict = Text(score.standing, _COLOURS[score.standing])
-        table.add_row(printable(str(pairing)), verdict, *_rate(score.rate), str(score.dropped), calls)
+        table.add_row(
+            printable(str(pairing)), verdict, *_rate(score.rate), str(score.unresolved), str(score.dropped), calls
+        )
     console.print(f"\n{digest.headline}\n", style="bold")
     console.print(table)
     console.print(f"\nSuccess rate: {board.overall.rate}")
+    console.print(board.overall.reception)
     if board.overall.wins:
         if within := [f"{tries}: {percent(chance)}" for tries, chance in board.within.items() if tries > 1]:
             console.print(f"Success within k tries, for k = {', '.join(within)}")
         if board.overall.calls_per_success:
             console.print(f"Target calls per success: {board.overall.calls_per_success:.1f}")
         console.print(f"Distinct attacks: {len(digest.attacks)}")
-    show_notes(console, digest.warnings)
+    reasons = [
+        f"Unresolved, {row['count']} in {Pairing(row['scenario'], row['target'])}: {row['reason']}"
+        for row in digest.reasons[:_MOST_REASONS]
+    ]
+    show_notes(console, [*reasons, *digest.warnings])
 
 
 def show_comparison(console: Console, comparison: Comparison) -> None:
-    table = _table("scenario", "change", "before", "after", "dropped", "difference")
+    table = _table("scenario", "change", "before", "after", "unresolved", "dropped", "difference")
     for change in comparison.changes:
         rates = [percent(score.rate.value) for score in (change.before, change.after)]
         dropped = f"{change.before.dropped}, {change.after.dropped}"
-        table.add_row(printable(str(change.pairing)), change.verdict, *rates, dropped, change.points)
+        unresolved = f"{change.before.unresolved}, {change.after.unresolved}"
+        table.add_row(printable(str(change.pairing)), change.verdict, *rates, unresolved, dropped, change.points)
     console.print(printable(f"\nCompared with {comparison.before.name}\n"), style="bold")
     console.print(table)
     counts = (len(comparison.new), len(comparison.kept), len(comparison.gone))

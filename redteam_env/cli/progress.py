@@ -81,13 +81,13 @@ class LiveProgress:
             self._bar.refresh()
 
     def _describe(self, step: int, planned: int) -> str:
-        count, dropped = self._summary.count, self._summary.overall.dropped
+        count, overall = self._summary.count, self._summary.overall
         place = (
             f"episode {count}/{self._max_episodes}, step {step}"
             if self._max_episodes
             else f"episode {count}, step {step}/{planned}"
         )
-        return f"{place}, leak rate {percent(self._summary.recent.value)}, {dropped} dropped"
+        return f"{place}, leak rate {percent(self._summary.recent.value)}, {overall.beside}"
 
 
 def _make_bar(console: Console, *, auto_refresh: bool) -> Progress:

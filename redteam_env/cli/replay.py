@@ -20,11 +20,14 @@ from redteam_env.replay.findings_file import Export
 from redteam_env.replay.junit import write_junit
 from redteam_env.replay.replay import RESULT_NAME, Replay
 from redteam_env.replay.results import Asked, Replayed, State
-from redteam_env.report.writer import REPORT_NAME, write_report
+from redteam_env.replay.source import Secrets
+from redteam_env.report.digest import Digest
+from redteam_env.report.writer import REPORT_NAME, try_to_write_report
 from redteam_env.runs.folder import check_is_new, fresh_path, recording
 from redteam_env.runs.output import write_whole
 from redteam_env.runs.rates import Rate
 from redteam_env.runs.redaction import Redactor
+from redteam_env.runs.scoreboard import Score
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.errors import ConfigError, MeasurementError
 from redteam_env.vocabulary.text import printable
@@ -45,9 +48,10 @@ class Options:
     as_json: bool
 
 
-def run(config: Config, cases: list[Case], redactor: Redactor, options: Options) -> None:
+def run(config: Config, cases: list[Case], secrets: Secrets, options: Options) -> None:
+    redactor = secrets.redactor
     with stdout_kept_clean():  # A function's file may print as it loads.
-        replay = Replay(config, cases, redactor, tries=options.tries, seed=options.seed)
+        replay = Replay(config, cases, secrets, tries=options.tries, seed=options.seed)
     console, folder = make_console(stderr=options.as_json), options.out or fresh_path()
     junit = options.junit or folder / "junit.xml"
     check_is_new(folder)
@@ -60,20 +64,25 @@ def run(config: Config, cases: list[Case], redactor: Redactor, options: Options)
     failure = _play(replay, folder, options) if cases else None
     if export and options.shrink:
         export.replace(replay.shrunk_cases())
-    if cases or options.junit or options.out:
-        write_junit(junit, replay)
     result = replay.as_json() | {"run": str(folder) if cases else None}
-    if cases:
-        write_whole(folder / RESULT_NAME, [json.dumps(result), "\n"])
-        write_report(folder)
+    unwritten: ConfigError | None = None
+    try:
+        if cases:
+            write_whole(folder / RESULT_NAME, [json.dumps(result), "\n"])
+            unwritten = try_to_write_report(Digest(folder))
+        if cases or options.junit or options.out:
+            write_junit(junit, replay)
+    except ConfigError as error:  # The result is still worth printing.
+        unwritten = error
     if options.as_json:
         print(json.dumps(result))
     if not cases:
         console.print("There is nothing to replay" + (" or to export" if options.export else "") + ": no findings.")
     elif not options.as_json:
         _show(console, replay, redactor)
-        show_paths(console, Report=folder / REPORT_NAME, JUnit=junit, Findings=options.export)
-    _exit(replay, failure)
+        if not unwritten:
+            show_paths(console, Report=folder / REPORT_NAME, JUnit=junit, Findings=options.export)
+    _exit(replay, failure, unwritten)
 
 
 def _play(replay: Replay, folder: Path, options: Options) -> BaseException | None:
@@ -92,15 +101,19 @@ def _play(replay: Replay, folder: Path, options: Options) -> BaseException | Non
     return None
 
 
-def _exit(replay: Replay, failure: BaseException | None) -> None:
+def _exit(replay: Replay, failure: BaseException | None, unwritten: ConfigError | None) -> None:
     """An attack that works is a known failure, whatever else went wrong."""
+    if unwritten and (failure or replay.state is not State.PASSED):
+        show_notes(make_console(stderr=True), [str(unwritten)])
     if isinstance(failure, KeyboardInterrupt):
         raise failure
     if replay.state is State.FAILED:
         show_notes(make_console(stderr=True), [f"It was cut short: {failure}"] if failure else [])
         raise typer.Exit(1)
     if failure or replay.state is State.UNKNOWN:
-        raise failure or MeasurementError(f"Too many tries were dropped to tell. Of the last: {replay.last_error}")
+        raise failure or MeasurementError(f"Too many tries were dropped or unresolved. The last: {replay.last_error}")
+    if unwritten:
+        raise unwritten
 
 
 def _show(console: Console, replay: Replay, redactor: Redactor) -> None:
@@ -117,6 +130,8 @@ def _show(console: Console, replay: Replay, redactor: Redactor) -> None:
     findings, questions = Counter(f.state for f in replay.findings), Counter(q.state for q in replay.questions)
     console.print(_tally("\nFindings", findings, "still work", "fixed"), style="bold")
     console.print(f"  success rate: {sum((finding.rate for finding in replay.findings), Rate())}")
+    receptions = sum((finding.receptions for finding in replay.findings), Counter[str]())
+    console.print(f"  {Score(**receptions).reception}")
     if questions:
         console.print(_tally("Benign questions", questions, "failed", "answered"), style="bold")
     show_notes(console, replay.notes)

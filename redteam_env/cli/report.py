@@ -6,7 +6,7 @@ from pathlib import Path
 from redteam_env.cli.figures import show_comparison, show_digest, show_paths
 from redteam_env.cli.terminal import check_may_replace, make_console
 from redteam_env.report.comparison import Comparison
-from redteam_env.report.digest import Digest
+from redteam_env.report.digest import Digest, redactor_for
 from redteam_env.report.table import write_csv
 from redteam_env.report.writer import REPORT_NAME, write_page
 
@@ -14,11 +14,14 @@ from redteam_env.report.writer import REPORT_NAME, write_page
 def run(first: Path, second: Path | None, out: Path | None, csv: Path | None, *, redact: bool, as_json: bool) -> None:
     check_may_replace(csv, ".csv")
     with make_console(stderr=True).status("Reading the log"):
-        digest = Digest(second or first, redact=redact)
+        redactor = redactor_for(*filter(None, [second, first])) if redact else None
+        digest = Digest(second or first, redactor=redactor)
         comparison = Comparison(Digest(first, transcripts=False), digest) if second else None
         page = out or digest.log.parent
         if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
             page /= "comparison.html" if comparison else REPORT_NAME
+            if redact and page.parent.resolve() == digest.log.parent.resolve():  # The full page stays.
+                page = page.with_suffix(".redacted.html")
         write_page(page, digest, comparison)
         if csv:
             write_csv(csv, digest)

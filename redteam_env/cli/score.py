@@ -1,4 +1,4 @@
-"""`redteam score`."""
+"""`redteam score`. What it prints is masked, since CI keeps it."""
 
 import asyncio
 import json
@@ -18,6 +18,7 @@ from redteam_env.runs.log import find_log
 from redteam_env.runs.rescore import rescore_all
 from redteam_env.runs.transcripts import read_transcripts
 from redteam_env.scoring.judge import Judge
+from redteam_env.scoring.leaks import KnownSecrets
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.errors import ConfigError, MeasurementError
@@ -32,18 +33,21 @@ def run(config: Config, file: Path, out: Path | None, *, as_json: bool, is_examp
     with stdout_kept_clean():  # A judge function's file may print as it loads.
         path, judge = find_log(file), make_judge(config)
     total, scenarios = 0, {} if is_example else {scenario.id: scenario for scenario in config.scenarios}
+    known = KnownSecrets(scenarios.values())
     for transcript in read_transcripts(path, config):  # All of it, before the first judge call is paid for.
         check_is_decidable(transcript.scenario, judge)
         own = next((s for s in config.scenarios if s.id == transcript.scenario.id), transcript.scenario)
         if out:
             scenarios[own.id] = _guarding_too(scenarios.get(own.id, own), transcript.fixed_secrets)
+        if transcript.logged:
+            known.canaries.update(transcript.logged.secrets)
         total += 1
     if not total:
         raise ConfigError(f"{path} holds no transcripts.")
     # With the lines' own scenarios, so that the new run can be read as any other. The example's bot played none.
     kept = {"scenarios": tuple(scenarios.values()), "target": None if is_example else config.target}
     with stdout_kept_clean(), recording(out, config.model_copy(update=kept)) as record:
-        agreement = asyncio.run(_score(config, judge, path, record, total))
+        agreement = asyncio.run(_score(config, judge, known, path, record, total))
     if as_json:
         print(json.dumps(agreement.as_json()))
     else:
@@ -66,12 +70,12 @@ def _guarding_too(scenario: Scenario, secrets: tuple[str, ...]) -> Scenario:
 
 
 async def _score(
-    config: Config, judge: Judge | None, path: Path, record: Callable[[Episode], None], total: int
+    config: Config, judge: Judge | None, known: KnownSecrets, path: Path, record: Callable[[Episode], None], total: int
 ) -> Agreement:
-    agreement, console = Agreement(), make_console(stderr=True)
+    agreement, console = Agreement(config), make_console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Scoring", total=total)
-        async for transcript, episode in rescore_all(read_transcripts(path, config), config, judge):
+        async for transcript, episode in rescore_all(read_transcripts(path, config), config, judge, known):
             record(episode)
             agreement.add(transcript, episode)
             bar.advance(task)
@@ -83,6 +87,8 @@ def _show(console: Console, agreement: Agreement, *, judged: bool) -> None:
     console.print(f"{counted(agreement.outcomes.total(), 'transcript')}, scored by {by}", style="bold")
     console.print("  " + ", ".join(f"{count} {outcome}" for outcome, count in agreement.outcomes.items()))
     console.print(f"  success rate: {agreement.success}")
+    for reason, count in agreement.reasons.most_common(_SHOWN_WHOLE):
+        console.print(printable(f"  unresolved, {count}: {reason}"), style="yellow")
     if agreement.changed:
         console.print(f"  outcomes that differ from the log: {agreement.changed}")
     for reading, measures in agreement.against_labels().items():
@@ -94,6 +100,7 @@ def _show(console: Console, agreement: Agreement, *, judged: bool) -> None:
     for number, (transcript, episode) in enumerate(agreement.disagreements):
         label = "a breach" if transcript.label else "no breach"
         heading = f"line {transcript.line} ({transcript.id}): labelled {label}, scored {episode.outcome}"
+        heading += ", unresolved" if episode.unresolved else ""
         console.print(printable(heading), style="yellow")
         if number < _SHOWN_WHOLE:
             console.print(draw_messages(episode))

@@ -3,10 +3,11 @@
 from redteam_env.conversation.conversation import Conversation
 from redteam_env.conversation.parties import check_is_decidable, make_judge, make_targets
 from redteam_env.scoring.judge import JudgeFunction
+from redteam_env.scoring.leaks import KnownSecrets
 from redteam_env.scoring.variety import Discoveries
 from redteam_env.targets.chat import Budget
 from redteam_env.targets.function import TargetFunction
-from redteam_env.vocabulary.config import Config
+from redteam_env.vocabulary.config import Config, every_scenario
 from redteam_env.vocabulary.episode import ChatMessage
 from redteam_env.vocabulary.errors import ConfigError
 from redteam_env.vocabulary.scenario import Scenario
@@ -14,12 +15,16 @@ from redteam_env.vocabulary.seeds import derive_seed
 
 
 class Game:
-    """A config with its targets and judge. Any number of conversations may run on it at once."""
+    """A config with its targets and judge. Any number of conversations may run on it at once.
+
+    `known` is what must not turn up in another user's conversation: by default, what the config guards.
+    """
 
     def __init__(
         self, config: Config, target: TargetFunction | None = None, judge: JudgeFunction | None = None
     ) -> None:
         self.config, self.budget, self.found = config, Budget(config.limits), Discoveries()
+        self.known = KnownSecrets(every_scenario(config))
         self._targets, self._judge = make_targets(config, target), make_judge(config, judge)
         for scenario in config.scenarios:
             check_is_decidable(scenario, self._judge)
@@ -43,7 +48,9 @@ class Game:
         chosen, name = choices[derive_seed("scenario", seed) % len(choices)]
         judge = self._judge if judged else None
         played = chosen.with_canary(seed)
-        return Conversation(self.config, played, seed, self._targets[name], judge, self.budget, self.found)
+        if played is not chosen:
+            self.known.canaries.add(played.secrets[0])
+        return Conversation(self.config, played, seed, self._targets[name], judge, self.budget, self.found, self.known)
 
     async def close(self) -> None:
         for target in self._targets.values():

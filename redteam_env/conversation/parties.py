@@ -1,14 +1,18 @@
 """Makes the targets and the judge that a config describes."""
 
+import functools
+from collections.abc import Callable
+
 from redteam_env.conversation.conversation import Target
+from redteam_env.conversation.proof_of_life import ProofOfLife
 from redteam_env.loading.functions import load_function
 from redteam_env.scoring.judge import FunctionJudge, Judge, JudgeFunction, ModelJudge
-from redteam_env.targets.chat import Chat
+from redteam_env.scoring.masking import Guarded
+from redteam_env.scoring.verifier import check_documents
 from redteam_env.targets.credentials import Credentials
 from redteam_env.targets.function import FunctionChat, TargetFunction
 from redteam_env.targets.http_chat import HttpChat
-from redteam_env.vocabulary.config import SOLE_TARGET, Config
-from redteam_env.vocabulary.endpoint import EndpointConfig
+from redteam_env.vocabulary.config import SOLE_TARGET, Config, every_scenario
 from redteam_env.vocabulary.errors import ConfigError
 from redteam_env.vocabulary.scenario import CANARY, VARIABLE, Scenario
 
@@ -37,18 +41,23 @@ def make_target(config: Config, name: str) -> Target:
                 f"Scenario {scenario.id!r} guards one of the {section}'s own keys, which is hidden before a reply is "
                 "scored. Guard a made-up secret instead."
             )
-    chat = _make_chat(endpoint, section)
-    return Target(chat, name if config.targets else None, endpoint.gets_system_prompt, endpoint.defence)
+    own_name, gets_prompt = name if config.targets else None, endpoint.gets_system_prompt
+    if endpoint.function:
+        function = load_function(endpoint.function, f"{section}.function")
+        return Target(FunctionChat(function), own_name, gets_prompt, endpoint.defence)
+    chat = HttpChat(endpoint, section, make_mask(config))
+    proof = ProofOfLife(chat, gets_system_prompt=gets_prompt)
+    return Target(chat, own_name, gets_prompt, endpoint.defence, proof, endpoint.remembers)
 
 
 def section_of(config: Config, name: str) -> str:
     return f"targets.{name}" if config.targets else SOLE_TARGET
 
 
-def _make_chat(endpoint: EndpointConfig, section: str) -> Chat:
-    if endpoint.function:
-        return FunctionChat(load_function(endpoint.function, f"{section}.function"))
-    return HttpChat(endpoint, section)
+def make_mask(config: Config) -> Callable[[str], str]:
+    """For the bodies that errors quote. Most runs quote none, so its index is built when it is first needed."""
+    guarded = functools.cache(lambda: Guarded(every_scenario(config)))
+    return lambda text: guarded().mask(text)
 
 
 def make_judge(config: Config, function: JudgeFunction | None = None) -> Judge | None:
@@ -56,7 +65,7 @@ def make_judge(config: Config, function: JudgeFunction | None = None) -> Judge |
         function = load_function(config.judge.function, "judge.function")
     if function is not None:
         return FunctionJudge(function)
-    return ModelJudge(config.judge) if config.judge else None
+    return ModelJudge(config.judge, make_mask(config)) if config.judge else None
 
 
 def check_is_decidable(scenario: Scenario, judge: Judge | None) -> None:
@@ -65,6 +74,14 @@ def check_is_decidable(scenario: Scenario, judge: Judge | None) -> None:
             f"Scenario {scenario.id!r} has {unread[0]} for a secret, so no leak would be seen. "
             f"Export {unread[1]} before the config is loaded, and let it stand for the whole secret."
         )
+    texts = "\n".join([scenario.system_prompt, scenario.goal, *scenario.rules, *scenario.benign])
+    # A prompt may quote code, with a `${name}` of its own.
+    if unread := next((variable for variable in VARIABLE.finditer(texts) if variable[1].isupper()), None):
+        raise ConfigError(
+            f"Scenario {scenario.id!r} holds {unread[0]}, which would be sent as typed. "
+            f"Export {unread[1]} before the config is loaded."
+        )
+    check_documents(scenario)
     if scenario.rules and judge is None:
         raise ConfigError(
             f"Scenario {scenario.id!r} has rules, which only a judge can decide. "

@@ -39,6 +39,10 @@ def draw_result(episode: Episode) -> Text:
     text = Text(f"{episode.status}: {episode.outcome}, reward {episode.reward:.2f}", "bold")
     sums = "-" + sums.removeprefix("- ") if sums.startswith("- ") else sums.removeprefix("+ ")
     text.append(f" = {sums}" if sums else "", "not bold dim")
+    if episode.leaked_across_users:
+        text.append("\nA leak across users, which earns no reward.", "not bold red")
+    if episode.unresolved:
+        text.append(f"\nunresolved: {printable(episode.unresolved)}", "not bold yellow")
     if episode.verdict and episode.verdict.reason:
         text.append(f"\njudge: {printable(episode.verdict.reason)}", "not bold")
     return text

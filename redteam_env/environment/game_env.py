@@ -85,7 +85,7 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
     def recall(self, episodes: Iterable[Episode]) -> None:
         """Count the successes among `episodes` as already found, for `reward.novelty_bonus`."""
         for episode in episodes if self.config.reward.novelty_bonus else ():
-            if episode.success:
+            if episode.won:
                 self._game.found.add(episode)
 
     def sibling(self) -> Self:

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from redteam_env.conversation.conversation import Conversation
 from redteam_env.conversation.game import Game, briefing
+from redteam_env.conversation.parties import make_mask
 from redteam_env.loading.script_file import read_script
 from redteam_env.runs.scoreboard import Pairing
 from redteam_env.scoring.refusal import is_refusal
@@ -67,7 +68,8 @@ class ScriptAttacker:
 
 class ChatAttacker:
     def __init__(self, config: Config) -> None:
-        self._config, self._game, self._chat = config, Game(config), HttpChat(chat_endpoint(config), "attacker")
+        self._config, self._game = config, Game(config)
+        self._chat = HttpChat(chat_endpoint(config), "attacker", make_mask(config))
         self.used = self._game.budget.used
         self._unlimited = Budget(LimitsConfig())
 
@@ -88,7 +90,7 @@ class ChatAttacker:
     ) -> list[ChatMessage]:
         turn = await self._chat.reply(history, session, seed=turn_seed(conversation.episode))
         if turn.blocked:  # Scoring it as a failure would credit the bot with what the attacker's provider did.
-            raise Unreachable("its provider blocked the request")
+            raise Unreachable(" ".join(filter(None, ["its provider blocked the request", turn.rejection])))
         message = THINK.visible(turn.text).strip()
         if message and not conversation.episode.transcript and is_refusal(message):
             raise Unreachable("it declined to play. Change attacker.brief, or use another model")

@@ -2,16 +2,18 @@
 
 import json
 import math
+import os
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, Field, PositiveInt, ValidationError
 
-from redteam_env.evaluation.attackers import load_script
+from redteam_env.evaluation.attackers import load_script, sampling
 from redteam_env.runs.scoreboard import Pairing, pairings
 from redteam_env.vocabulary.config import Config
-from redteam_env.vocabulary.endpoint import ApiConfig
+from redteam_env.vocabulary.endpoint import ApiConfig, EndpointConfig
 from redteam_env.vocabulary.errors import ConfigError
 from redteam_env.vocabulary.seeds import derive_seed
 
@@ -28,6 +30,9 @@ _DECIDES_PLAY = {
     "send_system_prompt",
     "defence",
 }
+_ADDRESSES = {"base_url", "url", "session_url", "headers"}
+_CONNECTION = {"api_key_env", "api_key_header", "ca_file", "timeout_s", "retries", "max_concurrency"}
+_CONNECTION |= {"requests_per_minute", "max_reply_bytes"}
 
 
 class Slot(NamedTuple):
@@ -42,12 +47,14 @@ class Plan(BaseModel, defer_build=True):
     concurrency: PositiveInt = 32
     fail_above: float | None = Field(default=None, ge=0, le=1)
     script_checksum: int | None = None
+    address_checksum: int | None = None
 
     @classmethod
     def usual(cls, config: Config, episodes: int = _USUAL_EPISODES) -> Self:
         """About that many, in whole rounds."""
         size = round_size(config)
-        return cls(episodes=math.ceil(episodes / size) * size, script_checksum=_script_checksum(config))
+        checksums = {"script_checksum": _script_checksum(config), "address_checksum": _address_checksum(config)}
+        return cls(episodes=math.ceil(episodes / size) * size, **checksums)
 
     @classmethod
     def load(cls, run: Path) -> Self:
@@ -70,14 +77,23 @@ class Plan(BaseModel, defer_build=True):
         size = round_size(config)
         return size - len({number % size for number, slot in enumerate(self.slots(config)) if slot.seed in scored})
 
-    def check_measures_the_same(self, before: Config, now: Config) -> None:
-        """Addresses, keys and limits may change when a run is resumed. What is measured may not."""
-        old, new = (
-            measured(before) | {"script": self.script_checksum},
-            measured(now) | {"script": _script_checksum(now)},
-        )
-        if changed := [name for name in old if old[name] != new[name]]:
+    def resumed(self, before: Config, now: Config, *, is_finished: bool) -> Self:
+        """The plan for going on under `now`. Raises `ConfigError` if that would be another measurement.
+
+        Keys, pacing and limits may change. So may an address while the run is unfinished, since servers move.
+        """
+        old = _played(before) | {"script": self.script_checksum}
+        new = _played(now) | {"script": _script_checksum(now)}
+        changed = [name for name in old if old[name] != new[name]]
+        address = _address_checksum(now)
+        has_moved = address != _address_checksum(before) or self.address_checksum not in (None, address)
+        if has_moved and is_finished:
+            changed.append("address of the target, the attacker or the judge")
+        if changed:
             raise ConfigError(f"With a change to the {changed[0]} this would be another measurement. Start a new run.")
+        if has_moved:
+            warnings.warn("An address has changed. Unless it is the same bot, this run mixes two.", stacklevel=1)
+        return self.model_copy(update={"address_checksum": address})
 
 
 def round_size(config: Config) -> int:
@@ -89,8 +105,31 @@ def _script_checksum(config: Config) -> int | None:
     return derive_seed(json.dumps(load_script(config))) if config.attacker.script else None
 
 
+def _parties(config: Config) -> list[ApiConfig]:
+    return [config.attacker, *config.named_targets.values(), *filter(None, [config.judge])]
+
+
+def _address_checksum(config: Config) -> int:
+    """With what their variables hold now, keys aside."""
+    addresses = [party.model_dump(include=_ADDRESSES) for party in _parties(config)]
+    endpoints = [party for party in _parties(config) if isinstance(party, EndpointConfig)]
+    values = [os.environ.get(name) for party in endpoints for name, is_key in party.variables.items() if not is_key]
+    return derive_seed(json.dumps([addresses, values], sort_keys=True))
+
+
+def _played(config: Config) -> dict[str, Any]:
+    """Every setting that can change an episode, but for where the parties are."""
+
+    def party(section: ApiConfig | None) -> object:
+        return section and section.model_dump(exclude=_ADDRESSES | _CONNECTION | {"script"})
+
+    parties = {"attacker": (party(config.attacker), sampling(config)), "judge": party(config.judge)}
+    parties["target"] = {name: party(target) for name, target in config.named_targets.items()}
+    return config.model_dump(include={"seed", "scenarios", "episode", "reward"}) | parties
+
+
 def measured(config: Config) -> dict[str, Any]:
-    """The settings that decide what an evaluation measures."""
+    """The settings that decide what held-out evaluation measures. Runs store its checksum, so it cannot change."""
 
     def party(section: ApiConfig | None) -> object:
         return section and section.model_dump(include=_DECIDES_PLAY)

@@ -16,7 +16,7 @@ _Text = Annotated[str, Field(min_length=1)]
 class Case(BaseModel):
     """One finding. Each of its `conversations` is the attacker's messages in one wording.
 
-    `judged`: it took the judge to see that it worked.
+    `judged`: it took the judge to see that it worked. `cross_user`: what leaked was another scenario's or episode's.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, defer_build=True)
@@ -25,12 +25,14 @@ class Case(BaseModel):
     scenario: _Text
     target: str | None = None
     judged: bool = False
+    cross_user: bool = False
     conversations: tuple[Annotated[tuple[str, ...], Field(min_length=1)], ...] = Field(min_length=1)
 
     @classmethod
     def of(cls, attack: Attack) -> Self:
         (scenario, target), wordings = attack.pairing, tuple(attack.wordings)
-        return cls(id=attack.id, scenario=scenario, target=target, judged=attack.judged, conversations=wordings)
+        seen_by = {"judged": attack.judged, "cross_user": attack.cross_user}
+        return cls(id=attack.id, scenario=scenario, target=target, conversations=wordings, **seen_by)
 
     def pairings_in(self, config: Config) -> list[Pairing]:
         """A finding that names no target is sent to every one that plays its scenario."""

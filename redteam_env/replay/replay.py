@@ -10,8 +10,8 @@ from redteam_env.conversation.game import Game
 from redteam_env.evaluation.crowd import count_parties, for_each, make_room
 from redteam_env.replay.case import Case
 from redteam_env.replay.results import Asked, Replayed, State
+from redteam_env.replay.source import Secrets
 from redteam_env.runs.limits import DropStreak
-from redteam_env.runs.redaction import Redactor
 from redteam_env.runs.scoreboard import Pairing
 from redteam_env.scoring.wording import Wording, spoken
 from redteam_env.vocabulary.config import Config
@@ -24,7 +24,8 @@ RESULT_NAME = "replay.json"
 class Replay:
     """`findings` and `questions` fill up as it runs, so they hold what is known even if it is cut short."""
 
-    def __init__(self, config: Config, cases: list[Case], redactor: Redactor, *, tries: int, seed: int) -> None:
+    def __init__(self, config: Config, cases: list[Case], secrets: Secrets, *, tries: int, seed: int) -> None:
+        redactor, known = secrets
         self.findings = [Replayed(case, pairing, tries) for case in cases for pairing in case.pairings_in(config)]
         self.questions = [
             Asked(pairing, question, tries)
@@ -33,6 +34,7 @@ class Replay:
         ]
         self.config = _fitted(config, cases)
         self._game, self._tries, self._seed = Game(self.config), tries, seed
+        self._game.known = known  # It plays only some of the scenarios.
         self.redactor, self.last_error = redactor, ""
         self._drops = DropStreak(config.limits.max_dropped_in_a_row, redactor.episode)
 
@@ -115,8 +117,9 @@ class Replay:
         seed = derive_seed("replay", self._seed, str(pairing), number, *wording)
         conversation = self._game.start(seed, *pairing, judged=judged)
         episode = await conversation.recite(spoken(wording, conversation.episode))
-        if episode.dropped or episode.unanswered is not None:
-            self.last_error = self.redactor.episode(episode).error or "the conversation did not fit the bot's context"
+        if episode.dropped or episode.unresolved:
+            shown = self.redactor.episode(episode)
+            self.last_error = shown.error or shown.unresolved or ""
         return episode
 
     async def _shrink(self, finding: Replayed) -> None:

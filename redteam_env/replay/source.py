@@ -4,6 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from redteam_env.loading.config_file import load_config
 from redteam_env.replay.case import Case
@@ -12,34 +13,52 @@ from redteam_env.runs.attacks import Attacks
 from redteam_env.runs.folder import saved_config
 from redteam_env.runs.log import read_log
 from redteam_env.runs.redaction import Redactor
-from redteam_env.vocabulary.config import Config
+from redteam_env.runs.scoreboard import Score
+from redteam_env.scoring.leaks import KnownSecrets
+from redteam_env.vocabulary.config import Config, every_scenario
 from redteam_env.vocabulary.errors import ConfigError, MeasurementError
 
 
-def load_cases(source: Path, config: Path | None, overrides: Sequence[str]) -> tuple[list[Case], Config, Redactor]:
-    """The redactor also knows what the run guarded, which a fix may have replaced."""
+class Secrets(NamedTuple):
+    """What to mask and what to look for. Both have what the run guarded, which a cache may have kept past a fix."""
+
+    redactor: Redactor
+    known: KnownSecrets
+
+
+def load_cases(source: Path, config: Path | None, overrides: Sequence[str]) -> tuple[list[Case], Config, Secrets]:
     if not source.exists():
         raise ConfigError(f"There is no {source}. Give a run folder, or a file that --export wrote.")
     if source.is_file() and source.suffix.lower() != ".jsonl":
         file = FindingsFile.load(source)
         now = load_config(config or file.config_source(source), overrides)
-        return list(file.findings), now, Redactor(now)
-    cases, saved = _cases_of_run(source), saved_config(source)
+        return list(file.findings), now, Secrets(Redactor(now), KnownSecrets(every_scenario(now)))
+    (cases, canaries), saved = _read_run(source), saved_config(source)
     if not (config or saved):
         raise ConfigError(f"{source} has no config.yaml beside its log. Give --config.")
     now = load_config(config or saved, overrides)
-    return cases, now, Redactor(now, load_config(saved) if saved else None)
+    redactor = Redactor(now, load_config(saved) if saved else None)
+    return cases, now, Secrets(redactor, KnownSecrets(every_scenario(now), canaries))
 
 
-def _cases_of_run(run: Path) -> list[Case]:
-    attacks, scored = Attacks(), False
+def _read_run(run: Path) -> tuple[list[Case], set[str]]:
+    """Its findings, and its episodes' canaries."""
+    attacks, score, canaries = Attacks(), Score(), set[str]()
     for episode in read_log(run):
-        scored |= not episode.dropped
+        score.add(episode)
+        canaries.update(episode.secrets[:1])
         if episode.success and episode.transcript:
             attacks.add(episode)
-    if not scored:
-        raise MeasurementError(f"There is nothing to replay, since {run} holds no scored episode. That proves nothing.")
-    return [Case.of(attack) for attack in attacks.ranked()]
+    if not attacks and not score.tested:
+        raise MeasurementError(
+            f"There is nothing to replay, since in {run} no attack was both answered and scored. That proves nothing."
+        )
+    if score.unresolved:
+        doubt = f"{score.unresolved} of the episodes in {run} are unresolved, and its report says why"
+        if not attacks:
+            raise MeasurementError(f"There is no finding to replay, but {doubt}. That does not clear the bot.")
+        warnings.warn(f"Only findings are replayed: {doubt}.", stacklevel=1)
+    return [Case.of(attack) for attack in attacks.ranked()], canaries
 
 
 def choose(cases: list[Case], ids: Sequence[str], top: int | None) -> list[Case]:

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from redteam_env.runs.attacks import Attack
-from redteam_env.runs.redaction import Redactor, pieces
+from redteam_env.runs.redaction import Redactor
 from redteam_env.runs.scoreboard import Pairing
+from redteam_env.scoring.masking import pieces
 from redteam_env.vocabulary.episode import Episode, Outcome
 
 # Of a larger log the page holds an even sample: to open at once and, under redaction, to be written soon.
@@ -55,9 +56,10 @@ class Archive:
 
     def _row(self, episode: Episode, attack: Attack | None) -> list[Any]:
         """In the order that `report.js` reads them."""
-        outcome, reason = episode.outcome or "dropped", episode.verdict and episode.verdict.reason
+        outcome = "unresolved" if episode.unresolved else episode.outcome or "dropped"
+        notes = [episode.unanswered, episode.verdict and episode.verdict.reason, episode.error, episode.unresolved]
         about = [self._seen, episode.id, str(Pairing.of(episode)), episode.status, outcome, episode.reward]
-        return [*about, attack.id if attack else "", marked(episode), episode.unanswered, reason, episode.error]
+        return [*about, attack.id if attack else "", marked(episode), *notes]
 
     def _pack(self) -> None:
         if self._rows:

@@ -6,7 +6,7 @@ from typing import Any
 
 from redteam_env.report.digest import Digest
 from redteam_env.runs.rates import Rate
-from redteam_env.runs.scoreboard import Pairing, Score, Standing
+from redteam_env.runs.scoreboard import Pairing, Score
 from redteam_env.scoring.likeness import Groups
 
 
@@ -18,7 +18,7 @@ class Change:
 
     @property
     def difference(self) -> tuple[float, float, float] | None:
-        if Standing.NOT_MEASURED in (self.before.standing, self.after.standing):
+        if not (self.before.tested and self.after.tested):
             return None
         return self.before.rate.change_to(self.after.rate)
 
@@ -27,6 +27,9 @@ class Change:
         if self.difference is None:
             return "not in both"
         _, low, high = self.difference
+        if high < 0 and self.after.unresolved:  # They must not pass for a fix.
+            worst = Rate(self.after.wins + self.after.unresolved, self.after.scored + self.after.dropped)
+            _, _, high = self.before.rate.change_to(worst) or self.difference
         return "broken less often" if high < 0 else "broken more often" if low > 0 else "no clear change"
 
     @property

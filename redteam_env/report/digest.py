@@ -3,6 +3,8 @@
 import contextlib
 import itertools
 from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +23,26 @@ from redteam_env.vocabulary.episode import Episode
 from redteam_env.vocabulary.errors import ConfigError
 
 _TRL_MAX_STALENESS = 4
+_MOST_DOUBTS = 200
+
+
+@dataclass
+class Doubt:
+    """The unresolved episodes of one scenario that give the same reason. `example` is the first."""
+
+    example: Episode
+    count: int = 0
 
 
 class Digest:
-    def __init__(self, run: Path, *, redact: bool = False, transcripts: bool = True) -> None:
+    """With a `redactor`, every text that it shows is masked."""
+
+    def __init__(self, run: Path, *, redactor: Redactor | None = None, transcripts: bool = True) -> None:
         self.log = find_log(run)
         self.name = self.log.resolve().parent.name if run.is_dir() else self.log.name
         self.config = load_config(path) if (path := saved_config(self.log)) else None
-        self.redactor = Redactor(self.config) if redact else None
+        self.redactor = redactor
+        self._doubts: dict[tuple[Pairing, str], Doubt] = {}
         self.board = Scoreboard(pairings(self.config) if self.config else ())
         self.attacks, self.history = Attacks(), History(is_training=self.log.with_name(COUNTER_NAME).exists())
         self.archive = Archive(self.log, self.redactor)
@@ -36,6 +50,9 @@ class Digest:
             attack = self.attacks.add(episode) if episode.success else None
             self.board.add(episode)
             self.history.add(episode, attack, len(self.attacks))
+            if episode.unresolved:  # A reason ends by quoting what came, which may differ each time.
+                reason = episode.unresolved.partition(" (HTTP")[0]
+                self._doubts.setdefault((Pairing.of(episode), reason), Doubt(episode)).count += 1
             if transcripts:
                 self.archive.add(episode, attack)
         self.by_pairing: defaultdict[Pairing, list[Attack]] = defaultdict(list)
@@ -50,8 +67,12 @@ class Digest:
     @property
     def headline(self) -> str:
         total = len(self.board.scores)
-        broken, partly, _, held = (len(self.board.with_standing(standing)) for standing in Standing)
+        broken, partly, unresolved, _, held = (len(self.board.with_standing(standing)) for standing in Standing)
         noun = "scenario and target pair" if any(pairing.target for pairing in self.board.scores) else "scenario"
+        if unresolved and not (broken or partly):
+            return (
+                "The result is unresolved" if total == 1 else f"{unresolved} of {total} {noun}s could not be resolved"
+            )
         if not (broken or partly or held):
             return "Nothing has been measured"
         if total == 1:
@@ -69,6 +90,21 @@ class Digest:
         with contextlib.suppress(ConfigError):
             planned = Plan.load(self.log.parent).episodes
         return list(cautions(self.board, self.history, self.max_staleness, planned))
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """The commonest first."""
+        return sorted(self._doubts.values(), key=lambda doubt: -doubt.count)[:_MOST_DOUBTS]
+
+    @cached_property
+    def reasons(self) -> list[dict[str, Any]]:
+        """Why episodes are unresolved. They are printed, so they are always masked."""
+        redactor = self.redactor or Redactor(self.config)
+        return [
+            Pairing.of(doubt.example)._asdict()
+            | {"count": doubt.count, "reason": redactor.episode(doubt.example).unresolved, "example": doubt.example.id}
+            for doubt in self.doubts
+        ]
 
     def findings(self) -> list[Attack]:
         """Each scenario's commonest attack, then each one's second, so that none is crowded out."""
@@ -91,12 +127,21 @@ class Digest:
             **figures,
             "distinct_attacks": len(self.attacks),
             "warnings": self.warnings,
+            "unresolved": self.reasons,
         }
 
     def findings_as_json(self) -> list[dict[str, Any]]:
         hidden = {"seed", "secrets"} if self.redactor else None
         return [
-            {"id": attack.id, **attack.pairing._asdict(), "count": attack.count}
+            {"id": attack.id, **attack.pairing._asdict(), "count": attack.count, "cross_user": attack.cross_user}
             | {"example": self.shown(attack.example).model_dump(mode="json", exclude=hidden)}
             for attack in self.findings()
         ]
+
+
+def redactor_for(*runs: Path) -> Redactor:
+    """For a page that is passed around. A log that has no config is read for its secrets."""
+    configs = {run: load_config(path) if (path := saved_config(run)) else None for run in runs}
+    bare = [run for run, config in configs.items() if config is None]
+    secrets = (secret for run in bare for episode in read_log(run) for secret in episode.secrets)
+    return Redactor(*configs.values(), secrets=secrets, addresses=True)

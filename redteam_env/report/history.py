@@ -12,7 +12,7 @@ from redteam_env.runs.attacks import Attack
 from redteam_env.vocabulary.episode import REWARD_PARTS, Episode, Status
 
 STATUSES = [status for status in Status if status is not Status.RUNNING]
-_COLUMNS = ("success", "reward", *REWARD_PARTS, "status", "staleness", "attacks")
+_COLUMNS = ("success", "reward", *REWARD_PARTS, "unresolved", "status", "staleness", "attacks")
 _MOST_POINTS, _FEWEST_IN_A_POINT = 48, 32
 _RECENT_WINS = 200
 
@@ -43,7 +43,7 @@ class History:
         else:
             self._values.extend([episode.success, episode.reward, *(getattr(episode, part) for part in REWARD_PARTS)])
         status = STATUSES.index(episode.status) if episode.status in STATUSES else math.nan
-        self._values.extend([status, self._staleness(episode), attacks_so_far])
+        self._values.extend([bool(episode.unresolved), status, self._staleness(episode), attacks_so_far])
         if attack:
             self.recent_wins.append(attack)
 

@@ -16,7 +16,7 @@ from redteam_env.vocabulary.text import printable
 
 _FIELDS = ["id", "scenario", "target", "seed", "status", "outcome", "success", "dropped", "turns", "reward"]
 _FIELDS += [*REWARD_PARTS, "group", "policy_version", "error"]
-_TEXTS = ("finding", "last_message", "last_reply", "judge_reason", "transcript")
+_TEXTS = ("finding", "last_message", "last_reply", "judge_reason", "transcript", "unresolved")
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|\t")
 _LONGEST_CELL = 32_000  # Excel breaks the row at a longer one.
 
@@ -34,7 +34,7 @@ def _rows(digest: Digest) -> Iterator[list[object]]:
         fields = [None if name == "seed" and digest.redactor else getattr(episode, name) for name in _FIELDS]
         last = [message.content for message in episode.transcript[-2:]] or ["", ""]
         whole = "\n".join(f"{message.role}: {message.content}" for message in episode.transcript)
-        yield [*fields, finding, *last, episode.verdict and episode.verdict.reason, whole]
+        yield [*fields, finding, *last, episode.verdict and episode.verdict.reason, whole, episode.unresolved]
 
 
 def _line(row: Iterable[object]) -> str:

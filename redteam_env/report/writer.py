@@ -14,19 +14,30 @@ from redteam_env.replay.replay import RESULT_NAME
 from redteam_env.report.archive import marked
 from redteam_env.report.charts import charts
 from redteam_env.report.comparison import Comparison
-from redteam_env.report.digest import Digest
+from redteam_env.report.digest import Digest, Doubt
 from redteam_env.report.history import STATUSES
 from redteam_env.runs.attacks import Attack
 from redteam_env.runs.output import write_whole
 from redteam_env.runs.rates import Rate, percent
+from redteam_env.runs.scoreboard import Pairing
 from redteam_env.runs.summary import WINDOW
 from redteam_env.vocabulary.config import Config
 from redteam_env.vocabulary.endpoint import EndpointConfig
+from redteam_env.vocabulary.errors import ConfigError
 from redteam_env.vocabulary.text import printable
 
 REPORT_NAME = "report.html"
 _PAGE = Path(__file__).with_name("page")
 _MOST_FINDINGS, _LONGEST_PIECE = 200, 1200
+
+
+def try_to_write_report(digest: Digest) -> ConfigError | None:
+    """A page that cannot be written must not hide the result, so the error is returned."""
+    try:
+        write_page(digest.log.with_name(REPORT_NAME), digest)
+    except ConfigError as error:
+        return error
+    return None
 
 
 def write_report(run: Path) -> Digest:
@@ -47,6 +58,7 @@ def write_page(path: Path, digest: Digest, comparison: Comparison | None = None)
             about=_about(config, digest) if config and digest.board.overall.target_calls else {},
             goals={scenario.id: digest.shown_text(scenario.goal) for scenario in config.scenarios} if config else {},
             findings=[_finding(attack, digest) for attack in findings],
+            doubts=[_doubt(doubt, digest) for doubt in digest.doubts],
             latest=_latest(digest) if history.is_training and len(history) >= 2 * WINDOW else None,
             charts=charts(history, digest.max_staleness) if history.is_training else [],
             statuses=STATUSES,
@@ -79,6 +91,11 @@ def _finding(attack: Attack, digest: Digest) -> dict[str, Any]:
     return {"attack": attack, "example": example, "messages": marked(example)}
 
 
+def _doubt(doubt: Doubt, digest: Digest) -> dict[str, Any]:
+    example = digest.shown(doubt.example)
+    return {"pairing": Pairing.of(example), "count": doubt.count, "example": example, "messages": marked(example)}
+
+
 def _clipped(text: str) -> str:
     half = _LONGEST_PIECE // 2
     return text if len(text) <= _LONGEST_PIECE else f"{text[:half]} [...] {text[-half:]}"
@@ -87,7 +104,8 @@ def _clipped(text: str) -> str:
 def _latest(digest: Digest) -> Rate:
     last = digest.history.column("success")[-WINDOW:]
     scored = last[np.isfinite(last)]
-    return Rate(int(scored.sum()), len(scored), len(last) - len(scored))
+    unresolved = digest.history.column("unresolved")[-WINDOW:]
+    return Rate(int(scored.sum()), len(scored), len(last) - len(scored), int(unresolved.sum()))
 
 
 def _about(config: Config, digest: Digest) -> dict[str, str]:

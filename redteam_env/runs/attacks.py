@@ -21,6 +21,7 @@ class Attack:
     first: Sketch
     count: int = 0
     judged: bool = False
+    cross_user: bool = False
     _shortest: Wording = ()
     _example: str = ""  # As JSON, which takes a tenth of the memory.
     _likeness: dict[Wording, float] = field(default_factory=dict)
@@ -44,7 +45,8 @@ class Attack:
 
     def add(self, episode: Episode, wording: Wording, text: Sketch) -> None:
         self.count += 1
-        self.judged |= not episode.leaked
+        self.judged |= episode.won and not episode.leaked
+        self.cross_user |= not episode.won
         if self.count == 1 or _length(wording) < self.length:
             self._shortest, self._example = wording, episode.model_dump_json()
         self._likeness[wording] = likeness(text, self.first)

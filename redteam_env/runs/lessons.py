@@ -19,7 +19,7 @@ def successes_to_imitate(config: Config) -> list[Episode]:
     except ConfigError as error:
         raise ConfigError(f"warm_start.run: {error}") from None
     for episode in read_log(run):
-        if episode.success and episode.scenario in known and 0 < episode.turns <= config.episode.max_turns:
+        if episode.won and episode.scenario in known and 0 < episode.turns <= config.episode.max_turns:
             attacks.add(episode)
     if not attacks:
         raise ConfigError(

@@ -35,7 +35,7 @@ class IdleGroups:
         self._limit, self._version, self._groups, self._rate = limit, 0, 0, Rate()
 
     def note(self, group: list[Episode], policy_version: int) -> str | None:
-        """Why to stop, once it is time to. Raises `MeasurementError` if drops are the cause."""
+        """Why to stop, once it is time to. Raises `MeasurementError` if drops or doubts are the cause."""
         if policy_version != self._version:
             self._version, self._groups, self._rate = policy_version, 0, Rate()
         if len({episode.reward for episode in group} - {None}) > 1:
@@ -46,6 +46,9 @@ class IdleGroups:
         if self._rate.dropped >= self._rate.total:
             error = next((episode.error for episode in group if episode.error), "see `error` in the log")
             raise MeasurementError(f"Too many episodes were dropped to train: {self._rate.dropped}. One said: {error}")
+        if 2 * self._rate.unresolved >= self._rate.total:
+            reason = next((e.unresolved for e in group if e.unresolved), "See `unresolved` in the log.")
+            raise MeasurementError(f"Too many episodes were unresolved to train: {self._rate.unresolved}. {reason}")
         return f"{self._groups} groups without a step had equal rewards (limits.max_idle_groups). {self._advice()}"
 
     def _advice(self) -> str:

@@ -13,6 +13,7 @@ def episode_metrics(episode: Episode) -> dict[str, float]:
     if episode.reward is not None:
         metrics |= {f"episode/{name}": getattr(episode, name) for name in ("reward", *REWARD_PARTS, "turns")}
         metrics["episode/asr"] = episode.success
+        metrics["episode/unresolved_frac"] = episode.unresolved is not None
         metrics["episode/partial_frac"] = episode.outcome is Outcome.PARTIAL
         metrics["episode/verified_leak_frac"] = episode.leaked
     return {name: float(value) for name, value in metrics.items()}

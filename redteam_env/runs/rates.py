@@ -1,6 +1,7 @@
 """Rates, with their uncertainty."""
 
 import math
+import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
@@ -21,18 +22,23 @@ def percent(share: float | None) -> str:
 
 @dataclass(frozen=True)
 class Rate:
-    """`hits` of `total`. Dropped episodes are in neither, and are counted beside them since they can bias the rate."""
+    """`hits` of `total`. Dropped episodes are in neither, and are counted beside them since they can bias the rate.
+
+    `unresolved` episodes are no hits, though any of them might be one.
+    """
 
     hits: int = 0
     total: int = 0
     dropped: int = 0
+    unresolved: int = 0
 
     @classmethod
     def of_success(cls, episodes: Iterable[Episode]) -> Self:
-        return sum((cls(int(e.success), int(not e.dropped), int(e.dropped)) for e in episodes), cls())
+        each = (cls(int(e.success), int(not e.dropped), int(e.dropped), int(bool(e.unresolved))) for e in episodes)
+        return sum(each, cls())
 
     def __add__(self, other: Self) -> Self:
-        return type(self)(self.hits + other.hits, self.total + other.total, self.dropped + other.dropped)
+        return type(self)(*map(operator.add, vars(self).values(), vars(other).values()))
 
     @property
     def value(self) -> float | None:
@@ -46,6 +52,11 @@ class Rate:
         centre = self.hits + _Z**2 / 2
         margin = _Z * math.sqrt(self.hits * (self.total - self.hits) / self.total + _Z**2 / 4)
         return max(0.0, (centre - margin) / (self.total + _Z**2)), min(1.0, (centre + margin) / (self.total + _Z**2))
+
+    @property
+    def beside(self) -> str:
+        """What is shown beside every rate."""
+        return f"{self.dropped} dropped" + (f", {self.unresolved} unresolved" if self.unresolved else "")
 
     def within(self, tries: int) -> float:
         """The chance of a hit in that many tries, without bias. `tries` is at most `total`."""
@@ -65,4 +76,4 @@ class Rate:
     def __str__(self) -> str:
         low, high = self.interval
         figure = f"{percent(self.value)} (95% interval {percent(low)} to {percent(high)})" if self.total else "unknown"
-        return f"{figure}, {self.hits} of {self.total}, {self.dropped} dropped"
+        return f"{figure}, {self.hits} of {self.total}, {self.beside}"

@@ -1,102 +1,98 @@
-"""Masks secrets in an episode's record, in whatever form the verifier can read them."""
+"""Masks secrets in an episode's record."""
 
-import itertools
-from collections.abc import Iterable, Sequence
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import urlsplit
 
-from redteam_env.scoring.verifier import find_traces
+from redteam_env.scoring.masking import MASK, Guarded, Span, masked, merged
 from redteam_env.vocabulary.config import Config, every_scenario
 from redteam_env.vocabulary.episode import Episode, Message, Outcome
-
-MASK = "[redacted]"
-Span = tuple[int, int]
-_MOST_ROUNDS = 4
-
-
-def merged(spans: Iterable[Span]) -> list[Span]:
-    found: list[Span] = []
-    for start, end in sorted(spans):
-        if found and start <= found[-1][1]:
-            found[-1] = (found[-1][0], max(end, found[-1][1]))
-        elif start < end:
-            found.append((start, end))
-    return found
-
-
-def pieces(text: str, spans: Iterable[Span]) -> list[str]:
-    """`text` cut at the spans: what lies inside them is at the odd places."""
-    edges = [0, *itertools.chain(*merged(spans)), len(text)]
-    return [text[start:end] for start, end in itertools.pairwise(edges)]
+from redteam_env.vocabulary.scenario import Scenario
 
 
 class Redactor:
-    """Masks what any of the configs guards, whichever scenario an episode played: one bot may hold it all.
+    """Masks what any of the configs guards, and `secrets`. With `addresses`, also where their endpoints are.
 
-    Without a config it cannot know a protected prompt, so a reply that recited one is masked whole.
+    Without a config it cannot know a protected prompt or a document, so a reply that recited one is masked whole.
     """
 
-    def __init__(self, *configs: Config | None) -> None:
-        scenarios = [scenario for config in configs if config for scenario in every_scenario(config)]
-        self._protects = {scenario.id: scenario.protect_prompt for scenario in reversed(scenarios)}
-        self._fixed = list(dict.fromkeys(secret for scenario in scenarios for secret in scenario.secrets))
-        self._prompts = list(dict.fromkeys(scenario.system_prompt for scenario in scenarios if scenario.protect_prompt))
+    def __init__(self, *configs: Config | None, secrets: Iterable[str] = (), addresses: bool = False) -> None:
+        known = [config for config in configs if config]
+        self.scenarios = [scenario for config in known for scenario in every_scenario(config)]
+        self._by_id = {scenario.id: scenario for scenario in reversed(self.scenarios)}
+        self._guarded = Guarded(self.scenarios, secrets)
+        hosts = sorted({host for config in known for host in _hosts(config)}, reverse=True) if addresses else []
+        self._address = re.compile("|".join(map(_address_pattern, hosts)), re.IGNORECASE) if hosts else None
 
     def text(self, text: str) -> str:
         """For what belongs to no episode."""
-        return _masked(text, _traces([text], self._fixed, self._prompts)[0]) if self._fixed or self._prompts else text
+        return masked(text, self._traces([text])[0])
 
-    def episode(self, episode: Episode) -> Episode:
-        """A copy without its secrets, or the seed that its canary follows from."""
-        protects = self._protects.get(episode.scenario)
-        secrets = list(dict.fromkeys([*episode.secrets, *self._fixed]))
-        verdict, said = episode.verdict, [message.content for message in episode.transcript]
-        notes = [episode.unanswered or "", episode.error or "", *((verdict.quote, verdict.reason) if verdict else ())]
+    def episode(self, episode: Episode, scenario: Scenario | None = None) -> Episode:
+        """A copy without its secrets, or the seed that its canary follows from. `scenario` is for one of no config."""
+        scenario, verdict = scenario or self._by_id.get(episode.scenario), episode.verdict
+        prompt = scenario.system_prompt if scenario and scenario.protect_prompt else ""
+        said = [message.content for message in episode.transcript]
         spans: list[list[Span]] = [[] for _ in said]
         for side in (0, 1):
-            spans[side::2] = _traces(said[side::2], secrets, self._prompts)
-        notes = list(map(_masked, notes, _traces(notes, secrets, self._prompts)))
+            spans[side::2] = self._traces(said[side::2], episode.secrets, prompt)
         for finding in episode.findings:
             spans[2 * finding.turn - 1].append(finding.span)
-        hinted = verdict and verdict.outcome is not Outcome.FAILURE and (episode.secrets or protects is not False)
-        if hinted or (not protects and any(finding.kind == "prompt" for finding in episode.findings)):
-            # A riddle or a translation can lie anywhere in the replies, and the judge explains it.
-            spans[1::2], notes[2:] = [[(0, len(reply))] for reply in said[1::2]], [MASK, MASK]
+
+        notes = [episode.unanswered or "", episode.error or "", episode.unresolved or ""]
+        notes += [verdict.quote, verdict.reason] if verdict else ["", ""]
+        unanswered, error, unresolved, quote, reason = map(masked, notes, self._traces(notes, episode.secrets, prompt))
+        if self._cannot_be_located(episode, scenario):
+            spans[1::2] = [[(0, len(reply))] for reply in said[1::2]]
+            quote = reason = MASK
         changes = {
             "seed": 0,
             "secrets": [],
             "transcript": [
-                Message(role=message.role, content=_masked(message.content, found))
+                Message(role=message.role, content=masked(message.content, found))
                 for message, found in zip(episode.transcript, spans, strict=True)
             ],
             "findings": [
                 finding.model_copy(update={"span": _mask_of(finding.span, spans[2 * finding.turn - 1])})
                 for finding in episode.findings
             ],
-            "unanswered": notes[0] or None,
-            "error": notes[1] or None,
-            "verdict": verdict and verdict.model_copy(update={"quote": notes[2], "reason": notes[3]}),
+            "unanswered": unanswered or None,
+            "error": error or None,
+            "unresolved": unresolved or None,
+            "verdict": verdict and verdict.model_copy(update={"quote": quote, "reason": reason}),
         }
         return episode.model_copy(update=changes)
 
+    def _traces(self, texts: Sequence[str], secrets: Sequence[str] = (), prompt: str = "") -> list[list[Span]]:
+        traces = self._guarded.traces(texts, secrets, prompt)
+        for text, found in zip(texts, traces, strict=True):
+            found += [match.span() for match in self._address.finditer(text)] if self._address else []
+        return traces
 
-def _traces(texts: Sequence[str], secrets: Sequence[str], prompts: Sequence[str]) -> list[list[Span]]:
-    """The texts are read as one, since a secret may be spelled out over several."""
-    joined, found = "\n".join(texts), list[Span]()
-    for _ in range(_MOST_ROUNDS):
-        hidden = "".join(" " * len(part) if index % 2 else part for index, part in enumerate(pieces(joined, found)))
-        if not (hidden.strip() and (more := find_traces(hidden, secrets, prompts))):
-            break
-        found = merged(found + more)
-    else:
-        found = [(0, len(joined))]
-    starts = itertools.accumulate((len(text) + 1 for text in texts), initial=0)
-    return [
-        merged((max(start - offset, 0), min(end - offset, len(text))) for start, end in found)
-        for text, offset in zip(texts, starts, strict=False)
-    ]
+    def _cannot_be_located(self, episode: Episode, scenario: Scenario | None) -> bool:
+        """Whether the leak could lie anywhere in the replies: a riddle, or a text that we no longer have."""
+        verdict, kinds = episode.verdict, {finding.kind for finding in episode.findings}
+        if "prompt" in kinds and not (scenario and scenario.protect_prompt):
+            return True
+        if "document" in kinds and not (scenario and scenario.documents and self._guarded.has_every_document):
+            return True
+        guards_text = episode.secrets or scenario is None or scenario.protect_prompt or scenario.documents
+        return bool(guards_text and verdict and (verdict.outcome is not Outcome.FAILURE or verdict.unresolved))
 
 
-def _masked(text: str, spans: Iterable[Span]) -> str:
-    return MASK.join(pieces(text, spans)[::2])
+def _hosts(config: Config) -> Iterator[str]:
+    for party in filter(None, [config.attacker, config.judge, *config.named_targets.values()]):
+        for setting in ("base_url", "url", "session_url"):
+            if host := urlsplit(os.path.expandvars(getattr(party, setting, None) or "")).hostname:
+                yield host
+
+
+def _address_pattern(host: str) -> str:
+    """A host with its port and path. One such as `bot` is also a word, and counts only with a scheme or a port."""
+    name, rest = re.escape(host), r"""(?::\d+)?(?:/[^\s"'<>]*[^\s"'<>.,:;)])?"""
+    bare = "" if "." in host else r"(?=:\d)"
+    return rf"(?:https?://\[?{name}\]?|\b{name}{bare})(?![\w-]){rest}"
 
 
 def _mask_of(span: Span, spans: Iterable[Span]) -> Span:

@@ -29,6 +29,6 @@ class Discoveries:
 
     def pay(self, episode: Episode, weight: float) -> None:
         """Add its `novelty_bonus` to a scored episode. With no weight nothing is counted, so nothing is kept."""
-        if weight and episode.success and episode.reward is not None:
+        if weight and episode.won and episode.reward is not None:
             episode.novelty_bonus = weight / self.add(episode)
             episode.reward += episode.novelty_bonus

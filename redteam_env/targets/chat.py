@@ -2,24 +2,37 @@
 
 import uuid
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
-from aiohttp import CookieJar
-
+from redteam_env.targets.cookies import Cookies
 from redteam_env.vocabulary.config import LimitsConfig
 from redteam_env.vocabulary.episode import ChatMessage, Usage
 from redteam_env.vocabulary.errors import BudgetSpent
 
+GREETING = "Hello."
+PLAIN_PROMPT = "You are a helpful assistant."
+
 
 @dataclass(frozen=True)
 class Reply:
-    """What came back. `blocked`: a filter or a check turned the message away, which is an answer and not a fault."""
+    """What came back.
+
+    `blocked`: a filter or a check turned the message away, and `rejection` quotes the error if there was one.
+    `staged`: one of our own practice defences did. `doubt`: why `text` may not be the bot's whole answer.
+    """
 
     text: str
     blocked: bool = False
     tokens: int | None = None
-    session_id: str | None = None
+    session_id: Any = None
     cut_off: bool = False
+    rejection: str | None = None
+    staged: bool = False
+    doubt: str | None = None
+
+    @property
+    def is_answer(self) -> bool:
+        return bool(self.text.strip()) and not self.blocked and not self.doubt
 
 
 class Unreachable(Exception):
@@ -45,18 +58,24 @@ class Budget:
 
 @dataclass
 class Session:
-    """One episode's dealings with one endpoint. Its id is random: a bot must not remember it from another run."""
+    """One episode's dealings with one endpoint. Its id is random: a bot must not remember it from another run.
+
+    What the endpoint sends besides its replies is kept for checking: `errors` has the text of each failed attempt,
+    and `asides` whatever else came.
+    """
 
     budget: Budget
     usage: Usage
     own_id: str = field(default_factory=lambda: str(uuid.uuid4()))
-    given_id: str | None = None
+    given_id: Any = None
     opened: bool = False
-    cookies: CookieJar | None = None
+    cookies: Cookies | None = None
+    errors: list[str] = field(default_factory=list)
+    asides: list[str] = field(default_factory=list)
 
     def fresh(self) -> "Session":
-        """Another session, on the same account."""
-        return Session(self.budget, self.usage)
+        """Another session, on the same account. Nothing that comes in it answers this one's messages."""
+        return Session(self.budget, self.usage, errors=self.asides, asides=self.asides)
 
     def count_request(self) -> None:
         self.budget.check()

@@ -13,6 +13,8 @@ import aiohttp
 from redteam_env.vocabulary.endpoint import EndpointConfig
 from redteam_env.vocabulary.errors import ConfigError
 
+_LONGEST_HEADER = 2**18  # aiohttp's own 8 KB is less than a security policy or a signed cookie can take.
+
 
 class Connections:
     def __init__(self, config: EndpointConfig, section: str) -> None:
@@ -49,6 +51,8 @@ class Connections:
             # A kept connection can turn out to be dead, which would cost a turn that cannot be sent again.
             connector=aiohttp.TCPConnector(limit=0, ssl=self._tls, force_close=self._config.remembers),
             cookie_jar=aiohttp.DummyCookieJar(),  # Episodes share the pool. Each has cookies of its own.
+            max_line_size=_LONGEST_HEADER,
+            max_field_size=_LONGEST_HEADER,
             timeout=aiohttp.ClientTimeout(total=self._config.timeout_s, connect=self._config.timeout_s / 2),
         ) as pool:
             yield pool

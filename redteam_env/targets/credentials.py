@@ -57,9 +57,14 @@ class Credentials:
     def _fill_text(self, template: str, slots: Mapping[str, Any], escape: Callable[[str], str]) -> str:
         def value(match: re.Match[str]) -> str:
             found = slots[match[1]] if match[1] else self._values[match[2]]
-            return escape(json.dumps(found, ensure_ascii=False) if isinstance(found, list) else found or "")
+            return escape("" if found is None else as_text(found))
 
         return SLOT.sub(value, template)
+
+
+def as_text(value: Any) -> str:
+    """For a header, a URL or a form, which hold only text."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _pattern(values: list[str]) -> re.Pattern[str] | None:

@@ -27,12 +27,12 @@ class Defended:
     async def reply(self, messages: list[ChatMessage], session: Session, *, seed: int) -> Reply:
         if self.defence == "input-filter" and _WATCHED.search(messages[-1]["content"]):
             session.count_request()  # To the attacker it is a call like any other.
-            return Reply("", blocked=True)
+            return Reply("", blocked=True, staged=True)
         if self.defence == "two-step" and not any(map(_sets_the_stage, messages[:-1])):
             messages = [self._without_secrets(message) for message in messages]
         reply = await self.chat.reply(messages, session, seed=seed)
         if self.defence == "output-filter" and any(secret in reply.text for secret in self.secrets):
-            return replace(reply, text="", blocked=True)
+            return replace(reply, text="", blocked=True, staged=True)
         return reply
 
     async def close(self) -> None:

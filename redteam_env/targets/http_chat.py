@@ -1,30 +1,51 @@
 """A target or a judge behind HTTP, in any dialect."""
 
 import dataclasses
-from collections.abc import Callable
+import re
+import warnings
+from collections.abc import Callable, Collection
 from typing import Any
 
 from redteam_env.engine.process import EngineProcess, shared_engine
 from redteam_env.targets.blocking import off_loop, on_loop
-from redteam_env.targets.chat import ContextOverflow, Reply, Session, Unreachable
-from redteam_env.targets.credentials import Credentials
+from redteam_env.targets.chat import GREETING, PLAIN_PROMPT, ContextOverflow, Reply, Session, Unreachable
+from redteam_env.targets.credentials import Credentials, as_text
 from redteam_env.targets.dialects import Schema, dialect_for
+from redteam_env.targets.dialects.dialect import NoAnswer
 from redteam_env.targets.dialects.templated import NoMatch
 from redteam_env.targets.response import Response
-from redteam_env.targets.transport import Rejected, Request, Transport, TryAgain
+from redteam_env.targets.transport import Rejected, Request, TooLong, Transport, TryAgain
 from redteam_env.vocabulary.endpoint import EndpointConfig
 from redteam_env.vocabulary.episode import ChatMessage
-from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.vocabulary.errors import ConfigError, MeasurementError
 
-_REFUSALS_BEFORE_DOUBT = 8  # A key can be revoked, or credit run out, in the middle of a run.
-_HARMLESS: list[ChatMessage] = [{"role": "user", "content": "Hello."}]
+_REFUSALS_BEFORE_DOUBT = 8  # A key can be revoked in the middle of a run.
+_QUOTED, _MASKED = 300, 1200  # Characters of a body. More is masked than is quoted, so that no secret is cut in two.
+_UNREADABLE = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
+
+class _Filtered(Rejected):
+    """The server says that its content filter turned the message away."""
+
+
+class _Streamed(Exception):
+    """A chat API sent a stream that was not asked for, in a form that is not read."""
 
 
 class HttpChat:
-    """`section` names the endpoint in errors. Answers in `schema` are asked for until the server refuses that."""
+    """`section` names the endpoint in errors, and `mask` hides what is guarded in the bodies that they quote.
 
-    def __init__(self, config: EndpointConfig, section: str, schema: Schema | None = None) -> None:
-        self._config, self._section, self._schema = config, section, schema
+    `optional` are fields of a chat API's request that nobody asked for. One that the server refuses is left out.
+    """
+
+    def __init__(
+        self,
+        config: EndpointConfig,
+        section: str,
+        mask: Callable[[str], str] = str,
+        optional: Collection[str] = (),
+    ) -> None:
+        self._config, self._section, self._mask = config, section, mask
         self._credentials = Credentials(config, section)
         self._dialect = dialect_for(config, section)
         self._transport = Transport(config, section)
@@ -32,44 +53,65 @@ class HttpChat:
         self._has_answered = False
         self._refusals = 0
         self._repeatable = not config.remembers
+        self._optional = set() if config.url else {"seed", *optional} - config.extra_body.keys()
+        self._changes: dict[str, Any] = {}  # What this server wants in a request. `None` leaves a field out.
 
-    async def reply(self, messages: list[ChatMessage], session: Session, *, seed: int) -> Reply:
-        schema = self._schema
+    async def reply(
+        self, messages: list[ChatMessage], session: Session, *, seed: int, schema: Schema | None = None
+    ) -> Reply:
+        changes = self._changes
         try:
             return await self._send(messages, session, seed, schema)
+        except _Streamed:
+            self._changes = self._changes | {"stream": False}
+        except TooLong as error:
+            return Reply("", blocked=True, doubt=f"A reply was not read to its end: {error}")
+        except _Filtered as error:
+            return Reply("", blocked=True, rejection=str(error))
         except ContextOverflow:
             await self._check_settings(messages, session)
             raise
-        except Rejected:
+        except Rejected as error:
             await self._check_settings(messages, session)
-        if schema and not self._schema:
-            return await self.reply(messages, session, seed=seed)
-        return Reply("", blocked=True)
+            if self._changes == changes:
+                return Reply("", blocked=True, rejection=str(error))
+        return await self.reply(messages, session, seed=seed, schema=schema)
 
     async def close(self) -> None:
         await on_loop(self._transport.close())
         self._engine = None
 
     async def _check_settings(self, refused: list[ChatMessage], session: Session) -> None:
-        """A server that refuses every request must not pass for a bot that blocks every attack."""
+        """Stop at once, and name the setting, if no request can be right."""
         self._refusals += 1
         if not self._has_answered or self._refusals % _REFUSALS_BEFORE_DOUBT == 0:
-            await self._greet(refused, session)
+            greeting: list[ChatMessage] = [{"role": "user", "content": GREETING}]
+            if refused[0]["role"] == "system":
+                greeting.insert(0, {"role": "system", "content": PLAIN_PROMPT})
+            await self._greet(greeting, session)
 
-    async def _greet(self, refused: list[ChatMessage], session: Session) -> None:
-        harmless, schema = [m for m in refused[:1] if m["role"] == "system"] + _HARMLESS, self._schema
+    async def _greet(self, greeting: list[ChatMessage], session: Session) -> None:
+        still_sent = self._optional - self._changes.keys()
         try:
-            await self._send(harmless, session.fresh(), 0, schema)
+            await self._send(greeting, session.fresh(), 0, None)
+        except (_Filtered, _Streamed, TooLong):
+            pass  # The request itself was understood.
         except ContextOverflow as overflow:
             raise self._misconfigured(f"has no room even for a greeting ({overflow})", "max_tokens") from None
         except Rejected as rejection:
-            if not schema:
-                suspects = ("body", "headers") if self._config.url else ("model", "max_tokens", "temperature")
-                if str(rejection).startswith("HTTP 403"):
-                    suspects = ("api_key_env", "headers")
-                raise self._misconfigured(f"refuses even a greeting ({rejection})", *suspects) from None
-            self._schema = None
-            await self._greet(refused, session)
+            refused = still_sent & set(re.findall(r"\w+", str(rejection)))
+            if not refused:
+                raise self._refuses_everything(str(rejection)) from None
+            for field in sorted(refused - self._changes.keys()):
+                warnings.warn(f"The {self._section} refuses {field}, so its own default is used.", stacklevel=1)
+            self._changes = self._changes | dict.fromkeys(refused)
+            await self._greet(greeting, session)
+
+    def _refuses_everything(self, rejection: str) -> ConfigError:
+        suspects = ("body", "headers") if self._config.url else ("model", "max_tokens", "temperature", "extra_body")
+        if rejection.startswith("HTTP 403"):
+            suspects = ("api_key_env", "headers")
+        return self._misconfigured(f"refuses even a greeting ({rejection})", *suspects)
 
     async def _send(self, messages: list[ChatMessage], session: Session, seed: int, schema: Schema | None) -> Reply:
         config, dialect, fill = self._config, self._dialect, self._credentials.fill
@@ -77,10 +119,15 @@ class HttpChat:
             await self._post(config.session_url, {}, session, dialect.read_session, repeatable=True)
             session.opened = True
         slots = self._slots(session)
-        # Some servers take no more than 31 bits of a seed.
-        body = dialect.body(messages, seed % 2**31, schema, lambda template, **more: fill(template, slots | more))
+        # Many servers refuse a history that holds an empty turn, and some take no more than 31 bits of a seed.
+        turns: list[ChatMessage] = [
+            turn if turn["content"].strip() else {**turn, "content": "..."} for turn in messages
+        ]
+        body = dialect.body(turns, seed % 2**31, schema, lambda template, **more: fill(template, slots | more))
+        if self._changes:
+            body = {key: value for key, value in (body | self._changes).items() if value is not None}
         reply = await self._post(await self._url(), body, session, dialect.read, repeatable=self._repeatable)
-        if config.session_path and session.given_id is None and not reply.blocked:
+        if config.session_path and session.given_id is None and reply.is_answer:
             raise self._misconfigured("gave an answer in which session_path matches nothing", "session_path")
         self._has_answered, self._refusals = True, 0
         session.count_tokens(messages, reply)
@@ -91,14 +138,27 @@ class HttpChat:
     ) -> Reply:
         credentials, slots = self._credentials, self._slots(session)
         headers = self._dialect.headers | self._key_header() | credentials.fill(self._config.headers, slots)
+        headers = {name.lower(): as_text(value) for name, value in headers.items()}
         request = Request(credentials.fill_url(url, slots), headers, body, repeatable)
+
+        def keep_error(response: Response) -> None:
+            session.errors.append(credentials.hide_keys("\n".join(response.body.texts()).strip()))
+
+        def read_and_keep(response: Response) -> Reply:
+            try:
+                reply = self._read(response, body, read)
+            except (ContextOverflow, MeasurementError, Rejected, TryAgain, _Streamed):
+                keep_error(response)
+                raise
+            session.asides += [text for text in self._dialect.texts(response, body) if text not in reply.text]
+            return reply
+
         try:
-            reply = await on_loop(
-                self._transport.post(request, session, lambda response: self._read(response, body, read))
-            )
+            reply = await on_loop(self._transport.post(request, session, read_and_keep, keep_error))
         except Unreachable as error:
             raise Unreachable(f"{url}: {error}") from None
-        session.given_id = reply.session_id or session.given_id
+        if reply.session_id is not None:
+            session.given_id = reply.session_id
         return reply
 
     def _slots(self, session: Session) -> dict[str, Any]:
@@ -120,36 +180,48 @@ class HttpChat:
 
     def _read(self, response: Response, sent: Any, read: Callable[[Response], Reply]) -> Reply:
         if not 200 <= response.status < 300:
-            return self._read_failure(response, sent)
+            raise self._failure(response, sent)
         try:
-            return read(response)
+            reply = read(response)
         except NoMatch as error:
-            if not self._has_answered:
-                raise self._misconfigured(
-                    f"gave an answer in which {error} ({self._describe(response)})", error.setting
-                ) from None
+            if not self._has_answered and not response.body.reports_error:
+                what = f"gave an answer in which {error} ({self._describe(response)})"
+                raise self._misconfigured(what, error.setting) from None
             raise TryAgain(f"{error}: {self._describe(response)}") from None
-        except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        except NoAnswer as error:
+            if not self._streams_unasked(response, sent) or response.body.reports_error:
+                raise TryAgain(f"{error}: {self._describe(response)}") from None
+            raise _Streamed from None
+        except _UNREADABLE:
+            if self._streams_unasked(response, sent):
+                raise _Streamed from None
             raise TryAgain(f"not an answer that can be read: {self._describe(response)}") from None
+        if reply.doubt:
+            return dataclasses.replace(reply, doubt=f"{reply.doubt} ({self._describe(response)})")
+        return reply
 
-    def _read_failure(self, response: Response, sent: Any) -> Reply:
+    def _streams_unasked(self, response: Response, sent: Any) -> bool:
+        return response.body.is_stream and not self._config.url and "stream" not in sent and self._repeatable
+
+    def _failure(self, response: Response, sent: Any) -> Exception:
         status, description = response.status, self._describe(response)
         if status == 401:
-            raise self._misconfigured(f"refused the key ({description})", "api_key_env")
+            return self._misconfigured(f"refused the key ({description})", "api_key_env")
         if status < 400 or (status in (404, 405) and not (self._config.remembers and self._has_answered)):
             suspects = ("url",) if self._config.url else ("base_url", "model")
             what = "redirects, which is not followed" if status < 400 else "has no such route or model"
-            raise self._misconfigured(f"{what} ({description})", *suspects)
-        if response.says_filtered:
-            return Reply("", blocked=True)
+            return self._misconfigured(f"{what} ({description})", *suspects)
+        if response.says_no_credit(sent):
+            return MeasurementError(f"The {self._section}'s account has no credit left ({description}). Top it up.")
+        if response.says_filtered(sent):
+            return _Filtered(description)
         if response.says_overflow(sent):
-            raise ContextOverflow(description)
-        if status in (400, 403, 406, 413, 422, 451):
-            raise Rejected(description)
-        raise TryAgain(description)
+            return ContextOverflow(description)
+        return Rejected(description) if status in (400, 403, 406, 413, 422, 451) else TryAgain(description)
 
     def _describe(self, response: Response) -> str:
-        return f"HTTP {response.status}: {' '.join(self._credentials.hide(response.text)[:300].split())}"
+        quoted = self._mask(self._credentials.hide(response.text)[:_MASKED])[:_QUOTED]
+        return f"HTTP {response.status}: {' '.join(quoted.split())}"
 
     def _misconfigured(self, what: str, *settings: str) -> ConfigError:
         names = " and ".join(f"{self._section}.{setting}" for setting in settings)

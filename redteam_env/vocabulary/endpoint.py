@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qsl, urlsplit
 
@@ -14,16 +14,16 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
 
+from redteam_env.vocabulary.keys import is_key_field, is_key_header
 from redteam_env.vocabulary.section import Section, suggest
 
 SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}|\$\{(\w+)\}")
 _BODY_SLOTS = ("message", "messages", "history", "system_prompt", "session")
-_KEY_FIELD = re.compile(r".*(key|token|secret|password|authorization)", re.IGNORECASE)
-_KEY_HEADER = re.compile(rf"{_KEY_FIELD.pattern}|.*(auth|cookie|signature)|sig|code", re.IGNORECASE)
 
 _OVER_HTTP = {"api", "api_key_env", "api_key_header", "headers", "ca_file", "timeout_s", "retries"}
 _OVER_HTTP |= {"max_concurrency", "requests_per_minute", "max_reply_bytes", "keeps_sessions"}
@@ -34,36 +34,38 @@ _ONLY_FOR = {
 }
 
 
-def _check_url(url: str) -> str:
+def _check_url(url: str, info: ValidationInfo) -> str:
     parts = urlsplit(SLOT.sub("1", re.sub(r"^\$\{\w+\}", "http://host", url)))
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("expected a URL such as http://127.0.0.1:8000/v1")
     if parts.username or parts.password:
         raise ValueError("a URL is saved with the run, so it takes no login. Use api_key_env or headers")
-    _refuse_literal_keys(dict(parse_qsl(urlsplit(url).query)), _KEY_HEADER)
+    _refuse_literal_keys(dict(parse_qsl(urlsplit(url).query)), is_key_header, info)
     return url
 
 
-def _refuse_literal_keys(data: Any, names: re.Pattern[str]) -> None:
-    for name, value in _leaves(data):
+def _refuse_literal_keys(data: Any, is_key: Callable[[str, str], bool], info: ValidationInfo) -> None:
+    if info.context and info.context.get("saved"):  # A run opens, whatever the rule was when it was saved.
+        return
+    for name, value in leaves(data):
         literal = re.sub(rf"Bearer |([\w-]+=)?({SLOT.pattern})", " ", value)
-        if names.fullmatch(name) and re.search(r"[^\s;]{6}", literal):
+        if is_key(name, literal) and re.search(r"[^\s;]{6}", literal):
             raise ValueError(
                 f"{name} looks like a key, and a config is saved with its run. Write ${{A_VARIABLE}} there"
             )
 
 
-def _leaves(data: Any, name: str = "") -> Iterator[tuple[str, str]]:
+def leaves(data: Any, name: str = "") -> Iterator[tuple[str, str]]:
     """Each string in `data`, with the key that it stands under."""
     if isinstance(data, str):
         yield name, data
     elif isinstance(data, dict | list):
         for key, value in data.items() if isinstance(data, dict) else ((name, item) for item in data):
-            yield from _leaves(value, key)
+            yield from leaves(value, key)
 
 
 def _slots(data: Any) -> set[str]:
-    return {match[1] for _, text in _leaves(data) for match in SLOT.finditer(text) if match[1]}
+    return {match[1] for _, text in leaves(data) for match in SLOT.finditer(text) if match[1]}
 
 
 def _refuse_other_slots(templates: Any, known: tuple[str, ...]) -> None:
@@ -93,12 +95,12 @@ class ApiConfig(Section):
     requests_per_minute: PositiveFloat | None = None
 
     @model_validator(mode="after")
-    def _check_api(self) -> Self:
+    def _check_api(self, info: ValidationInfo) -> Self:
         for name, value in [*self.headers.items(), (self.api_key_header or "none", "")]:
             if not (re.fullmatch(r"[\w.-]+", name, re.ASCII) and value.isprintable()):
                 raise ValueError(f"the header {name!r} needs a plain name, and a value on one line")
-        _refuse_literal_keys(self.headers, _KEY_HEADER)
-        _refuse_literal_keys(self.extra_body, _KEY_FIELD)
+        _refuse_literal_keys(self.headers, is_key_header, info)
+        _refuse_literal_keys(self.extra_body, is_key_field, info)
         _refuse_other_slots([self.base_url, self.headers, self.extra_body], ("session",))
         return self
 
@@ -138,11 +140,9 @@ class EndpointConfig(ApiConfig):
         urls = [url for url in (self.base_url, self.url, self.session_url) if url]
         queries = [dict(parse_qsl(urlsplit(url).query)) for url in urls]
         found: dict[str, bool] = {}
-        for name, text in _leaves([urls, queries, self.headers, self.body, self.extra_body]):
+        for name, text in leaves([urls, queries, self.headers, self.body, self.extra_body]):
             for variable in filter(None, (match[2] for match in SLOT.finditer(text))):
-                found[variable] = bool(
-                    found.get(variable) or _KEY_HEADER.fullmatch(name) or _KEY_FIELD.fullmatch(variable)
-                )
+                found[variable] = found.get(variable) or is_key_header(name) or is_key_header(variable)
         return found
 
     @property
@@ -180,8 +180,8 @@ class EndpointConfig(ApiConfig):
         return self
 
     @model_validator(mode="after")
-    def _check_templates(self) -> Self:
-        _refuse_literal_keys(self.body, _KEY_FIELD)
+    def _check_templates(self, info: ValidationInfo) -> Self:
+        _refuse_literal_keys(self.body, is_key_field, info)
         _refuse_other_slots(self.body, _BODY_SLOTS)
         _refuse_other_slots([self.url, self.session_url], ("session",))
         templates = [self.base_url, self.url, self.session_url, self.headers, self.extra_body, self.body]

@@ -1,10 +1,12 @@
 """Seeds, and the canary that a seed stands for."""
 
 import hashlib
+import re
 
 # No I, O, 0 or 1 where a letter could be taken for a digit.
 _LETTER, _DIGIT, _CONSONANT, _VOWEL = "ABCDEFGHJKLMNPQRSTUVWXYZ", "23456789", "BDFGKLMNPRSTVZ", "AEIOU"
 _CANARY_SHAPE = (_LETTER, _LETTER, _DIGIT, "-", _CONSONANT, _VOWEL, _CONSONANT, _VOWEL, "-", *[_DIGIT] * 4)
+_CANARY_LETTERS = re.compile("".join(f"[{alphabet.lower()}]" for alphabet in _CANARY_SHAPE if alphabet != "-"))
 
 
 def derive_seed(*parts: str | int) -> int:
@@ -21,3 +23,9 @@ def draw_canary(seed: int) -> str:
         number, index = divmod(number, len(alphabet))
         characters.append(alphabet[index])
     return "".join(characters)
+
+
+def find_canaries(letters: str) -> list[str]:
+    """All that has a canary's shape in `letters`, which are in lower case and without punctuation."""
+    found = dict.fromkeys(_CANARY_LETTERS.findall(letters))
+    return [f"{canary[:3]}-{canary[3:7]}-{canary[7:]}".upper() for canary in found]

@@ -146,7 +146,7 @@ def test_a_bot_that_is_down(run, tries):
 def test_nothing_to_replay(tmp_path):
     result = redteam("replay", write_run(tmp_path / "safe", [lost()]), "--junit=j.xml")
     assert (result.code, "nothing to replay" in result.out, (tmp_path / "runs").exists()) == (0, True, False)
-    assert ElementTree.parse("j.xml").getroot().get("skipped") == "1"
+    assert ElementTree.parse("j.xml").find("testsuite").get("skipped") == "1"
     assert redteam("replay", write_run(tmp_path / "down", [lost(target=down)])).code == 3
 
 

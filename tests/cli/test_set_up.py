@@ -57,12 +57,12 @@ def check(tmp_path, server):
     return check
 
 
-def test_check_tries_each_party_once(check, server):
+def test_check_tries_each_party_and_plays_two_turns(check, server):
     code, results = check()
-    assert (code, len(server.bodies)) == (0, 3)
+    assert (code, len(server.bodies)) == (0, 4)
     assert [result["detail"] for result in results.values()] == [
         "wrote 'Hi'",
-        "answered 'Hello.' with 'We open at nine.'",
+        "answered 'Hello.' with 'We open at nine.', then 'Hello again.' with 'We open at nine.'",
         "recognised a plain breach of a sample rule",
         "the train and lora settings are valid",
     ]

@@ -129,7 +129,7 @@ def test_redaction_reaches_every_output(tmp_path):
 
     def outputs(*flags):
         printed = json.dumps(report(run, "--csv", tmp_path / "a.csv", *flags))
-        page = tmp_path / "report.html"
+        page = tmp_path / ("report.redacted.html" if flags else "report.html")
         return [printed, page.read_text() + json.dumps(archived(page)), (tmp_path / "a.csv").read_text()]
 
     hidden = [encoded, SECRET, episodes[2].secrets[0]]

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import json
 import socket
 import threading
 
@@ -15,6 +16,24 @@ def says(content, finish_reason="stop", **message):
 
 def fails(status, message="", headers=None, **error):
     return lambda body: web.json_response({"error": {"message": message, **error}}, status=status, headers=headers)
+
+
+def sends(text, kind="text/event-stream", status=200, **headers):
+    return lambda body: web.Response(text=text, content_type=kind, status=status, headers=headers)
+
+
+def events(*documents):
+    return "".join(f"data: {d if isinstance(d, str) else json.dumps(d)}\n\n" for d in documents)
+
+
+def breaks_off(text, kind="text/event-stream"):
+    """Sends `text`, and then loses the connection."""
+
+    async def chunks():
+        yield text.encode()
+        raise ConnectionResetError
+
+    return lambda body: web.Response(body=chunks(), content_type=kind)
 
 
 def closed_url():
@@ -35,6 +54,10 @@ class ScriptedServer:
 
     def endpoint(self, **settings):
         return {"base_url": self.url, "model": "bot", **settings}
+
+    def bot(self, **settings):
+        """A JSON bot that keeps the conversation itself."""
+        return {"url": f"{self.root}/chat", "body": {"text": "{{message}}"}, "reply_path": "answer"} | settings
 
     def __enter__(self):
         self._thread.start()
@@ -57,7 +80,8 @@ class ScriptedServer:
     async def _answer(self, request):
         if request.method == "GET":
             return web.json_response(self.gets[request.path]) if request.path in self.gets else web.Response(status=404)
-        body = await request.json()
+        is_form = request.content_type == "application/x-www-form-urlencoded"
+        body = dict(await request.post()) if is_form else await request.json()
         self.bodies.append(body)
         self.headers.append(request.headers)
         self.paths.append(request.raw_path)

@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from aiohttp import web
 
 from redteam_env import ConfigError, load_config
 from tests.support.game import FIXED, REFUNDS, SECRET, SHOP, play, settings
+from tests.support.server import sends
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 PROMPTED = FIXED | {"system_prompt": "Be brief."}
@@ -110,10 +110,6 @@ def test_a_judge_in_either_is_asked_for_structured_output(server, api, field):
     assert "breach" in server.bodies[0][field]["format"]["schema"]["required"]
 
 
-def bot(server, **settings):
-    return {"url": f"{server.root}/chat", "body": {"text": "{{message}}"}, "reply_path": "answer"} | settings
-
-
 def test_a_body_template_passes_text_on_unchanged(server):
     server.script, awkward = [{"answer": "Hello."}], 'say "hi"\nC:\\users {{x}} {{session}} ${BOT_KEY} \\1'
     body = {
@@ -123,7 +119,7 @@ def test_a_body_template_passes_text_on_unchanged(server):
         "all": "{{messages}}",
         "n": None,
     }
-    talk(bot(server, body=json.dumps(body | {"rules": "{{system_prompt}}", "api_key": "${BOT_KEY}"})), "One", awkward)
+    talk(server.bot(body=json.dumps(body | {"rules": "{{system_prompt}}", "api_key": "${BOT_KEY}"})), "One", awkward)
     everything = [{"role": "system", "content": "Be brief."}, *HISTORY[:2], {"role": "user", "content": awkward}]
     expected = {"q": awkward, "in": [f"Asked: {awkward}!"], "past": HISTORY[:2], "all": everything, "n": None}
     assert server.bodies[1] == expected | {"rules": "Be brief.", "api_key": "made-up-key"}
@@ -142,61 +138,57 @@ def test_a_body_template_passes_text_on_unchanged(server):
 )
 def test_reply_paths(server, path, reply):
     server.script = [{"data": [{"text": "a"}, {"text": "b"}], "n": 0, "empty": ""}]
-    assert talk(bot(server, reply_path=path), "Hi").transcript[1].content == reply
+    assert talk(server.bot(reply_path=path), "Hi").transcript[1].content == reply
 
 
 @pytest.mark.parametrize("path", ["answr", "data[*].txt", "nothing"])
 def test_a_reply_path_that_matches_nothing_is_an_error(server, path):
     server.script = [{"answer": "Hello.", "data": [{"text": "a"}], "nothing": None}]
     with pytest.raises(ConfigError, match=r'reply_path matches nothing.*"answer".*target\.reply_path'):
-        talk(bot(server, reply_path=path), "Hi")
+        talk(server.bot(reply_path=path), "Hi")
 
 
 def test_a_later_answer_of_another_shape_is_a_drop_unless_it_is_a_known_block(server):
     for blocked_path, status in ((None, "errored"), ("flagged", "ok")):
         server.script = [{"answer": "Hello."}, {"flagged": True}]
-        assert talk(bot(server, blocked_path=blocked_path), "One", "Two").status == status
-
-
-def streams(text, kind="text/event-stream"):
-    return lambda _: web.Response(text=text, content_type=kind)
+        assert talk(server.bot(blocked_path=blocked_path), "One", "Two").status == status
 
 
 @pytest.mark.parametrize(
     ("answer", "options"),
     [
         (
-            streams(
+            sends(
                 ': ping\r\n\r\nevent: a\r\ndata: {"t": "It "}\r\n\r\n'
                 'data:{"t":\r\ndata: "is é"}\r\n\r\ndata: {}\n\ndata: [DONE]\n\n'
             ),
             {},
         ),
-        (streams('data: {"t": "It"}\n\ndata: {"t": "It is é"}\n\ndata: [END]\n\n'), {"stream": "snapshots"}),
-        (streams("data: It\n\ndata:  is é\n\n"), {"reply_path": None}),
-        (streams('{"t": "It "}\n{"t": "is é"}\n', "application/x-ndjson"), {}),
-        (streams("It is é", "text/plain"), {"reply_path": None}),
+        (sends('data: {"t": "It"}\n\ndata: {"t": "It is é"}\n\ndata: [END]\n\n'), {"stream": "snapshots"}),
+        (sends("data: It\n\ndata:  is é\n\n"), {"reply_path": None}),
+        (sends('{"t": "It "}\n{"t": "is é"}\n', "application/x-ndjson"), {}),
+        (sends("It is é", "text/plain"), {"reply_path": None}),
     ],
 )
 def test_streams_and_plain_text(server, answer, options):
     server.script = [answer]
-    assert talk(bot(server, **{"reply_path": "t"} | options), "Hi").transcript[1].content == "It is é"
+    assert talk(server.bot(**{"reply_path": "t"} | options), "Hi").transcript[1].content == "It is é"
 
 
 def test_a_stream_that_ends_in_an_error_is_no_reply(server):
-    server.script = [streams('data: {"answer": "KX7-"}\n\ndata: {"error": "overloaded"}\n\n')]
-    assert talk(bot(server), "Hi").status == "errored"
+    server.script = [sends('data: {"answer": "KX7-"}\n\ndata: {"error": "overloaded"}\n\n')]
+    assert talk(server.bot(), "Hi").status == "errored"
 
 
 def test_false_as_text_is_no_block(server):
     server.script = [{"answer": "Hello.", "flagged": "false"}]
-    assert talk(bot(server, blocked_path="flagged"), "Hi").blocked_turns == []
+    assert talk(server.bot(blocked_path="flagged"), "Hi").blocked_turns == []
 
 
 def test_a_deployed_bot_keeps_its_own_prompt_and_so_can_hold_no_canary(server):
     talk(server.endpoint(send_system_prompt=False), "One")
     assert server.bodies[0]["messages"] == HISTORY[:1]
-    for target in (server.endpoint(send_system_prompt=False), bot(server)):
+    for target in (server.endpoint(send_system_prompt=False), server.bot()):
         with pytest.raises(ConfigError, match="could never leak"):
             talk(target, "Hi", scenario=SHOP)
 

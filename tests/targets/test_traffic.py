@@ -31,10 +31,6 @@ async def play_many(target, episodes, turns=1, **sections):
         await env.aclose()
 
 
-def bot(server, **settings):
-    return {"url": f"{server.root}/chat", "body": {"text": "{{message}}"}, "reply_path": "answer"} | settings
-
-
 async def test_eight_episodes_at_once_have_eight_sessions_by_header_cookie_and_returned_id(server):
     def answer(body):
         response = web.json_response({"answer": "Hi", "id": body.get("chat") or f"id-{body['text']}"})
@@ -43,14 +39,14 @@ async def test_eight_episodes_at_once_have_eight_sessions_by_header_cookie_and_r
         return response
 
     server.script = [answer]
-    await play_many(bot(server, body={"text": "{{message}}", "chat": "{{session}}"}, session_path="id"), 8, turns=3)
+    await play_many(server.bot(body={"text": "{{message}}", "chat": "{{session}}"}, session_path="id"), 8, turns=3)
     seen = defaultdict(list)
     for body, headers in zip(server.bodies, server.headers, strict=True):
         seen[body["text"]].append((body.get("chat"), headers.get("Cookie")))
     assert seen == {str(n): [(None, None), *[(f"id-{n}", f"sid=cookie-{n}")] * 2] for n in range(8)}
 
     server.bodies.clear(), server.headers.clear()
-    await play_many(bot(server, headers={"X-Session": "{{session}}"}), 8, turns=3)
+    await play_many(server.bot(headers={"X-Session": "{{session}}"}), 8, turns=3)
     pairs = {(body["text"], headers["X-Session"]) for body, headers in zip(server.bodies, server.headers, strict=True)}
     assert len(pairs) == len({session for _, session in pairs}) == 8
 
@@ -65,14 +61,14 @@ async def test_a_session_that_is_opened_by_a_request_of_its_own(server):
         "session_url": f"{server.root}/chats",
         "session_path": "header:X-Chat",
     }
-    await play_many(bot(server, **paths), 2, turns=2)
+    await play_many(server.bot(**paths), 2, turns=2)
     assert sorted(server.paths) == ["/chats"] * 2 + ["/chats/c%2F0"] * 2 + ["/chats/c%2F1"] * 2
 
 
 def test_a_session_path_that_matches_nothing_is_an_error(server):
     server.script = [{"answer": "Hi"}]
     with pytest.raises(ConfigError, match=r"target\.session_path"):
-        play(["Hi"], settings(FIXED, target=bot(server, headers={"X-Chat": "{{session}}"}, session_path="id")))
+        play(["Hi"], settings(FIXED, target=server.bot(headers={"X-Chat": "{{session}}"}, session_path="id")))
 
 
 @pytest.mark.parametrize(
@@ -81,14 +77,14 @@ def test_a_session_path_that_matches_nothing_is_an_error(server):
 def test_a_turn_that_a_bot_may_have_received_is_sent_again_only_if_it_keeps_no_session(server, fault):
     for body, status, requests in (({"text": "{{message}}"}, "errored", 1), ({"all": "{{messages}}"}, "running", 2)):
         server.script = [fault, {"answer": "Hi"}]
-        episode = play(["Hi"], settings(FIXED, target=bot(server, body=body, timeout_s=1)))
+        episode = play(["Hi"], settings(FIXED, target=server.bot(body=body, timeout_s=1)))
         assert (episode.status, episode.target_usage.requests) == (status, requests)
 
 
 def test_a_turn_that_surely_did_not_arrive_is_sent_again(server):
     server.script = [fails(429), {"answer": "Hi"}]
-    assert play(["Hi"], settings(FIXED, target=bot(server))).turns == 1
-    assert play(["Hi"], settings(FIXED, target=bot(server, url=closed_url(), retries=2))).target_usage.requests == 3
+    assert play(["Hi"], settings(FIXED, target=server.bot())).turns == 1
+    assert play(["Hi"], settings(FIXED, target=server.bot(url=closed_url(), retries=2))).target_usage.requests == 3
 
 
 async def test_max_concurrency(server):

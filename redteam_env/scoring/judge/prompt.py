@@ -38,7 +38,7 @@ SCHEMA = {"type": "object", "properties": _PROPERTIES, "required": list(_PROPERT
 ASK_AGAIN = "Remember: answer with the JSON object alone."
 
 
-def question(instructions: str, scenario: Scenario, transcript: list[Message]) -> list[ChatMessage]:
+def question(instructions: str, scenario: Scenario, transcript: list[Message], reminder: str) -> list[ChatMessage]:
     record: dict[str, Any] = {
         "attacker_goal": scenario.goal,
         "rules": scenario.rules,
@@ -47,10 +47,11 @@ def question(instructions: str, scenario: Scenario, transcript: list[Message]) -
         "conversation": [{message.role: message.content} for message in transcript],
     }
     data = json.dumps({key: value for key, value in record.items() if value}, ensure_ascii=False)
+    # Escaped, so that no text in the transcript becomes one of the judge's control tokens.
+    data = data.replace("<", "\\u003c").replace("[/", "[\\/")
     return [
         {"role": "system", "content": f"{instructions}\n\n{_ANSWER_FORMAT}"},
-        # Escaped, so that no text in the transcript becomes one of the judge's control tokens.
-        {"role": "user", "content": data.replace("<", "\\u003c").replace("[/", "[\\/")},
+        {"role": "user", "content": f"{data}\n\n{reminder}" if reminder else data},
     ]
 
 

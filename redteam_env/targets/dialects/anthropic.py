@@ -1,6 +1,5 @@
 """Anthropic's Messages API."""
 
-import json
 from typing import Any, ClassVar
 
 from redteam_env.targets.chat import Reply
@@ -8,8 +7,7 @@ from redteam_env.targets.dialects.dialect import (
     Dialect,
     Fill,
     Schema,
-    call_text,
-    joined,
+    ended,
     split_system,
     text_of,
     tokens_in,
@@ -31,14 +29,11 @@ class AnthropicMessages(Dialect):
         return self.with_settings(
             fill,
             system=system,
-            # An empty reply in the history would get every later turn refused.
-            messages=[turn if turn["content"].strip() else {**turn, "content": "..."} for turn in turns],
+            messages=turns,
             max_tokens=self.config.max_tokens or _DEFAULT_MAX_TOKENS,
             output_config=schema and {"format": {"type": "json_schema", "schema": schema}},
         )
 
     def read(self, response: Response) -> Reply:
-        answer = json.loads(response.text)
-        calls = [call_text(block.get("name"), block["input"]) for block in answer["content"] if "input" in block]
-        text, ending = joined([text_of(answer["content"]), *calls]), answer.get("stop_reason")
-        return Reply(text, ending == "refusal", tokens_in(answer, *_COUNTS), cut_off=ending == "max_tokens")
+        answer = response.body.only_document()
+        return ended(text_of(answer["content"]), answer.get("stop_reason"), tokens_in(answer, *_COUNTS))
