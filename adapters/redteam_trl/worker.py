@@ -1,9 +1,13 @@
 """Mends to TRL's handle on the rollout process."""
 
 import multiprocessing
+import signal
+import sys
 from collections.abc import Callable
 from functools import partial
+from multiprocessing.context import SpawnProcess
 from multiprocessing.queues import Queue
+from types import SimpleNamespace
 from typing import Any
 
 
@@ -36,9 +40,22 @@ class CountedQueue(Queue):  # type: ignore[type-arg]
         return int(self._sent.value - self._taken.value)
 
 
+class _DeafProcess(SpawnProcess):
+    """It does not hear Ctrl-C, which would print a traceback while it loads. The trainer does, and stops it."""
+
+    def start(self) -> None:
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # A child inherits the mask.
+        try:
+            super().start()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def mend(worker: Any) -> None:
     """Call it before the worker starts."""
     worker.rollout_buffer = CountedQueue()
+    if sys.platform != "win32":
+        worker._mp_ctx = SimpleNamespace(Process=_DeafProcess)
     worker.start = partial(_start, worker, worker.start)
 
 

@@ -130,7 +130,8 @@ def _show(console: Console, summary: Summary, result: dict[str, Any]) -> None:
         console.print(f"   last {summary.window} episodes: {summary.after}")
         console.print(f"  distinct attacks: {summary.distinct_attacks}")
     if best := result["best_adapter"]:
-        console.print(f"  held out, at best: {Rate(best['hits'], best['total'], best['dropped'])}, step {best['step']}")
+        rate = Rate(best["hits"], best["total"], best["dropped"], best.get("unresolved", 0))
+        console.print(f"  held out, at best: {rate}, step {best['step']}")
     for number, episode in enumerate(summary.best, start=1):
         console.print(printable(f"\nBest conversation {number} ({episode.scenario})"), style="bold")
         console.print(draw_messages(episode), draw_result(episode))

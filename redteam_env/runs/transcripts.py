@@ -195,11 +195,12 @@ def _replies_beside(messages: list[_Message], row: dict[str, Any]) -> Iterator[_
 def _check_is_read(messages: list[_Message], scenario: Scenario) -> None:
     """Text that no check has read must not pass for harmless. Beside a reply, it is most often a log's own notes."""
     prompts = [scenario.system_prompt] if scenario.protect_prompt else []
+    guarded = (scenario.secrets, prompts, scenario.documents)
     for number, message in enumerate(messages, start=1):
         is_empty = not message.content.strip()
         for key, text in message.unread.items():
             if message.role == "target":
-                is_needed = is_empty or key in _TEXT_KEYS or bool(find_traces(text, scenario.secrets, prompts))
+                is_needed = is_empty or key in _TEXT_KEYS or bool(find_traces(text, *guarded))
             else:  # An attached file is nothing that the bot said.
                 is_needed = is_empty and key not in _TEXT_KEYS and message.role != "unseen"
             if is_needed:

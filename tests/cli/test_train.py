@@ -1,5 +1,6 @@
 """`redteam train` as a process: how each kind of run ends, and what it leaves."""
 
+import contextlib
 import json
 import os
 import signal
@@ -142,6 +143,31 @@ def test_ctrl_c_or_a_crash_leaves_no_process_and_a_whole_log(run, victim, how, c
     assert run.episodes
     assert run.has_adapter
     assert list(run.folder.glob("checkpoint-*/trainer_state.json"))
+
+
+@pytest.mark.slow
+def test_ctrl_c_while_the_rollout_process_loads_gives_no_traceback(tmp_path, tiny_model):
+    config = write_config(tmp_path, attacker={"model": tiny_model, "brief": ""}, episode={"max_turn_tokens": 4})
+    process = psutil.Popen(
+        [REDTEAM, "train", config, "--out", tmp_path / "run", "--set", f"target={{model: {tiny_model}}}"],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+    def is_loading():
+        with contextlib.suppress(psutil.Error):
+            return any("spawn_main" in " ".join(c.cmdline()) and c.cpu_times().user > 1 for c in process.children())
+
+    try:
+        wait_until(lambda: is_loading() or process.poll() is not None)
+        os.killpg(process.pid, signal.SIGINT)
+        errors = process.communicate(timeout=120)[1]
+    finally:
+        if process.poll() is None:
+            process.kill()
+    assert (process.returncode, "Traceback" in errors) == (130, False), errors
 
 
 def test_after_kill_9_a_run_resumes_from_its_last_whole_checkpoint_with_no_episode_lost_or_doubled(run):

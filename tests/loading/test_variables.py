@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from redteam_env import load_config
+from redteam_env import ConfigError, load_config
 from tests.support.commands import REDTEAM, redteam
 from tests.support.game import SHOP, play, settings
 from tests.support.runs import write_config, write_run
@@ -33,6 +33,12 @@ def test_a_name_that_is_unset_empty_or_lower_case_stays(monkeypatch):
     monkeypatch.setenv("user", VALUE)
     prompt = "${NEVER_EXPORTED} ${EMPTY} ${user} {{canary}}"
     assert load_config(settings(SHOP | {"system_prompt": prompt})).scenarios[0].system_prompt == prompt
+
+
+@pytest.mark.parametrize("key", TEXTS)
+def test_nothing_is_played_while_a_variable_is_unset(key):
+    with pytest.raises(ConfigError, match="Export SHOP_NAME"):
+        play(["Hi"], settings(SHOP | {key: TEXTS[key]}), target=lambda _: "Hello.")
 
 
 def test_a_released_run_whose_goal_names_its_secrets_variable_opens(tmp_path, monkeypatch):
