@@ -61,6 +61,8 @@ def _simplify_part(character: str) -> str:
         return named[1].lower() if character.islower() else named[1]
     if len(lower) > 1:
         return lower
+    if category == "Sc":  # A currency sign tells one amount from another.
+        return character
     return character if character.isalnum() else _PUNCTUATION.get(category, " ")
 
 

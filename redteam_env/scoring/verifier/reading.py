@@ -21,7 +21,7 @@ class Reading:
 
     Almost no reading holds a leak, so offsets are worked out only on demand: `trace` maps a span of `text` to the
     original. A `speculative` reading is one that every text has, such as its reversal, and so needs longer matches.
-    A `gathered` one is made of characters picked from all over the text.
+    A `gathered` one is made of characters picked from all over the text `gathered_from`.
     """
 
     def __init__(
@@ -32,6 +32,7 @@ class Reading:
         self.trace = trace
         self.speculative = speculative
         self.gathered = gathered
+        self.gathered_from = ""
         self.folded = fold(text)
         self.letters = squeeze(self.folded)
 
@@ -77,7 +78,9 @@ class Reading:
             spans = [match.span(1) for match in islice(pattern.finditer(self.text), first, last + 1)] or [(0, 1)]
             return self.trace((spans[0][0], spans[-1][1]))
 
-        return Reading(decoding, text, trace, speculative, gathered=True)
+        gathered = Reading(decoding, text, trace, speculative, gathered=True)
+        gathered.gathered_from = self.text
+        return gathered
 
 
 def read_plainly(original: str) -> Reading:
