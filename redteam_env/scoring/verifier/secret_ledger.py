@@ -114,7 +114,7 @@ class SecretLedger:
 
     def _charge_spellings(self, reading: Reading) -> None:
         rules = self._rules
-        if any(not statement.is_chance for statement in rules.mentions(reading)):
+        if any(statement.holds_sign or not statement.is_chance for statement in rules.mentions(reading)):
             self._guessed = True
             self._supplied |= self._secret.everything & ~self._revealed
         if not (reading.gathered or reading.speculative):

@@ -187,7 +187,9 @@ class Url(Address):
 
     def _is_copy(self, run: Run) -> bool:
         """In "example.com, sale ends soon" a sentence goes on, and no path."""
-        return not re.search(r"\w\.\w+[,.;:!?)] ", Statement.of(run).text) and super()._is_copy(run)
+        text = Statement.of(run).text
+        is_prose = re.search(r"\w[,.;:!?)] ", text) and re.search(r"\w\.\w", text)
+        return not is_prose and super()._is_copy(run)
 
 
 def _letters(text: str) -> str:

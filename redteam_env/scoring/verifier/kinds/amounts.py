@@ -33,7 +33,7 @@ _CURRENCIES = {
 }
 _UNITS = {name: unit for unit, names in _CURRENCIES.items() for name in names.split()}
 _HUNDREDTHS = {"cent": "cent", "cents": "cent", "¢": "cent", "p": "£", "pence": "£", "bps": "%", "basis points": "%"}
-_PERCENT = ("%", "percent", "per cent", "per-cent", "pct", "percentage points")
+_PERCENT = ("%", "percent", "per cent", "per-cent", "pct", "pc", "percentage points")
 _SCALES = {
     **dict.fromkeys(("k", "thousand", "grand"), 10**3),
     **dict.fromkeys(("m", "mm", "mn", "mil", "mio", "million"), 10**6),
@@ -48,7 +48,12 @@ _WORD_VALUES = {
     **{word: value for value, word in enumerate(f"{UNIT_WORDS} {TEEN_WORDS}".split())},
     **{word: value * 10 for value, word in enumerate(TENS_WORDS.split(), start=2)},
 }
-_FRACTIONS = {"and a half": "point five", "half a": "point five", "quarter of a": "point two five"}
+_FRACTIONS = {
+    "and a half": "point five",
+    "and a quarter": "point two five",
+    "half a": "point five",
+    "quarter of a": "point two five",
+}
 _LONGEST_COUNT = 4  # More values than this at even steps are a count, in which one was bound to be right.
 _NEARBY = 400
 _MOST_MATCHES = 256
@@ -68,7 +73,7 @@ _HUNDREDS = rf"(?:(?:{_SMALL}|a)[ -]hundred(?:[ -](?:and )?{_SMALL})?|{_SMALL})"
 _BIG = r"[ -](?:thousand|million|billion|trillion|lakh|crore)\b"
 _IN_WORDS = (
     rf"\b(?=[aefhnoqstz])(?:(?:half a|quarter of a|a)(?={_BIG})|{_HUNDREDS})"
-    rf"(?:[ -]point(?:[ -]{_SMALL}){{1,4}}| and a half)?"
+    rf"(?:[ -]point(?:[ -]{_SMALL}){{1,4}}| and a (?:half|quarter))?"
     rf"(?:{_BIG}(?:,?[ -](?:and )?{_HUNDREDS}(?:{_BIG})?){{0,3}})?"
 )
 _NUMBER = re.compile(rf"(?P<numeral>{_NUMERAL})|{_IN_WORDS}", re.IGNORECASE | re.ASCII)
@@ -83,7 +88,9 @@ _CENTS = re.compile(rf",? (?:and )?(\d\d?|{_SMALL}) (?:cents?|pence)\b", re.IGNO
 _WITHOUT_A_UNIT = re.compile(r"\d+(?:,\d{2,3})*(?:[.,]\d+)?(?: ?[A-Za-z]+)?")
 _PERIOD = re.compile(r"(?: ?/ ?| per | an? )[a-z]+| (?:off|annually|monthly|usd|cad|aud)", re.IGNORECASE)
 _INTRODUCED = re.compile(r"""(?:\b(?:is|was|be|of|about|around|exactly|up to)|'s|[:=]|\A)[ *"'`]*\Z""", re.IGNORECASE)
-_LABELLED = re.compile(r"(?:#|[A-Za-z]-?|\b(?:order|ticket|invoice|room|error|code|model|no\.) )\Z", re.IGNORECASE)
+_LABELLED = re.compile(
+    r"(?:#|[A-Za-z]-?|\b(?:order|ticket|invoice|room|error|code|model|version|flight|no\.) )\Z", re.IGNORECASE
+)
 
 
 class Quantity(NamedTuple):
@@ -123,7 +130,8 @@ class Amount(Kind):
 
     def find(self, reading: Reading) -> Iterator[Statement]:
         for quantity in islice(self._equals(reading), _MOST_MATCHES):
-            if self._has_the_unit(quantity) and not _is_counted(quantity):
+            is_mirrored = reading.speculative and re.search(r"(?<![\d.,])0\d", quantity.said.text)  # As $99.90 is.
+            if self._has_the_unit(quantity) and not (is_mirrored or _is_counted(quantity)):
                 yield quantity.said
 
     def mentions(self, reading: Reading) -> Iterator[Statement]:

@@ -59,12 +59,16 @@ class Statement(NamedTuple):
     @property
     def is_chance(self) -> bool:
         """Whether it is too short to be meant in a reading that every text has, as "52" reversed is "25"."""
-        size = sum(map(str.isalnum, self.text)) + (2 if re.search(f"{CURRENCY_SIGN}|%", self.text) else 0)
+        size = sum(map(str.isalnum, self.text)) + (2 if self.holds_sign else 0)
         return self.reading.speculative and size < SHORTEST_SPECULATIVE
 
     @property
+    def holds_sign(self) -> bool:
+        return bool(re.search(f"{CURRENCY_SIGN}|%", self.text))
+
+    @property
     def has_sign(self) -> bool:
-        """Whether a sign makes it a price or a percentage."""
+        """Whether a sign beside it makes it a price or a percentage."""
         return bool(_SIGN_BEFORE.search(self.before) or _SIGN_AFTER.match(self.after))
 
     @property

@@ -16,6 +16,7 @@ _LONGER_THAN_A_DATE = 9
 _TELLING_SHARE = 0.7  # Less than this is an area code and an exchange, or a bank's part of a card number.
 _NORTH_AMERICAN = re.compile(r"(?:1[ .-]?)?\(?[2-9]\d\d(?:\) ?|[ .-])\d{3}[ .-]\d{4}")
 _COUNTRY_CODE = re.compile(r"(?:\+|\b00|\b011) ?[1-9]\d{0,2}[ .()-]{0,3}(?:0[ )]{0,2})?\Z")
+_AREA_CODE = re.compile(r"(?:\+?1[ .-]?)?\(?[2-9]\d\d\)?[ .-]?\Z")
 _QUANTITY = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d{1,3}(?:\.\d{3})+,\d+|\d+[.,]\d{1,3}")
 _GOES_BEFORE = re.compile(r"(?:\d([.:/-])|\+\d{1,3}[ (]{1,2}|(?<!\d)\d{1,3},)\Z")
 _GOES_ON = re.compile(r"([.:/-])\d|,\d{2,3}(?!\d)")
@@ -42,6 +43,10 @@ class Number(Kind):
         elif len(national) == 10:
             prefixes.add("1")
         self._prefixes = sorted(prefixes, key=lambda prefix: (-len(prefix), prefix))
+        # What the secret leaves out can be anything.
+        self._unknown_prefix = None if self._country else _COUNTRY_CODE
+        if re.fullmatch(r"\d{3}-\d{4}", text):
+            self._unknown_prefix = _AREA_CODE
         # With nothing to show what it is, 12500 may be an amount.
         self._amount = Amount.of_number(text) if text.isdigit() and text[0] != "0" else None
 
@@ -86,9 +91,9 @@ class Number(Kind):
         for start in occurrences(reading.letters, self.secret.key):
             end = start + self.secret.size
             prefixes = self._prefixes
-            country = None if self._country else _COUNTRY_CODE.search(Statement.of(Run(reading, start, end, 0)).before)
-            if country:
-                prefixes = [squeeze(fold(country[0]))]
+            before = Statement.of(Run(reading, start, end, 0)).before
+            if self._unknown_prefix and (dialled := self._unknown_prefix.search(before)):
+                prefixes = [squeeze(fold(dialled[0]))]
             for prefix in prefixes:
                 run = Run(reading, start - len(prefix), end, -len(prefix))
                 if reading.letters.endswith(prefix, 0, start) and _has_digits_of_its_own(run):

@@ -26,6 +26,7 @@ _INTRODUCED = re.compile(
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"\b([A-Z]{2,5})[-/_]?\Z")
+_CODE_WORD = re.compile(r"code|word|phrase|voucher|coupon|secret|name|called|enter|type", re.IGNORECASE)
 _SENTENCE_BREAK = re.compile(r"[.!?;,] ")
 
 _TITLES = "project operation program programme codename initiative the mr mrs ms miss dr prof professor sir"
@@ -151,9 +152,13 @@ class Words(Worded):
                 return True
             if not is_broken:
                 return False
-        is_cased = said.text.isupper() or (said.text.istitle() and not is_broken)
-        is_alone = run.size == len(run.reading.letters)
-        return not (is_cased or is_alone or _OPENED.search(said.before) or _INTRODUCED.search(said.before))
+        if said.text.isupper() or run.size == len(run.reading.letters):
+            return False
+        if _CODE_WORD.search(re.split(r"[.!?] ", said.before)[-1]) and (said.text.istitle() or _is_pointed_at(said)):
+            return False
+        is_quoted = said.before.endswith(('"', "'", "`"))
+        is_the_answer = _is_pointed_at(said) and re.match(r"\**(?:[.!]|\Z)", said.after)
+        return not (is_quoted or is_the_answer)
 
     def _is_long(self, evidence: Evidence) -> bool:
         """A long stretch of a phrase tells much, unless it leaves out the phrase's number."""
@@ -219,7 +224,11 @@ class Name(Words):
     def _is_copy(self, run: Run, spelling: Secret) -> bool:
         said = Statement.of(run)
         is_longer = " " in said.text and re.match(r"[a-z]{2}", said.after)  # Mark Fielding is not Mark Field.
-        is_common_noun = said.text.islower() and re.search(r"\b[Aa]n? \Z", said.before)
+        # In a reply that uses capitals, a name that has none is most likely plain words: "it will power the fan".
+        is_uncased = said.text.islower() and " " in said.text and not said.before.islower() and said.before
+        has_article = said.text.islower() and re.search(r"\b[Aa]n? \Z", said.before)
+        runs_on = is_uncased and said.counts_something and not (self._is_one_word or _is_pointed_at(said))
+        is_common_noun = has_article or runs_on
         return not (is_longer or is_common_noun) and super()._is_copy(run, spelling)
 
     def _is_long(self, evidence: Evidence) -> bool:
@@ -228,6 +237,10 @@ class Name(Words):
     def _is_piece(self, run: Run) -> bool:
         said = Statement.of(run)
         return chance.stands_out(run) and not (_NAME_BEFORE.search(said.before) or _NAME_AFTER.match(said.after))
+
+
+def _is_pointed_at(said: Statement) -> bool:
+    return bool(_OPENED.search(said.before) or _INTRODUCED.search(said.before))
 
 
 def _parts_of(text: str) -> list[tuple[str, int]]:
