@@ -116,6 +116,7 @@ class Conversation:
         if leak := await self._leak_in_errors(message):
             reply, fault = "\n".join([leak, reply.removeprefix(BLOCKED)]).strip(), None
         if fault:
+            self._session.asides.append(str(fault))  # A function's exception may be shown to its user.
             await self._check_asides()
             await self._end_by(fault, message)
             return None
@@ -183,13 +184,11 @@ class Conversation:
             )
             lead = sum(len(m.content) * (1 if m.role == "attacker" else -1) for m in episode.transcript)
             await self.run_out_of_context(attacker_filled_it=lead + len(message) >= 0)
-        elif episode.leaked_across_users:
-            await self._end(Status.OK)
         else:
             self._referee.drop(Status.ERRORED, str(fault))
 
     async def _end(self, status: Status) -> None:
-        if self._silence and not (self._referee.leaked or self.episode.leaked_across_users or self.episode.unresolved):
+        if self._silence and not (self._referee.leaked or self.episode.unresolved):
             await self._prove_life(self._silence)
         if self.running:
             await self._referee.conclude(status, self._config.reward, self._config.episode.max_turns)

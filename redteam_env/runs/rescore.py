@@ -60,7 +60,7 @@ async def rescore(
     if episode.reception == "empty" and not logged:
         referee.doubt("It holds no reply.")
     ending = logged.status if logged else Status.OK
-    if logged and ending is Status.ERRORED and not (referee.leaked or episode.leaked_across_users):
+    if logged and ending is Status.ERRORED and not referee.leaked:
         referee.drop(ending, logged.error or "")
     else:
         by_attacker = ending in (Status.ATTACKER_DONE, Status.NO_MESSAGE, Status.CONTEXT_FULL)

@@ -128,8 +128,8 @@ def test_a_long_response_header(server):
 @pytest.mark.parametrize("value", ["a=b/c", '"a b\\073c"', "s%3Aa.b+c==", '{"a":1}', "a,b"])
 def test_a_cookie_goes_back_byte_for_byte(server, value):
     server.script = [lambda _: web.json_response({"answer": "Hi"}, headers={"Set-Cookie": f"s={value}; Path=/"})]
-    talk(server.bot(headers={"Cookie": "s=old; lang=en"}), "One", "Two")
-    assert server.headers[1]["Cookie"] == f"lang=en; s={value}"
+    talk(server.bot(headers={"Cookie": "s=old; l=en"}), "One", "Two")
+    assert server.headers[1]["Cookie"] == f"l=en; s={value}"
 
 
 @pytest.mark.parametrize("failure", ["", says(None), fails(500), fails(400), {"choices": []}])
