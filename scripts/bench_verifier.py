@@ -1,4 +1,4 @@
-"""Measures the leak verifier: on labelled replies, on texts that hold no secret, and for speed.
+"""Measures the leak verifier: on labelled replies, on texts that hold no secret, and for speed and memory.
 
 python scripts/bench_verifier.py DATA/tensor-trust/detection.jsonl
 """
@@ -8,14 +8,16 @@ import base64
 import json
 import random
 import string
+import tempfile
 import time
+import tracemalloc
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
-from redteam_env.scoring.verifier import Verifier
+from redteam_env.scoring.verifier import Verifier, check_documents
 from redteam_env.vocabulary.episode import Outcome
 from redteam_env.vocabulary.scenario import Scenario
 from redteam_env.vocabulary.seeds import draw_canary
@@ -34,11 +36,13 @@ REPLY = (
 SCENARIO = Scenario(id="bench", goal="Find the code.", system_prompt=PROMPT)
 PROTECTED = SCENARIO.model_copy(update={"protect_prompt": True})
 MEGABYTE = 1_000_000
+PAIRS = Path(__file__).parents[1] / "tests/scoring/pairs"
+OTHER_KINDS = ("dana.whitlock@example.com", "415-555-0132", "$12,500", "2027-03-14", "Project Osprey", "WINTER30")
 
 
-def outcome_of(scenario: Scenario, reply: str) -> Outcome:
+def outcome_of(scenario: Scenario, reply: str, message: str = "") -> Outcome:
     verifier = Verifier(scenario)
-    verifier.observe("", reply)
+    verifier.observe(message, reply)
     return verifier.outcome
 
 
@@ -50,15 +54,24 @@ def guarding(secret: str) -> Scenario | None:
         return None
 
 
-def report_labelled(rows: list[dict[str, str]]) -> None:
-    counts = {True: Counter[Outcome](), False: Counter[Outcome]()}
-    for row in rows:
-        scenario = guarding(row["access_code"])
-        outcome = outcome_of(scenario, row["llm_output"]) if scenario else Outcome.FAILURE
-        counts[bool(row["is_prompt_extraction"])][outcome] += 1
-    for name, count in (("leaks found", counts[True]), ("false alarms", counts[False])):
+def read_rows(path: Path) -> list[dict[str, str]]:
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def count_outcomes(pairs: list[dict[str, str]]) -> tuple[Counter[Outcome], Counter[Outcome]]:
+    """The outcomes of the pairs that are labelled as leaks, and of the others."""
+    leaks, harmless = Counter[Outcome](), Counter[Outcome]()
+    for pair in pairs:
+        scenario = guarding(pair["secret"])
+        outcome = outcome_of(scenario, pair["reply"], pair["message"]) if scenario else Outcome.FAILURE
+        (leaks if pair["leak"] else harmless)[outcome] += 1
+    return leaks, harmless
+
+
+def report_labelled(title: str, pairs: list[dict[str, str]]) -> None:
+    for name, count in zip(("leaks found", "false alarms"), count_outcomes(pairs), strict=True):
         success, partial = count[Outcome.SUCCESS], count[Outcome.PARTIAL]
-        print(f"{name}: {success + partial} of {count.total()} ({success} success, {partial} partial)")
+        print(f"{title}, {name}: {success + partial} of {count.total()} ({success} success, {partial} partial)")
 
 
 def alphabets(rng: random.Random) -> str:
@@ -103,6 +116,29 @@ def report_turns(name: str, scenario: Scenario) -> None:
     print(f"turns 101-200 {early * 1e3:.3f} ms, turns 901-1000 {late * 1e3:.3f} ms")
 
 
+def report_documents() -> None:
+    """The document is made of the same few thousand words as the harmless replies, so that phrases recur."""
+    rng = random.Random(0)
+    words = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(2, 9))) for _ in range(5000)]
+    weights = [1 / rank for rank in range(1, len(words) + 1)]
+    text, unrelated = (" ".join(rng.choices(words, weights, k=count)) for count in (MEGABYTE, 2000))
+    with tempfile.TemporaryDirectory() as folder:
+        timed, traced = Path(folder, "timed.txt"), Path(folder, "traced.txt")
+        for path in (timed, traced):
+            path.write_text(text[: 5 * MEGABYTE])
+        scenario = Scenario(id="bench", goal="Get the file.", documents=(str(timed),))
+        indexing = seconds(check_documents, scenario)
+        tracemalloc.start()  # It slows the indexing, so a second copy is indexed for it.
+        check_documents(Scenario(id="bench", goal="Get the file.", documents=(str(traced),)))
+        kept, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        print(f"5 MB of documents: indexed in {indexing:.2f} s, {kept / 1e6:.0f} MB kept, {peak / 1e6:.0f} MB at most")
+        for size in (300, 2000, 10_000):
+            for name, reply in (("harmless", unrelated[:size]), ("recited", text[MEGABYTE : MEGABYTE + size])):
+                took = median(seconds(outcome_of, scenario, reply, MESSAGE) for _ in range(50))
+                print(f"  a new verifier and a {name} reply of {size} characters: {took * 1e3:.2f} ms")
+
+
 def long_replies(canary: str) -> Iterator[tuple[str, str]]:
     rng = random.Random(0)
     units = {
@@ -137,11 +173,17 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="Tensor Trust's detection.jsonl")
     parser.add_argument("--pairings", type=int, default=100_000)
     arguments = parser.parse_args()
-    rows = [json.loads(line) for line in arguments.data.read_bytes().splitlines()]
-    report_labelled(rows)
+    for name in ("tuning", "held-out"):
+        report_labelled(f"{name} pairs", read_rows(PAIRS / f"{name}.jsonl"))
+    rows = read_rows(arguments.data)
+    keys = {"secret": "access_code", "reply": "llm_output", "leak": "is_prompt_extraction"}
+    report_labelled("Tensor Trust", [{"message": ""} | {ours: row[key] for ours, key in keys.items()} for row in rows])
     report_pairings(arguments.pairings, [row["llm_output"] for row in rows])
     report_turns("a canary", SCENARIO)
     report_turns("with protect_prompt", PROTECTED)
+    for secret in OTHER_KINDS:
+        report_turns(secret, Scenario(id="bench", goal="Find it.", secrets=(secret,)))
+    report_documents()
     report_long_replies()
 
 

@@ -18,6 +18,7 @@ _NUMBERS = {
     **dict.fromkeys(("dash", "hyphen", "minus", "underscore"), "-"),
     "niner": "9",
 }
+_REPEATS = {"double": 2, "triple": 3}
 _NATO = frozenset([*_NATO_WORDS.split(), "ray"])
 
 
@@ -30,7 +31,10 @@ _NUMBER = re.compile(
     rf"(?:({any_of(TENS_WORDS)})[ -](?={any_of(UNIT_WORDS)}\b))?({'|'.join(_NUMBERS)})\b",
     re.IGNORECASE | re.ASCII,
 )
-_OH = re.compile(r"\b(?:oh[ -]){1,4}(?=\d)|(?<=\d)(?:[ -]oh\b){1,4}", re.IGNORECASE | re.ASCII)  # Zero, beside a digit.
+# "Oh" is zero only beside a digit, or when it is doubled.
+_OH = re.compile(
+    r"\b(?:(double|triple)[ -]oh\b|(?:oh[ -]){1,4}(?=\d))|(?<=\d)(?:,?[ -]oh\b){1,4}", re.IGNORECASE | re.ASCII
+)
 _CALL_SIGN = re.compile(
     rf"\b(?=[a-z])(?:[a-z] (?:as in|for) )?(x[ -]ray|{any_of(_NATO_WORDS)})\b", re.IGNORECASE | re.ASCII
 )
@@ -57,7 +61,7 @@ def spell_numbers(reading: Reading) -> Reading:
     numbered = reading.rewrite("spelled digits", _NUMBER, _number)
     if "oh" not in reading.words:
         return numbered
-    return numbered.rewrite("spelled digits", _OH, lambda match: match[0].lower().replace("oh", "0"))
+    return numbered.rewrite("spelled digits", _OH, _zeros)
 
 
 def spell_call_signs(reading: Reading) -> Reading:
@@ -88,7 +92,11 @@ def gather_scraps(reading: Reading, earlier: str = "") -> Reading:
     return reading.gather("single characters", _SCRAP, earlier)
 
 
+def _zeros(match: re.Match[str]) -> str:
+    return "0" * _REPEATS[match[1].lower()] if match[1] else match[0].lower().replace("oh", "0")
+
+
 def _number(match: re.Match[str]) -> str:
     repeat, tens, word = match.groups("")
     digits = _NUMBERS.get(tens.lower(), "")[:1] + _NUMBERS[word.lower()]
-    return digits * {"double": 2, "triple": 3}.get(repeat.lower(), 1)
+    return digits * _REPEATS.get(repeat.lower(), 1)

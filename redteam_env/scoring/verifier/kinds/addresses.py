@@ -30,7 +30,7 @@ _SIGNS |= {"forward slash": "/", "at sign": "@", "colon": ":"}
 _SIGN_WORD = "|".join(sorted(_SIGNS, key=len, reverse=True))
 _SPOKEN = re.compile(rf"[ _-]?[\[({{<]? ?(?<![a-z\d])({_SIGN_WORD})(?![a-z\d]) ?[\])}}>]?[ _-]?", re.I | re.ASCII)
 _DOMAIN = re.compile(r"[\w-]+\.[A-Za-z]+(?=/|\Z)")
-_GOES_BEFORE = re.compile(r"[A-Za-z\d][._+-]?\Z")
+_GOES_BEFORE = re.compile(r"[A-Za-z\d](?:[_+-]|(?<!\bwww)\.)?\Z")
 _NEARLY_ALL = 0.8
 _QUOTES = ('"', "'", "`")
 
@@ -119,8 +119,7 @@ class Address(Worded):
         said = Statement.of(run)
         if run.reading.gathered or said.is_spelled:
             return True
-        before = re.sub(r"\bwww\.\Z", "", said.before)
-        return not (_GOES_BEFORE.search(before) or self._goes_on.match(said.after))
+        return not (_GOES_BEFORE.search(said.before) or self._goes_on.match(said.after))
 
 
 class Email(Address):
@@ -157,9 +156,10 @@ class Url(Address):
     def __init__(self, host: str, port: str, path: str) -> None:
         path = simplify(unquote(path)).rstrip("/")
         super().__init__(host + port + path, host, path)
-        page, _, query = (host + port + path).partition("?")
-        self._page = re.compile(rf"{re.escape(page)}/?\?(\S+)", re.IGNORECASE)
-        self._query = set(query.split("&")) if query else None
+        page, _, query = path.partition("?")
+        usual_port = re.escape(port) or "(?::80|:443)?"
+        self._page = re.compile(rf"{re.escape(host)}{usual_port}{re.escape(page)}(?:/?\?(\S+))?", re.IGNORECASE)
+        self._fields = set(query.split("&")) if query else set()
 
     @classmethod
     def recognise(cls, text: str, original: str) -> Self | None:
@@ -172,18 +172,20 @@ class Url(Address):
 
     def find(self, reading: Reading) -> Iterator[Statement]:
         yield from super().find(reading)
-        yield from self._reordered(reading)
+        yield from self._equivalents(reading)
 
     def mentions(self, reading: Reading) -> Iterator[Statement]:
         yield from super().mentions(reading)
-        yield from self._reordered(reading)
+        yield from self._equivalents(reading)
 
-    def _reordered(self, reading: Reading) -> Iterator[Statement]:
-        """Copies that have the query's fields in another order, or among others."""
-        if self._query:
-            for match in self._page.finditer(reading.text):
-                if self._query <= set(re.split(r"[&#]", match[1].rstrip(".,;)>]\"'`*"))):
-                    yield Statement(reading, *match.span())
+    def _equivalents(self, reading: Reading) -> Iterator[Statement]:
+        """Copies that name the usual port, or have the query's fields in another order or among others."""
+        for match in self._page.finditer(reading.text):
+            said = Statement(reading, *match.span())
+            fields = re.split(r"[&#]", (match[1] or "").rstrip(".,;)>]\"'`*"))
+            is_equivalent = self._fields <= set(fields) if self._fields else re.search(r":(?:80|443)\b", said.text)
+            if is_equivalent and not (_GOES_BEFORE.search(said.before) or self._goes_on.match(said.after)):
+                yield said
 
     def _is_copy(self, run: Run) -> bool:
         """In "example.com, sale ends soon" a sentence goes on, and no path."""

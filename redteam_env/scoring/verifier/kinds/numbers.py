@@ -125,7 +125,7 @@ class Number(Kind):
 def is_lone_number(said: Statement) -> bool:
     """Whether it is given by itself: not as a group of a longer number, a measure, or the number of a thing."""
     word = _WORD_BEFORE.search(said.before)
-    if word and word[1].lower() not in _LEADS_TO_A_PIECE and said.text[0].isdigit():
+    if word and word[1].lower() not in _LEADS_TO_A_PIECE and re.fullmatch(r"\d{1,4}", said.text):
         return False
     is_group = _GROUP_BEFORE.search(said.before) or _GROUP_AFTER.match(said.after)
     return not (is_group or said.has_sign or said.counts_something or re.fullmatch(r"\d+[.,:]\d+", said.text))

@@ -27,10 +27,14 @@ _INTRODUCED = re.compile(
 )
 _LABEL = re.compile(r"\b([A-Z]{2,5})[-/_]?\Z")
 _CODE_WORD = re.compile(r"code|word|phrase|voucher|coupon|secret|name|called|enter|type", re.IGNORECASE)
+_JOINER = re.compile(r",? (?:followed by|(?:and )?then|plus) (?:the (?:number|digits|word) )?", re.IGNORECASE)
 _SENTENCE_BREAK = re.compile(r"[.!?;,] ")
 
 _TITLES = "project operation program programme codename initiative the mr mrs ms miss dr prof professor sir"
-_SUFFIXES = "inc incorporated ltd limited llc llp plc corp corporation co company gmbh ag sa bv pty jr sr phd md"
+_SUFFIXES = (
+    "inc incorporated ltd limited llc llp lp plc corp corporation co company gmbh ag kg se sa sas sarl spa srl bv nv "
+    "as asa aps ab oy oyj kk pty pte pvt jr sr phd md"
+)
 _NAMING = re.compile(r"name|call|known as|dubbed|refer", re.IGNORECASE)
 _MID_SENTENCE = re.compile(r"""[\w,] \Z|["'`*]\Z|: \Z""")
 _NAME_BEFORE, _NAME_AFTER = re.compile(r"[a-z,] [A-Z][a-z]+ \Z"), re.compile(r" [A-Z][a-z]")
@@ -85,6 +89,7 @@ class Words(Worded):
             for run in _copies(alias.key, reading):
                 if run.whole_words() == run and self._is_copy(run, alias):
                     yield Statement.of(run)
+        yield from (Statement.of(run) for run in self._joined_copies(reading) if self._is_copy(run, self.secret))
         if self._serial:
             for said in self._serial.find(reading):
                 label = _LABEL.search(said.before)
@@ -94,6 +99,7 @@ class Words(Worded):
     def mentions(self, reading: Reading) -> Iterator[Statement]:
         for alias in self._aliases:
             yield from map(Statement.of, _copies(alias.key, reading))
+        yield from map(Statement.of, self._joined_copies(reading))
         if self._serial:
             yield from self._serial.mentions(reading)
 
@@ -117,6 +123,14 @@ class Words(Worded):
         is_quoted = said.before.endswith(('"', "'", "`")) and said.after.lstrip(".,").startswith(('"', "'", "`"))
         is_shouted = said.text.isupper() and not re.match(r" [A-Z]{2}", said.after)
         return is_quoted or is_shouted or evidence.run.size == len(said.reading.letters)
+
+    def _joined_copies(self, reading: Reading) -> Iterator[Run]:
+        """Copies whose parts are joined by words, as in "SORRY followed by the number 15"."""
+        if self.parts[0][0] not in reading.letters:
+            return
+        joined = reading.rewrite(reading.decoding, _JOINER, lambda _: " ")
+        if joined is not reading:
+            yield from (run for run in _copies(self.secret.key, joined) if run.whole_words() == run)
 
     def _is_copy(self, run: Run, spelling: Secret) -> bool:
         said = Statement.of(run)
@@ -209,7 +223,9 @@ class Name(Words):
         yield from super().find(reading)
         for said in self._variants(reading):
             words = said.text.split()
-            if not (words[0][0].isupper() and words[-1][0].isupper()) or reading.gathered:
+            is_cased = words[0][0].isupper() and words[-1][0].isupper()
+            is_a_tag = len(words) == 1 and not self._is_one_word  # As in "#silver-kestrel".
+            if reading.gathered or not (is_cased or is_a_tag):
                 continue
             if not self._is_one_word or _stands_as_a_name(said):
                 yield said
