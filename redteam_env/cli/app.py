@@ -81,7 +81,7 @@ def init(
 
 @app.command()
 def check(config: ConfigPath = None, overrides: Overrides = None, as_json: AsJson = False) -> None:
-    """Try the attacker, the target and the judge once each, and say what is wrong."""
+    """Try the attacker, the judge and two turns with the target, and say what is wrong."""
     from redteam_env.cli.check import run
     from redteam_env.cli.terminal import check_functions_load
     from redteam_env.loading.config_file import load_config
@@ -196,10 +196,10 @@ def replay(
     from redteam_env.cli.replay import Options, run
     from redteam_env.replay.source import choose, load_cases
 
-    cases, settings, redactor = load_cases(source, config, overrides or ())
+    cases, settings, guarded = load_cases(source, config, overrides or ())
     seed = secrets.randbelow(10**9) if seed is None else seed
     options = Options(tries, concurrency, seed, shrink, config, export, junit, out, as_json)
-    run(settings, choose(cases, finding or (), top), redactor, options)
+    run(settings, choose(cases, finding or (), top), guarded, options)
 
 
 @app.command()

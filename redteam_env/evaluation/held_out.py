@@ -1,6 +1,7 @@
 """Evaluates adapters as training saves them, and keeps the best."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from redteam_env.vocabulary.seeds import derive_seed
 
 BEST_NAME = "best-adapter"
 _SCORE_NAME = "held-out.json"
+_FOLDERS = re.compile(r'"(?:/|[A-Z]:\\\\)[^"]*[/\\](?=[^"])')  # Of a full path, in JSON.
 _ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 
 
@@ -51,7 +53,10 @@ class HeldOut:
         self._config, self._served = held_out_config(config), held_out_config(served)
         self._run, self._parties = run, parties
         self._plan = Plan.usual(self._config, config.held_out.episodes)
-        self._checksum = derive_seed(json.dumps(measured(self._config), sort_keys=True))
+        settings = json.dumps(measured(self._config), sort_keys=True)
+        # Without the project's place, so that it can move. The first release's checksum had it.
+        self._checksum = derive_seed(_FOLDERS.sub('"', settings))
+        self._same_measure = (self._checksum, derive_seed(settings))
 
     def has_measured(self, step: int) -> bool:
         log = self._folder(step) / LOG_NAME
@@ -67,7 +72,7 @@ class HeldOut:
         if rate.value is None:
             raise MeasurementError(f"Every held-out episode was dropped. The log in {folder} says why.")
         # A run can be resumed against another target or other scenarios, and the old rate says nothing of those.
-        if best is None or best["checksum"] != self._checksum or rate.value >= best["rate"]:
+        if best is None or best["checksum"] not in self._same_measure or rate.value >= best["rate"]:
             self._keep(adapter, {"format": 1, "step": step, "checksum": self._checksum, **rate.as_json()})
         return figures(folder, board)
 

@@ -136,4 +136,8 @@ def measured(config: Config) -> dict[str, Any]:
 
     parties = {"attacker": party(config.attacker), "judge": party(config.judge)}
     parties["target"] = {name: party(target) for name, target in config.named_targets.items()}
-    return config.model_dump(include={"seed", "scenarios", "episode", "reward"}) | parties
+    settings = config.model_dump(mode="json", include={"seed", "scenarios", "episode", "reward"})
+    for scenario in settings["scenarios"]:
+        if not scenario["documents"]:
+            del scenario["documents"]
+    return settings | parties

@@ -49,7 +49,8 @@ def load_config(source: ConfigSource = None, overrides: Iterable[str] = ()) -> C
     anchor_paths(data, Path())  # So that the saved config means the same from any folder.
     try:
         # A section with nothing under it reads as null, and means its defaults.
-        return Config.model_validate({k: v for k, v in data.items() if v is not None or k not in Config.model_fields})
+        stated = {key: value for key, value in data.items() if value is not None or key not in Config.model_fields}
+        return Config.model_validate(stated, context={"saved": saved and not overrides})
     except ValidationError as error:
         raise ConfigError(explain(error, name, places)) from None
 

@@ -78,7 +78,10 @@ class Export:
         with self._held() as file:
             known = {case.id for case in file.findings}
             findings = (*file.findings, *(case for case in cases if case.id not in known))
-            settings = self._settings(file.config, {case.scenario for case in cases})
+            needed = {case.scenario for case in cases}
+            if any(case.cross_user for case in cases):  # What leaked is another scenario's.
+                needed |= {scenario.id for scenario in self._config.scenarios}
+            settings = self._settings(file.config, needed)
             self._write(FindingsFile(config=settings, findings=findings))
         if telling := [case.id for case in cases if self._is_guarded(case.conversations)]:
             _warn(f"The messages of {', '.join(telling)} quote something guarded. Read them before you commit.")
