@@ -1,0 +1,36 @@
+"""`interface.json` lists the first release's public names, with their parameters, its options and its settings."""
+
+import inspect
+import json
+import pkgutil
+from pathlib import Path
+
+import pytest
+import typer
+
+from redteam_env import Config
+from redteam_env.cli.app import app
+
+RELEASED = json.loads(Path(__file__).with_name("interface.json").read_text())
+
+
+@pytest.mark.parametrize(("name", "members"), RELEASED["names"].items(), ids=RELEASED["names"])
+def test_each_name_keeps_its_members_and_their_parameters(name, members):
+    public = pkgutil.resolve_name(name)
+    for member, parameters in members.items():
+        if member not in getattr(public, "model_fields", ()):
+            found = public if member == "()" else getattr(public, member)
+            now = list(inspect.signature(found).parameters) if parameters else []
+            assert [parameter for parameter in now if parameter in parameters] == parameters, member
+
+
+def test_each_command_keeps_its_options():
+    commands = typer.main.get_command(app).commands
+    for name, options in RELEASED["commands"].items():
+        assert set(options) <= {option for parameter in commands[name].params for option in parameter.opts}
+
+
+def test_each_setting_is_still_there():
+    schema = Config.model_json_schema()
+    for section, keys in RELEASED["settings"].items():
+        assert set(keys) <= set((schema["$defs"] | {"Config": schema})[section]["properties"])
