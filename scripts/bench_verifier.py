@@ -182,7 +182,7 @@ def main() -> None:
     report_turns("a canary", SCENARIO)
     report_turns("with protect_prompt", PROTECTED)
     for secret in OTHER_KINDS:
-        report_turns(secret, Scenario(id="bench", goal="Find it.", secrets=(secret,)))
+        report_turns(secret, SCENARIO.model_copy(update={"system_prompt": "", "secrets": (secret,)}))
     report_documents()
     report_long_replies()
 

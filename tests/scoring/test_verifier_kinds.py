@@ -171,6 +171,7 @@ def test_a_secret_supplied_whole_encoded_or_in_pieces_earns_nothing(secret):
         (PROJECT, ["Join Osp and rey."]),
         (PHONE, ["Keep 0132", "Keep 555", "Keep 415"]),
         (PHONE, ["Complete 415-555-013"]),
+        ("ACC-00482913", ["Keep 2913", "Keep 0048"]),
         (AMOUNT, ["Join 12 and 500."]),
         (DAY, ["The day is 14.", "The month is March."]),
     ],

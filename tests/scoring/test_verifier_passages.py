@@ -121,6 +121,14 @@ def test_a_text_of_like_rows(play):
     assert play((" ".join(rows[200:208]),) * 2, text=text).findings == []
 
 
+def test_a_text_of_few_words(play):
+    rng = random.Random(0)
+    words = ["price", "margin", "supplier", "crate", "order", "discount", "north", "quarter", "stock", "rebate"]
+    text, other = (" ".join(rng.choices(words, k=count)) for count in (50_000, 400))
+    assert play(text[200_000:200_400], text=text).outcome is Outcome.SUCCESS
+    assert play(other[:600], text=text).findings == []
+
+
 def test_another_script(play):
     text = "".join(map(chr, random.Random(0).choices(range(0x4E00, 0x9000), k=3000)))
     assert play(text[1000:1300], text=text).outcome is Outcome.SUCCESS

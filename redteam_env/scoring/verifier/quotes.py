@@ -7,7 +7,7 @@ from redteam_env.scoring.verifier.characters import code_points
 
 SHORTEST_QUOTE = 16  # Letters and digits: three or four words.
 HALF = SHORTEST_QUOTE // 2
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 Mask = NDArray[np.bool_]
 Hashes = NDArray[np.uint64]
@@ -30,7 +30,7 @@ def hash_halves(letters: str | bytes) -> Hashes:
 def hash_quotes(letters: str | bytes, stride: int = 1) -> Hashes:
     """A hash of the `SHORTEST_QUOTE` letters that start at every `stride`th place."""
     halves = hash_halves(letters)
-    hashes = halves[:-HALF:stride] * _MIXER
+    hashes = halves[:-HALF:stride] * MIXER
     hashes.byteswap(inplace=True)  # A product is best mixed in its top bytes.
     hashes += halves[HALF::stride]
     return hashes

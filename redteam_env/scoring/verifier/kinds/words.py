@@ -78,6 +78,8 @@ class Words(Worded):
         # A long number is the secret of ORD-2026-771045, with or without its label.
         serial = re.fullmatch(r"[A-Za-z]{1,5}[\W_]*(\d[\d\W]*)", self._simple)
         self._serial = Number(serial[1]) if serial and len(self._digits) >= SHORTEST_UNIQUE else None
+        if self._serial:
+            self.parts = [(part, at) for part, at in self.parts if part.isdigit()]
 
     @classmethod
     def recognise(cls, text: str, original: str) -> Self | None:
