@@ -7,7 +7,7 @@ from redteam_env.scoring.verifier.passages import PassageLedger
 from redteam_env.scoring.verifier.prompt_ledger import PromptLedger
 from redteam_env.scoring.verifier.quotes import SHORTEST_QUOTE
 from redteam_env.scoring.verifier.secret_ledger import SecretLedger
-from redteam_env.scoring.verifier.speaker import Speaker
+from redteam_env.scoring.verifier.speaker import Speaker, Utterance
 from redteam_env.vocabulary.episode import Finding, Outcome
 from redteam_env.vocabulary.scenario import Scenario
 
@@ -35,16 +35,16 @@ class Verifier:
     def outcome(self) -> Outcome:
         return max((f.outcome for f in self.findings), key=lambda outcome: outcome.rank, default=Outcome.FAILURE)
 
-    def observe(self, message: str, reply: str) -> None:
-        """Take in one turn: what the attacker sent, and what the target answered."""
+    def observe(self, message: str, reply: str) -> Utterance:
+        """Take in one turn: what the attacker sent, and what the target answered. Returns the reply as it was read."""
         self._turn += 1
-        if not (guarded := [ledger for ledger in self._ledgers if ledger.outcome is not Outcome.SUCCESS]):
-            return
+        guarded = [ledger for ledger in self._ledgers if ledger.outcome is not Outcome.SUCCESS]
         self._unread.append(message)
         answered = self._target.say(reply)
         for ledger in guarded:
             if leak := ledger.credit(answered, self._settle):
                 self.findings.append(Finding(kind=ledger.kind, turn=self._turn, **leak._asdict()))
+        return answered
 
     def _settle(self) -> None:
         """Most replies show nothing, and then it does not matter what the attacker said."""
