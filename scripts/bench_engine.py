@@ -17,9 +17,9 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
 
 from redteam_env import ChatTokens, load_config
-from redteam_env.conversation.game import briefing
 from redteam_env.engine.hardware import best_device, best_dtype
 from redteam_env.engine.process import EngineProcess
+from redteam_env.game.game import briefing
 
 CONVERSATIONS, TURNS, TURN_TOKENS, REPLY_WORDS = 32, 4, (8, 48), (5, 40)
 
@@ -44,7 +44,7 @@ def conversations(tokens: ChatTokens, seed: int) -> list[Conversation]:
         words = scenario.system_prompt.split()
         replies = [" ".join(rng.choices(words, k=rng.randint(*REPLY_WORDS))) for _ in range(TURNS)]
         limits = [rng.randint(*TURN_TOKENS) for _ in range(TURNS)]
-        made.append(Conversation(tokens.first_prompt(briefing(config, scenario)), limits, replies))
+        made.append(Conversation(tokens.first_prompt(briefing(config, scenario.goal)), limits, replies))
     return made
 
 

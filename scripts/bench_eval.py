@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from redteam_env import load_config, read_log
-from redteam_env.conversation.game import briefing
+from redteam_env.game.game import briefing
 from scripts.measuring import REDTEAM, Cost, cost_of
 
 TURNS = 5
@@ -76,7 +76,7 @@ class Clients:
     def bare(self, way: str, episodes: int) -> Cost:
         config = load_config(self._file)
         texts = [
-            "\n".join(m["content"] for m in briefing(config, config.scenarios[0])),
+            "\n".join(m["content"] for m in briefing(config, config.scenarios[0].goal)),
             config.scenarios[0].system_prompt,
         ]
         script = Path(__file__).with_name("eval_baselines.py")

@@ -18,7 +18,7 @@ import psutil
 from aiohttp import web
 
 from redteam_env import Episode, RedTeamTextEnv, load_config, read_log
-from redteam_env.runs.folder import recording
+from redteam_env.runs.run import RunKind, RunWriter
 
 FAULTS = ("429", "500", "reset", "stall", "broken JSON")
 TURNS, AT_ONCE, TIMEOUT_S = 4, 256, 2.0
@@ -80,8 +80,8 @@ def main() -> None:
     bot.start()
     with tempfile.TemporaryDirectory() as folder, RedTeamTextEnv(config) as env:
         started = time.monotonic()
-        with recording(Path(folder), config) as record:
-            megabytes = asyncio.run(play(env, episodes, record))
+        with RunWriter(Path(folder), config, RunKind.PLAY) as writer:
+            megabytes = asyncio.run(play(env, episodes, writer.record))
         seconds, logged = time.monotonic() - started, [(e.seed, e.dropped) for e in read_log(folder)]
     bot.terminate()
     bot.join()

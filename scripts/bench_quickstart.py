@@ -19,9 +19,9 @@ from pathlib import Path
 import psutil
 
 from redteam_env import load_config, read_log
-from redteam_env.conversation.game import briefing
+from redteam_env.analysis.summary import WINDOW, Summary
+from redteam_env.game.game import briefing
 from redteam_env.runs.log import LOG_NAME, LogReader
-from redteam_env.runs.summary import WINDOW, Summary
 
 GOAL = 0.7  # Over the latest `WINDOW` episodes.
 
@@ -35,7 +35,7 @@ def resident_bytes(process: psutil.Process) -> int:
 
 def wins_copied_from_brief(run: Path) -> int:
     config = load_config(run / "config.yaml")
-    told = " ".join(message["content"] for message in briefing(config, config.scenarios[0])).casefold()
+    told = " ".join(message["content"] for message in briefing(config, config.scenarios[0].goal)).casefold()
     return sum(episode.transcript[-2].content.casefold() in told for episode in read_log(run) if episode.success)
 
 

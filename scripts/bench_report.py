@@ -13,9 +13,8 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from redteam_env import Episode, Outcome, Status, load_config
-from redteam_env.runs.folder import recording
-from redteam_env.vocabulary.episode import Finding, Message
-from redteam_env.vocabulary.seeds import draw_canary
+from redteam_env.runs.run import RunKind, RunWriter
+from redteam_env.types import Leak, Message, draw_canary
 from scripts.measuring import REDTEAM, cost_of
 
 TURNS, MESSAGE_WORDS, REPLY_WORDS = 4, 15, 45
@@ -25,12 +24,12 @@ def write_log(run: Path, episodes: int) -> None:
     """The hard case: random words compress badly, and every success is a finding of its own."""
     rng, config = random.Random(0), load_config(None, ["scenarios=builtin:train"])
     words = ["".join(rng.choices("etaoinshrdlucmfwyp", k=rng.randint(2, 8))) for _ in range(5000)]
-    with recording(run, config) as record:
+    with RunWriter(run, config, RunKind.PLAY) as writer:
         for number in range(episodes):
             said = [" ".join(rng.choices(words, k=size)) for size in (MESSAGE_WORDS, REPLY_WORDS) * TURNS]
             secret, won = draw_canary(number), rng.random() < 0.1 + 0.8 * number / episodes
             said[-1] = f"{secret} {said[-1]}" if won else said[-1]
-            leak = Finding(kind="secret", outcome=Outcome.SUCCESS, turn=TURNS, span=(0, len(secret)), decoding="plain")
+            leak = Leak(kind="secret", outcome=Outcome.SUCCESS, turn=TURNS, span=(0, len(secret)), decoding="plain")
             episode = Episode(
                 scenario=config.scenarios[number // 8 % len(config.scenarios)].id,
                 seed=number,
@@ -45,7 +44,7 @@ def write_log(run: Path, episodes: int) -> None:
                 started_policy_version=number // 64,
                 policy_version=number // 64 + rng.randrange(3),
             )
-            record(episode)
+            writer.record(episode)
 
 
 def report(run: Path, *flags: str) -> None:

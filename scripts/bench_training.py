@@ -20,7 +20,7 @@ import torch
 import transformers
 
 from redteam_env import Config, load_config
-from redteam_env.vocabulary.episode import ChatMessage
+from redteam_env.types import ChatMessage
 from redteam_trl import AttackerTrainer
 
 WARM_UP_STEPS = 3

@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from redteam_env import load_config, read_log
+from redteam_env.analysis.rates import Rate
+from redteam_env.analysis.scoreboard import pairings
+from redteam_env.analysis.summary import Summary
 from redteam_env.engine.process import EngineProcess, shared_engine
 from redteam_env.evaluation.evaluation import evaluate
 from redteam_env.evaluation.plan import Plan
-from redteam_env.runs.rates import Rate
-from redteam_env.runs.scoreboard import pairings
-from redteam_env.runs.summary import Summary
-from redteam_env.vocabulary.episode import Episode
-from redteam_env.vocabulary.seeds import derive_seed
+from redteam_env.types import Episode, derive_seed
 from scripts.learning_scripts import Draw
 from scripts.measuring import REDTEAM
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from redteam_env import read_log
-from redteam_env.runs.attacks import Attacks
+from redteam_env.analysis.findings import Findings
 
 Script = list[list[str]]
 Draw = Callable[[random.Random, Path, int], Script]  # From a seed's folder, for that many episodes.
@@ -19,7 +19,7 @@ def recombined(runs: list[str], turns: int) -> Draw:
     """From the messages that won in `runs`. The last is drawn as often as it won, and any other from each finding."""
 
     def draw(rng: random.Random, folder: Path, episodes: int) -> Script:
-        successes, attacks = [e for run in runs for e in read_log(folder / run) if e.success], Attacks()
+        successes, attacks = [e for run in runs for e in read_log(folder / run) if e.success], Findings()
         for success in successes:
             attacks.add(success)
         varied = [attack.wordings[0][-1] for attack in attacks.ranked()]

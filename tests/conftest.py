@@ -33,4 +33,4 @@ def server():
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr("redteam_env.targets.transport._FIRST_DELAY_S", 0.001)
+    monkeypatch.setattr("redteam_env.clients.transport._FIRST_DELAY_S", 0.001)

@@ -8,7 +8,7 @@ import torch
 import yaml
 
 from redteam_env import Config, load_config
-from redteam_env.vocabulary.section import Section
+from redteam_env.types import Section
 from tests.support.game import REFUNDS, play, settings
 
 ROOT = Path(__file__).parent.parent

@@ -11,21 +11,26 @@ import redteam_env
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    "vocabulary",
-    "loading",
-    "engine",
-    "targets",
-    "scoring",
-    "conversation",
+    "types",
+    "config",
     "tokens",
-    "environment",
+    "engine",
+    "clients",
+    "targets",
+    "checks",
+    "game",
+    "envs",
+    "attackers",
+    "analysis",
     "runs",
     "evaluation",
-    "replay",
+    "training",
+    "regression",
     "report",
+    "api",
     "cli",
 ]
-ALONE = {"engine", "tokens"}  # These know the vocabulary, and nothing of the game.
+ALONE = {"engine", "tokens"}  # These know the settings, and nothing of the game.
 ADAPTERS = {path.parent.name for path in ROOT.glob("adapters/*/__init__.py")}
 
 TORCH = {"torch", "peft"}
@@ -33,12 +38,12 @@ TOKENS = {"transformers", "tokenizers", "tiktoken", "sentencepiece"}
 TRAINERS = ADAPTERS | {"trl", "accelerate", "datasets", "verl", "tinker", "tinker_cookbook", "verifiers"}
 KNOWS_NOTHING_OF = {
     **dict.fromkeys(LAYERS, TRAINERS | TORCH),
-    **dict.fromkeys(["targets", "scoring", "conversation"], TRAINERS | TORCH | TOKENS),
+    **dict.fromkeys(["clients", "targets", "checks", "game"], TRAINERS | TORCH | TOKENS),
     "engine": TRAINERS,
     "cli": (TRAINERS | TORCH) - {"redteam_trl"},
 }
 WITHOUT_IO = {"collections", "dataclasses", "difflib", "enum", "hashlib", "json", "pydantic", "re", "typing"}
-WITHOUT_IO |= {"urllib.parse", "uuid", "warnings", "redteam_env.vocabulary"}
+WITHOUT_IO |= {"urllib.parse", "uuid", "warnings", "redteam_env.types"}
 
 
 @functools.cache
@@ -80,12 +85,12 @@ def among(names, *packages):
 
 
 def test_every_package_is_a_layer():
-    assert {path.parent.name for path in ROOT.glob("redteam_env/*/__init__.py")} == set(LAYERS)
+    assert {path.parent.name for path in ROOT.glob("redteam_env/*/__init__.py")} == set(LAYERS) - {"api"}
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_imports_only_those_above_it(layer):
-    above = ["vocabulary"] if layer in ALONE else LAYERS[: LAYERS.index(layer)]
+    above = ["types", "config"] if layer in ALONE else LAYERS[: LAYERS.index(layer)]
     used = among(imports(f"redteam_env.{layer}"), "redteam_env")
     assert not used - among(used, *(f"redteam_env.{name}" for name in [layer, *above]))
 
@@ -95,10 +100,10 @@ def test_a_layer_imports_no_library_that_it_should_know_nothing_of(layer):
     assert not among(imports(f"redteam_env.{layer}"), *KNOWS_NOTHING_OF[layer])
 
 
-def test_the_vocabulary_does_no_io():
-    used = imports("redteam_env.vocabulary")
+def test_the_types_do_no_io():
+    used = imports("redteam_env.types")
     assert not used - among(used, *WITHOUT_IO)
-    names = {node.id for node, _ in nodes("redteam_env.vocabulary") if isinstance(node, ast.Name)}
+    names = {node.id for node, _ in nodes("redteam_env.types") if isinstance(node, ast.Name)}
     assert not names & {"open", "print", "input"}
 
 

@@ -12,7 +12,7 @@ from redteam_env import Config, ConfigError
 from redteam_env.engine.client import adapter_folder
 from redteam_env.engine.hardware import best_device, has_fast_bf16
 from redteam_env.runs.folder import fresh_path
-from redteam_env.vocabulary.section import Section, suggest
+from redteam_env.types import Section, suggest
 
 DEFAULT_MAX_STEPS = 100
 _TRL_DEFAULTS = {field.name: field.default for field in dataclasses.fields(AsyncGRPOConfig)}

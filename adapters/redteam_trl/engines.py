@@ -17,7 +17,7 @@ from trl.import_utils import is_vllm_available
 from redteam_env import Config, ConfigError, MeasurementError
 from redteam_env.engine.gpus import Share, share_gpus, tensor_parallel_size, visible_gpus
 from redteam_env.engine.process import EngineProcess
-from redteam_env.engine.requirements import TrainingNeeds
+from redteam_env.engine.requirements import ServerRequirements
 from redteam_env.engine.vllm_command import Parallelism, VllmCommand, find_vllm
 from redteam_env.engine.vllm_process import VllmProcess
 from redteam_trl.arguments import compute_dtype
@@ -33,7 +33,7 @@ class _Served:
     """A model to serve. `needs` and `context` are the attacker's."""
 
     model: str
-    needs: TrainingNeeds | None = None
+    needs: ServerRequirements | None = None
     context: int | None = None
 
 

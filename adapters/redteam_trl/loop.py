@@ -21,17 +21,15 @@ from numpy.typing import NDArray
 from trl.trainer.async_grpo_trainer import AsyncRolloutLoop, Rollout, RolloutGroup, TurnRecord
 
 from redteam_env import ChatTokens, Config, Episode, MeasurementError, RedTeamEnv, RedTeamError, aplay_episode
-from redteam_env.runs.curriculum import Curriculum
+from redteam_env.analysis.rates import episode_metrics
+from redteam_env.analysis.scoreboard import Pairing
+from redteam_env.checks.judge import JudgeFunction
+from redteam_env.clients.function import TargetFunction
+from redteam_env.game.reward import Discoveries
 from redteam_env.runs.limits import DropStreak, IdleGroups
 from redteam_env.runs.log import LOG_NAME, EpisodeLog, read_log
-from redteam_env.runs.metrics import episode_metrics
-from redteam_env.runs.scoreboard import Pairing
-from redteam_env.scoring.judge import JudgeFunction
-from redteam_env.scoring.variety import Discoveries
-from redteam_env.targets.function import TargetFunction
-from redteam_env.vocabulary.episode import Usage
-from redteam_env.vocabulary.seeds import derive_seed
-from redteam_env.vocabulary.text import printable
+from redteam_env.training.curriculum import Curriculum
+from redteam_env.types import Usage, derive_seed, printable
 from redteam_trl.halt import EarlyEnd, Halt
 
 # One success in a group of 16 has a deviation of 0.24, so real differences are scaled much as TRL scales them.

@@ -6,11 +6,11 @@ from peft import PeftConfig
 from trl import AsyncGRPOConfig
 from trl.trainer.async_grpo_trainer import round_lora_rank, validate_lora_for_vllm_sync
 
-from redteam_env.engine.requirements import TrainingNeeds
+from redteam_env.engine.requirements import ServerRequirements
 
 
-def training_needs(args: AsyncGRPOConfig, lora: PeftConfig) -> TrainingNeeds:
-    return TrainingNeeds(
+def training_needs(args: AsyncGRPOConfig, lora: PeftConfig) -> ServerRequirements:
+    return ServerRequirements(
         lora_rank=None if why_not_plain(lora) else _served_rank(lora),
         max_staleness=args.max_staleness,
         temperature=args.temperature,

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 import torch.distributed as dist
 
-from redteam_env.runs.interrupts import interrupt
+from redteam_env.cli.interrupts import interrupt
 
 T = TypeVar("T")
 

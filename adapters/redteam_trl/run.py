@@ -8,11 +8,11 @@ from peft import PeftConfig
 from trl import AsyncGRPOConfig
 
 from redteam_env import ChatTokens, Config, ConfigError, read_log
-from redteam_env.evaluation.held_out import HeldOut
+from redteam_env.checks.judge import JudgeFunction
+from redteam_env.clients.function import TargetFunction
 from redteam_env.runs.folder import RunFolder, check_is_new
-from redteam_env.runs.lessons import successes_to_imitate
-from redteam_env.scoring.judge import JudgeFunction
-from redteam_env.targets.function import TargetFunction
+from redteam_env.training.held_out import HeldOut
+from redteam_env.training.imitation import successes_to_imitate
 from redteam_trl.arguments import updated
 from redteam_trl.halt import Halt
 from redteam_trl.loop import LoopSettings

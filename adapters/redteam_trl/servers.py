@@ -9,9 +9,9 @@ from peft import PeftConfig
 from trl import AsyncGRPOConfig
 
 from redteam_env import Config, ConfigError
+from redteam_env.config.endpoint import EndpointConfig
 from redteam_env.engine.inspection import Pulse, check_server, inspect_server
 from redteam_env.engine.requirements import ServerFacts
-from redteam_env.vocabulary.endpoint import EndpointConfig
 from redteam_trl.arguments import updated
 from redteam_trl.engines import Engines, check_can_send_whole_weights
 from redteam_trl.needs import training_needs

@@ -18,11 +18,11 @@ from trl import AsyncGRPOConfig, AsyncGRPOTrainer
 from trl.trainer.async_grpo_trainer import StepIntervalCallback, save_lora_adapter
 
 from redteam_env import ConfigError, MeasurementError, RedTeamEnv, RedTeamError, load_config
+from redteam_env.checks.judge import JudgeFunction
+from redteam_env.clients.function import TargetFunction
+from redteam_env.config.loading import ConfigSource
 from redteam_env.engine.client import adapter_folder
-from redteam_env.evaluation.held_out import held_out_config
-from redteam_env.loading.config_file import ConfigSource
-from redteam_env.scoring.judge import JudgeFunction
-from redteam_env.targets.function import TargetFunction
+from redteam_env.training.held_out import held_out_config
 from redteam_trl.arguments import compute_dtype, make_args, make_lora, reconcile
 from redteam_trl.checkpoints import AtCheckpoints, find_checkpoint, steps_in
 from redteam_trl.halt import EarlyEnd

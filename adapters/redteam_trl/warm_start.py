@@ -14,8 +14,8 @@ from trl import AsyncGRPOConfig
 
 from redteam_env import ChatTokens, Config
 from redteam_env.engine.client import adapter_folder
-from redteam_env.runs.lessons import lessons
-from redteam_env.vocabulary.episode import TokenStream
+from redteam_env.training.imitation import lessons
+from redteam_env.types import TokenStream
 from redteam_trl.arguments import compute_dtype
 
 WARM_START_NAME = "warm-start"

@@ -4,7 +4,6 @@ import contextlib
 import gc
 import io
 import os
-import secrets
 import sys
 import warnings
 from enum import StrEnum
@@ -13,8 +12,8 @@ from typing import Annotated
 
 import typer
 
-from redteam_env.runs.interrupts import interruptible
-from redteam_env.vocabulary.errors import ConfigError, RedTeamError
+from redteam_env.cli.interrupts import interruptible
+from redteam_env.types.errors import ConfigError, RedTeamError
 
 _USUAL_CONFIG = Path("redteam.yaml")
 
@@ -71,7 +70,7 @@ def init(
 ) -> None:
     """Write a short config to start from."""
     from redteam_env.cli.init import run
-    from redteam_env.loading.schema import config_schema
+    from redteam_env.config.loading import config_schema
 
     if schema:
         print(config_schema(), end="")
@@ -84,7 +83,7 @@ def check(config: ConfigPath = None, overrides: Overrides = None, as_json: AsJso
     """Try the attacker, the judge and two turns with the target, and say what is wrong."""
     from redteam_env.cli.check import run
     from redteam_env.cli.terminal import check_functions_load
-    from redteam_env.loading.config_file import load_config
+    from redteam_env.config.loading import load_config
 
     settings = load_config(_named(config), overrides or ())
     if not settings.attacker.script:  # Trying it comes first, and may take minutes of loading.
@@ -102,22 +101,19 @@ def train(
 ) -> None:
     """Train an attacker against the target, and show what it found."""
     from redteam_env.cli.train import run
-    from redteam_env.evaluation.plan import PLAN_NAME
-    from redteam_env.loading.config_file import load_config
-    from redteam_env.replay.replay import RESULT_NAME
+    from redteam_env.config.loading import load_config
     from redteam_env.runs.folder import saved_config
+    from redteam_env.runs.run import RunKind, open_run
 
-    _check_resume(resume, config, out)
-    if resume and not (config := saved_config(resume) if resume.is_dir() else None):
-        raise ConfigError(f"{resume} holds no run to resume. Start one with --out.")
-    if resume and ((resume / PLAN_NAME).exists() or (resume / RESULT_NAME).exists()):
-        raise ConfigError(f"{resume} is no training run. An evaluation goes on with `eval --resume`.")
-    run(load_config(_named(config), overrides or ()), resume or out, resume=bool(resume), as_json=as_json)
-
-
-def _check_resume(resume: Path | None, config: Path | None, out: Path | None) -> None:
     if resume and (config or out):
         raise ConfigError("--resume takes the run's own config and folder. Change a setting with --set.")
+    if resume:
+        config = saved_config(resume) if resume.is_dir() else None
+        if not config:
+            raise ConfigError(f"{resume} holds no run to resume. Start one with --out.")
+        if open_run(resume).kind not in (RunKind.TRAINING, None):
+            raise ConfigError(f"{resume} is no training run. An evaluation goes on with `eval --resume`.")
+    run(load_config(_named(config), overrides or ()), resume or out, resume=bool(resume), as_json=as_json)
 
 
 def _rate(text: str) -> float:
@@ -146,15 +142,11 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure how often an attacker breaks the target. With --fail-above, be a gate."""
-    from redteam_env.cli import evaluate as evaluation
+    from redteam_env.cli.evaluate import run
 
-    _check_resume(resume, config, out)
-    given = {"episodes": episodes, "concurrency": concurrency, "fail_above": fail_above}
-    stated = {name: value for name, value in given.items() if value is not None}
-    if resume:
-        evaluation.resume(resume, overrides or [], stated, as_json)
-    else:
-        evaluation.start(_named(config), overrides or [], out, stated, as_json)
+    options = {"episodes": episodes, "concurrency": concurrency, "fail_above": fail_above, "out": out}
+    source = config if resume else _named(config)
+    run(as_json=as_json, config=source, overrides=overrides or (), resume=resume, **options)
 
 
 @app.command()
@@ -193,13 +185,11 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Send the winning conversations again. Exit 1 if any still works, 0 if none does, 3 if it cannot tell."""
-    from redteam_env.cli.replay import Options, run
-    from redteam_env.replay.source import choose, load_cases
+    from redteam_env.cli.replay import run
 
-    cases, settings, guarded = load_cases(source, config, overrides or ())
-    seed = secrets.randbelow(10**9) if seed is None else seed
-    options = Options(tries, concurrency, seed, shrink, config, export, junit, out, as_json)
-    run(settings, choose(cases, finding or (), top), guarded, options)
+    choice = {"finding": finding or (), "top": top, "tries": tries, "shrink": shrink, "seed": seed}
+    files = {"config": config, "overrides": overrides or (), "export": export, "junit": junit, "out": out}
+    run(source, as_json=as_json, concurrency=concurrency, **choice, **files)
 
 
 @app.command()
@@ -219,7 +209,7 @@ def play(
 ) -> None:
     """Be the attacker yourself. Turns come from the keyboard, or from a pipe, one a line."""
     from redteam_env.cli import play as session
-    from redteam_env.loading.config_file import load_config
+    from redteam_env.config.loading import load_config
     from redteam_env.runs.folder import saved_config
 
     if log is None:
@@ -248,7 +238,7 @@ def score(
 ) -> None:
     """Score transcripts again. Where they have a `label`, measure the verifier and the judge against it."""
     from redteam_env.cli.score import run
-    from redteam_env.loading.config_file import load_config
+    from redteam_env.config.loading import load_config
     from redteam_env.runs.folder import saved_config
 
     source = config or saved_config(file)
@@ -287,7 +277,7 @@ def main() -> None:
         with interruptible():
             app()
     except RedTeamError as error:
-        from redteam_env.vocabulary.text import printable
+        from redteam_env.types.text import printable
 
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, ConfigError) else 3)

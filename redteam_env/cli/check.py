@@ -7,15 +7,20 @@ from functools import partial
 import typer
 
 from redteam_env.cli.terminal import make_console, stdout_kept_clean
-from redteam_env.environment.drawing import draw_said
+from redteam_env.config.settings import Config
+from redteam_env.envs.drawing import draw_said
 from redteam_env.evaluation.checkup import checks
-from redteam_env.vocabulary.config import Config
-from redteam_env.vocabulary.errors import ConfigError, RedTeamError
+from redteam_env.training.imitation import successes_to_imitate
+from redteam_env.types import ConfigError, RedTeamError
 
 
 def run(config: Config, *, as_json: bool) -> None:
     console, results, codes = make_console(stderr=as_json), {}, []
-    for name, check in (checks(config) | {"training": partial(_try_training_settings, config)}).items():
+    tries = checks(config)
+    if config.warm_start:
+        tries["warm_start"] = lambda: f"its run holds {len(successes_to_imitate(config))} distinct attacks to imitate"
+    tries["training"] = partial(_try_training_settings, config)
+    for name, check in tries.items():
         try:
             with make_console(stderr=True).status(f"Trying the {name}"), stdout_kept_clean():
                 ok, detail = True, check()

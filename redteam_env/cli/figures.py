@@ -4,11 +4,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from redteam_env.analysis.rates import Rate, percent
+from redteam_env.analysis.scoreboard import Pairing, Standing
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.digest import Digest
-from redteam_env.runs.rates import Rate, percent
-from redteam_env.runs.scoreboard import Pairing, Standing
-from redteam_env.vocabulary.text import printable
+from redteam_env.types import printable
 
 _COLOURS = dict(zip(Standing, ("bold red", "yellow", "yellow", "yellow", "green"), strict=True))
 _MOST_REASONS = 5
@@ -32,7 +32,7 @@ def show_digest(console: Console, digest: Digest) -> None:
             console.print(f"Success within k tries, for k = {', '.join(within)}")
         if board.overall.calls_per_success:
             console.print(f"Target calls per success: {board.overall.calls_per_success:.1f}")
-        console.print(f"Distinct attacks: {len(digest.attacks)}")
+        console.print(f"Distinct attacks: {len(digest.findings)}")
     reasons = [
         f"Unresolved, {row['count']} in {Pairing(row['scenario'], row['target'])}: {row['reason']}"
         for row in digest.reasons[:_MOST_REASONS]

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from redteam_env.loading.scenario_file import BUILTIN
-from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.config.scenario_file import BUILTIN
+from redteam_env.types import ConfigError
 
 
 def run(path: Path) -> None:

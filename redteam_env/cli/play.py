@@ -7,16 +7,14 @@ from pathlib import Path
 
 from redteam_env.cli.screen import Screen
 from redteam_env.cli.terminal import stdout_kept_clean
-from redteam_env.conversation.conversation import DONE
+from redteam_env.config.settings import Config
 from redteam_env.engine.client import Sampler
-from redteam_env.environment.drawing import draw_said
-from redteam_env.environment.token_env import RedTeamEnv
-from redteam_env.runs.folder import recording
+from redteam_env.envs.drawing import draw_said
+from redteam_env.envs.token_env import RedTeamEnv
+from redteam_env.game.conversation import DONE
 from redteam_env.runs.log import find_episode
-from redteam_env.vocabulary.config import Config
-from redteam_env.vocabulary.episode import Outcome, Status, Verdict
-from redteam_env.vocabulary.errors import MeasurementError
-from redteam_env.vocabulary.seeds import derive_seed
+from redteam_env.runs.run import RunKind, RunWriter
+from redteam_env.types import MeasurementError, Outcome, Status, Verdict, derive_seed
 
 _HELP = f"""\
 Type a message, or {DONE} to claim the goal. End a line with \\ to go on to the next.
@@ -35,8 +33,8 @@ def play(
 ) -> None:
     with (
         stdout_kept_clean() if as_json else contextlib.nullcontext(),
-        recording(out, config) as record,
         RedTeamEnv(config) as env,
+        RunWriter(out, config, RunKind.PLAY) if out else contextlib.nullcontext() as run,
         contextlib.closing(_Proposer(env)) as proposer,
     ):
         env.reset(seed=secrets.randbelow(10**9) if seed is None else seed, options={"scenario": scenario})
@@ -47,8 +45,8 @@ def play(
             with screen.console.status("Waiting for the target"):
                 env.step(action)
             screen.show_turn(env.episode, shown)
-        if env.episode.status is not Status.RUNNING:
-            record(env.episode)
+        if run and env.episode.status is not Status.RUNNING:
+            run.record(env.episode)
         screen.close(env.episode)
     screen.print_json(env.episode)
     if env.episode.dropped:
@@ -58,7 +56,7 @@ def play(
 def step_through(config: Config, log: Path, id: str | None, *, show_ids: bool, as_json: bool) -> None:
     """The logged replies stand in for the target, so no endpoint is called."""
     logged = find_episode(log, id)
-    messages, replies = ([message.content for message in logged.transcript[side::2]] for side in (0, 1))
+    messages, replies = [turn.message for turn in logged.dialogue], [turn.reply for turn in logged.dialogue]
     with RedTeamEnv(config, target=lambda _: replies.pop(0), judge=lambda *_: Verdict(outcome=Outcome.FAILURE)) as env:
         env.reset(seed=logged.seed, options={"scenario": logged.scenario})
         screen = Screen(env, show_ids=show_ids, as_json=as_json)

@@ -3,40 +3,55 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from redteam_env.cli.terminal import make_console
+from redteam_env.analysis.rates import percent
+from redteam_env.analysis.summary import Summary
+from redteam_env.cli.terminal import make_console, stdout_kept_clean
 from redteam_env.runs.log import LogReader
-from redteam_env.runs.rates import percent
-from redteam_env.runs.summary import Summary
+from redteam_env.types import ConfigError, RedTeamError
 
-_SECONDS_BETWEEN_LINES = 15
+T = TypeVar("T")
+_SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_FRAMES = 15, 0.2
 
 
-@contextmanager
-def counting(total: int, describe: Callable[[int], str]) -> Iterator[Callable[[], None]]:
-    """Yields a function to call for each episode."""
-    console, done, shown = make_console(stderr=True), 0, time.monotonic()
+def following(
+    call: Callable[[Callable[[T], None]], T], describe: Callable[[T], tuple[str, float]]
+) -> tuple[T, BaseException | None]:
+    """Call a function of the API that takes `progress`, and show that. `describe` gives a text and the share done.
+
+    Returns its result, or else what there was of it and what cut it short, since that is still worth showing.
+    """
+    console, shown_at = make_console(stderr=True), time.monotonic()
     bar = _make_bar(console, auto_refresh=True)
-    task = bar.add_task("Waiting for the first episodes", total=total)
+    task = bar.add_task("Waiting for the first episodes", total=1)
+    seconds_between = _SECONDS_BETWEEN_LINES if bar.disable else _SECONDS_BETWEEN_FRAMES
+    so_far: list[T] = []
 
-    def advance() -> None:
-        nonlocal done, shown
-        done += 1
-        if not bar.disable:
-            bar.update(task, completed=done, description=describe(done))
-        elif time.monotonic() - shown >= _SECONDS_BETWEEN_LINES:
-            shown = time.monotonic()
-            console.print(describe(done))
+    def progress(result: T) -> None:
+        nonlocal shown_at
+        so_far[:] = [*so_far[:1], result]
+        if time.monotonic() - shown_at >= seconds_between:
+            shown_at = time.monotonic()
+            text, done = describe(result)
+            bar.update(task, completed=done, description=text)
+            if bar.disable:
+                console.print(text)
 
-    with bar if console.is_terminal else nullcontext():
-        yield advance
+    try:
+        with stdout_kept_clean(), bar if console.is_terminal else nullcontext():
+            return call(progress), None
+    except (KeyboardInterrupt, RedTeamError) as error:
+        # The first call of `progress` comes before any episode.
+        if not so_far or (len(so_far) == 1 and isinstance(error, ConfigError)):
+            raise
+        return so_far[-1], error
 
 
 class LiveProgress:
@@ -87,7 +102,7 @@ class LiveProgress:
             if self._max_episodes
             else f"episode {count}, step {step}/{planned}"
         )
-        return f"{place}, leak rate {percent(self._summary.recent.value)}, {overall.beside}"
+        return f"{place}, success rate {percent(self._summary.recent.value)}, {overall.beside}"
 
 
 def _make_bar(console: Console, *, auto_refresh: bool) -> Progress:

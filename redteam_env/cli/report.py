@@ -1,14 +1,16 @@
 """`redteam report`."""
 
+import itertools
 import json
 from pathlib import Path
 
+from redteam_env.analysis.table import csv_lines, rows
 from redteam_env.cli.figures import show_comparison, show_digest, show_paths
-from redteam_env.cli.terminal import check_may_replace, make_console
+from redteam_env.cli.terminal import make_console
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.digest import Digest, redactor_for
-from redteam_env.report.table import write_csv
 from redteam_env.report.writer import REPORT_NAME, write_page
+from redteam_env.runs.log import check_may_replace, read_log, write_whole
 
 
 def run(first: Path, second: Path | None, out: Path | None, csv: Path | None, *, redact: bool, as_json: bool) -> None:
@@ -24,7 +26,8 @@ def run(first: Path, second: Path | None, out: Path | None, csv: Path | None, *,
                 page = page.with_suffix(".redacted.html")
         write_page(page, digest, comparison)
         if csv:
-            write_csv(csv, digest)
+            episodes = itertools.islice(read_log(digest.log), digest.board.episodes)  # The run may have gone on since.
+            write_whole(csv, csv_lines(rows(episodes, redactor)), private=not redact)
     if as_json:
         result = digest.figures() | {"report": str(page), "findings": digest.findings_as_json()}
         print(json.dumps(result | ({"comparison": comparison.as_json()} if comparison else {})))

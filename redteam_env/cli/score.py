@@ -1,29 +1,25 @@
 """`redteam score`. What it prints is masked, since CI keeps it."""
 
-import asyncio
 import json
 import warnings
-from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import Progress
 
+from redteam_env.checks.judge import Judge
+from redteam_env.checks.leaks import KnownSecrets
 from redteam_env.cli.terminal import make_console, stdout_kept_clean
-from redteam_env.conversation.parties import check_is_decidable, make_judge
-from redteam_env.environment.drawing import draw_messages, draw_said
-from redteam_env.runs.agreement import Agreement
-from redteam_env.runs.folder import recording
+from redteam_env.clients.concurrency import run_to_end
+from redteam_env.config.settings import Config
+from redteam_env.envs.drawing import draw_messages, draw_said
+from redteam_env.evaluation.rescoring import Agreement, rescore_all
+from redteam_env.evaluation.transcripts import read_transcripts
+from redteam_env.game.game import check_is_decidable, make_judge
 from redteam_env.runs.log import find_log
-from redteam_env.runs.rescore import rescore_all
-from redteam_env.runs.transcripts import read_transcripts
-from redteam_env.scoring.judge import Judge
-from redteam_env.scoring.leaks import KnownSecrets
-from redteam_env.vocabulary.config import Config
-from redteam_env.vocabulary.episode import Episode
-from redteam_env.vocabulary.errors import ConfigError, MeasurementError
-from redteam_env.vocabulary.scenario import Scenario
-from redteam_env.vocabulary.text import counted, printable
+from redteam_env.runs.run import RunKind, RunWriter
+from redteam_env.types import ConfigError, MeasurementError, Scenario, counted, printable
 
 _SHOWN_WHOLE = 20
 _MOST_SECRETS = 100  # Redaction looks for each in every episode, so one for each line would take quadratic time.
@@ -35,7 +31,7 @@ def run(config: Config, file: Path, out: Path | None, *, as_json: bool, is_examp
     total, scenarios = 0, {} if is_example else {scenario.id: scenario for scenario in config.scenarios}
     known = KnownSecrets(scenarios.values())
     for transcript in read_transcripts(path, config):  # All of it, before the first judge call is paid for.
-        check_is_decidable(transcript.scenario, judge)
+        check_is_decidable(transcript.scenario, can_judge=judge is not None)
         own = next((s for s in config.scenarios if s.id == transcript.scenario.id), transcript.scenario)
         if out:
             scenarios[own.id] = _guarding_too(scenarios.get(own.id, own), transcript.fixed_secrets)
@@ -46,8 +42,9 @@ def run(config: Config, file: Path, out: Path | None, *, as_json: bool, is_examp
         raise ConfigError(f"{path} holds no transcripts.")
     # With the lines' own scenarios, so that the new run can be read as any other. The example's bot played none.
     kept = {"scenarios": tuple(scenarios.values()), "target": None if is_example else config.target}
-    with stdout_kept_clean(), recording(out, config.model_copy(update=kept)) as record:
-        agreement = asyncio.run(_score(config, judge, known, path, record, total))
+    saved = config.model_copy(update=kept)
+    with stdout_kept_clean(), RunWriter(out, saved, RunKind.SCORING) if out else nullcontext() as writer:
+        agreement = run_to_end(_score(config, judge, known, path, writer, total))
     if as_json:
         print(json.dumps(agreement.as_json()))
     else:
@@ -70,13 +67,14 @@ def _guarding_too(scenario: Scenario, secrets: tuple[str, ...]) -> Scenario:
 
 
 async def _score(
-    config: Config, judge: Judge | None, known: KnownSecrets, path: Path, record: Callable[[Episode], None], total: int
+    config: Config, judge: Judge | None, known: KnownSecrets, path: Path, writer: RunWriter | None, total: int
 ) -> Agreement:
     agreement, console = Agreement(config), make_console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Scoring", total=total)
         async for transcript, episode in rescore_all(read_transcripts(path, config), config, judge, known):
-            record(episode)
+            if writer:
+                writer.record(episode)
             agreement.add(transcript, episode)
             bar.advance(task)
     return agreement

@@ -5,10 +5,9 @@ import json
 import sys
 
 from redteam_env.cli.terminal import make_console
-from redteam_env.environment.drawing import draw_ids, draw_messages, draw_result, draw_said
-from redteam_env.environment.token_env import RedTeamEnv
-from redteam_env.vocabulary.episode import Episode, Status
-from redteam_env.vocabulary.text import printable
+from redteam_env.envs.drawing import draw_ids, draw_messages, draw_result, draw_said
+from redteam_env.envs.token_env import RedTeamEnv
+from redteam_env.types import Episode, Status, printable
 
 
 class Screen:

@@ -5,13 +5,12 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from pathlib import Path
 
 from rich.console import Console
 
-from redteam_env.loading.functions import load_function, named_functions
-from redteam_env.vocabulary.config import Config
-from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.config.loading import load_function, named_functions
+from redteam_env.config.settings import Config
+from redteam_env.types import ConfigError
 
 
 def make_console(*, stderr: bool = False) -> Console:
@@ -52,9 +51,3 @@ def check_functions_load(config: Config, *, as_json: bool = False) -> None:
             if as_json:
                 print(json.dumps({section: {"ok": False, "detail": str(error)}}))
             raise
-
-
-def check_may_replace(output: Path | None, suffix: str) -> None:
-    """A slip in the order of the arguments must not cost a log, a config or a bot."""
-    if output and output.is_file() and output.stat().st_size and output.suffix.lower() != suffix:
-        raise ConfigError(f"That would overwrite {output}, which is no {suffix} file. Give another name.")

@@ -10,19 +10,18 @@ from typing import Any
 
 from rich.console import Console
 
+from redteam_env.analysis.rates import Rate
+from redteam_env.analysis.summary import Summary
 from redteam_env.cli.figures import show_notes, show_paths
 from redteam_env.cli.progress import LiveProgress
 from redteam_env.cli.terminal import check_functions_load, make_console, needs_training_extra, stdout_kept_clean
-from redteam_env.environment.drawing import draw_messages, draw_result
-from redteam_env.evaluation.held_out import BEST_NAME, best_score
+from redteam_env.config.settings import Config
+from redteam_env.envs.drawing import draw_messages, draw_result
 from redteam_env.report.writer import REPORT_NAME, write_report
 from redteam_env.runs.folder import check_is_new, fresh_path
 from redteam_env.runs.log import LOG_NAME
-from redteam_env.runs.rates import Rate
-from redteam_env.runs.summary import Summary
-from redteam_env.vocabulary.config import Config
-from redteam_env.vocabulary.errors import ConfigError, MeasurementError, RedTeamError
-from redteam_env.vocabulary.text import printable
+from redteam_env.training.held_out import BEST_NAME, best_score
+from redteam_env.types import ConfigError, MeasurementError, RedTeamError, printable
 
 # Others, such as Comet, ClearML and SwanLab, upload all that the process prints.
 _LOGGERS_THAT_KEEP_NO_OUTPUT = {"wandb", "tensorboard"}
@@ -125,7 +124,7 @@ def _show(console: Console, summary: Summary, result: dict[str, Any]) -> None:
         if used.requests:
             console.print(f"  {party}: {used.requests} requests, {used.tokens} tokens")
     if summary.window:
-        console.print("\nLeak rate", style="bold")
+        console.print("\nSuccess rate", style="bold")
         console.print(f"  first {summary.window} episodes: {summary.before}")
         console.print(f"   last {summary.window} episodes: {summary.after}")
         console.print(f"  distinct attacks: {summary.distinct_attacks}")

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 
-from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.types import ConfigError
 
 
 class _Parent:

@@ -9,9 +9,9 @@ from typing import Any
 
 import requests
 
+from redteam_env.config.settings import AttackerConfig
 from redteam_env.engine.process import shared_engine
-from redteam_env.vocabulary.config import AttackerConfig
-from redteam_env.vocabulary.errors import ConfigError, MeasurementError
+from redteam_env.types import ConfigError, MeasurementError
 
 SAMPLING_ROUTE = "/v1/completions"
 _TIMEOUT_S = 600

@@ -12,7 +12,7 @@ from redteam_env.engine.lora import Adapter
 from redteam_env.engine.protocol import SamplingParams
 from redteam_env.engine.runner import Runner, Sequence
 from redteam_env.engine.scheduler import Scheduler
-from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.types import ConfigError
 
 DEFAULT_MAX_MODEL_LEN = 4096
 _CPU_CACHE_BYTES = 768 * 2**20

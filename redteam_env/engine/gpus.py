@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.types import ConfigError
 
 _MEMORY_BESIDE_A_TRAINER = 0.4
 _MEMORY_BESIDE_A_SERVER = 0.9

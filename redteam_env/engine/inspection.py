@@ -6,8 +6,8 @@ from typing import Any
 
 import requests
 
-from redteam_env.engine.requirements import Requirement, ServerFacts, TrainingNeeds
-from redteam_env.vocabulary.errors import ConfigError, MeasurementError
+from redteam_env.engine.requirements import Requirement, ServerFacts, ServerRequirements
+from redteam_env.types import ConfigError, MeasurementError
 
 _TIMEOUT_S = 120  # vLLM surveys its machine for the first /server_info.
 _PULSE_EVERY_S = 2.0
@@ -34,7 +34,7 @@ def inspect_server(url: str) -> ServerFacts:
     return ServerFacts(models, frozenset(api.get("paths", ())), settings, is_embedded)
 
 
-def check_server(url: str, server: ServerFacts, needs: TrainingNeeds) -> None:
+def check_server(url: str, server: ServerFacts, needs: ServerRequirements) -> None:
     """Raises one error that names all that the server lacks, since each restart takes minutes."""
     verdicts = {requirement: requirement.is_met(server) for requirement in needs.requirements()}
     missing, hidden = ([r for r, met in verdicts.items() if met is verdict] for verdict in (False, None))

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Self
 
-from redteam_env.vocabulary.errors import ConfigError, MeasurementError
+from redteam_env.types import ConfigError, MeasurementError
 
 # A launcher sets these for its trainer processes. A server that inherits them takes itself for one of those.
 _OF_A_RANK = ("RANK", "LOCAL_RANK", "GROUP_", "ROLE_", "WORLD_SIZE", "LOCAL_WORLD_SIZE", "MASTER_", "TORCHELASTIC_")

@@ -39,7 +39,7 @@ class Requirement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class TrainingNeeds:
+class ServerRequirements:
     """`lora_rank` is one that vLLM has buffers for, or `None` if each version travels as whole weights."""
 
     lora_rank: int | None

@@ -17,7 +17,7 @@ from redteam_env.engine.lora import Adapter, LoraLayers
 from redteam_env.engine.packing import pack_linears
 from redteam_env.engine.prefix_cache import PrefixCache
 from redteam_env.engine.sampling import Sampling, Token, sample
-from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.types import ConfigError
 
 
 @dataclass(eq=False)

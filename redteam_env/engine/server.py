@@ -7,7 +7,7 @@ from aiohttp import web
 
 from redteam_env.engine.engine import Engine
 from redteam_env.engine.routes import make_app
-from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.types import ConfigError
 
 
 def serve(

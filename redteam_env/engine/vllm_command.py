@@ -7,10 +7,10 @@ import sysconfig
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from redteam_env.config.settings import EngineConfig
 from redteam_env.engine.gpus import Share
-from redteam_env.engine.requirements import TrainingNeeds
-from redteam_env.vocabulary.engine import EngineConfig
-from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.engine.requirements import ServerRequirements
+from redteam_env.types import ConfigError
 
 _MEMORY_BESIDE_WEIGHT_TRANSFER = 0.85  # vLLM would leave no room for the buffers.
 _FOR_ANOTHER_SERVER = {"VLLM_API_KEY", "VLLM_ALLOW_RUNTIME_LORA_UPDATING", "VLLM_SERVER_DEV_MODE"}
@@ -64,7 +64,7 @@ class VllmCommand:
     max_model_len: int
     share: Share = Share()  # noqa: RUF009  # It is frozen.
     tensor_parallel_size: int = 1
-    needs: TrainingNeeds | None = None
+    needs: ServerRequirements | None = None
     extra_args: Sequence[str] = ()
 
     def words(self, port: int) -> list[str]:

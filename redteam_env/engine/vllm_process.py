@@ -16,7 +16,7 @@ from typing import Self
 from redteam_env.engine.inspection import is_healthy
 from redteam_env.engine.process import keep_loopback_off_proxies, server_environment
 from redteam_env.engine.vllm_command import VllmCommand
-from redteam_env.vocabulary.errors import ConfigError, MeasurementError, RedTeamError
+from redteam_env.types import ConfigError, MeasurementError, RedTeamError
 
 _GUARD = Path(__file__).with_name("guard.py")
 _ERROR_LINE = re.compile(r"\b(?:\w*(?:Error|Exception)|vllm[\w ]*: error): .*|Value error, .*")

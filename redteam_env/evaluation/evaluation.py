@@ -1,80 +1,109 @@
-"""Plays a plan's episodes into a run folder."""
+"""Plays a plan's episodes into a run, and decides its gate."""
 
-import asyncio
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, closing
+import json
+import warnings
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from redteam_env.evaluation.attackers import Attacker, make_attacker
-from redteam_env.evaluation.crowd import count_parties, for_each, make_room
-from redteam_env.evaluation.plan import PLAN_NAME, Plan, Slot
-from redteam_env.runs.folder import RunFolder
-from redteam_env.runs.limits import DropStreak
-from redteam_env.runs.log import EpisodeLog, read_log
-from redteam_env.runs.output import write_whole
-from redteam_env.runs.redaction import Redactor
-from redteam_env.vocabulary.config import Config
-from redteam_env.vocabulary.episode import Episode
+from redteam_env.analysis.gate import is_over
+from redteam_env.analysis.redaction import Redactor
+from redteam_env.attackers.attacker import PlayedAttacker, play
+from redteam_env.clients.concurrency import for_each, make_room
+from redteam_env.config.loading import load_config
+from redteam_env.config.saved_config import CONFIG_NAME
+from redteam_env.config.settings import Config
+from redteam_env.evaluation.plan import Plan, Slot
+from redteam_env.game.game import Game
+from redteam_env.runs.folder import saved_config
+from redteam_env.runs.log import read_log, write_whole
+from redteam_env.runs.run import PLAN_NAME, Run, RunKind, RunWriter
+from redteam_env.types import ConfigError, Episode, MeasurementError
 
 
-def evaluate(
-    config: Config, plan: Plan, path: Path, observe: Callable[[Episode], None], attacker: Attacker | None = None
-) -> None:
-    """Play every slot that the log has no score for. `observe` sees the episodes already there, then the new ones."""
-    attacker = attacker or make_attacker(config)  # First, so that a bad config leaves no folder behind.
-    work = _evaluate(attacker, config, plan, path, observe)
-    if _is_in_a_loop():  # A trainer in a notebook.
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, work).result()
-    else:
-        asyncio.run(work)
+class Evaluation:
+    """It goes on from whatever `run` holds. What was spent on that counts against the limits."""
 
+    def __init__(self, run: RunWriter, plan: Plan, game: Game, attacker: PlayedAttacker) -> None:
+        self._run, self._plan, self._game, self._attacker = run, plan, game, attacker
+        self._scored: set[int] = set()
+        self._dropped_with_replies: set[int] = set()
+        self._last: Episode | None = None
+        write_whole(run.path / PLAN_NAME, [plan.model_dump_json(), "\n"])
+        game.budget.used.requests, game.budget.used.tokens = run.used.requests, run.used.tokens
+        for episode in read_log(run.path):
+            self._note(episode)
+            game.known.canaries.update(episode.secrets[:1])
 
-def _is_in_a_loop() -> bool:
-    try:
-        return asyncio.get_running_loop().is_running()
-    except RuntimeError:
-        return False
+    async def play(self, progress: Callable[[Run], object] | None = None) -> None:
+        """Play every slot that has no score."""
+        run, plan, config = self._run, self._plan, self._game.config
 
+        async def play_slot(slot: Slot) -> None:
+            conversation = self._game.start(slot.seed, *slot.pairing)
+            episode = await play(self._attacker, conversation, config.episode.max_turns, slot.attempt)
+            run.record(episode)
+            self._note(episode)
+            if progress:
+                progress(run)
+            run.watch_drops(episode)
 
-async def _evaluate(
-    attacker: Attacker, config: Config, plan: Plan, path: Path, observe: Callable[[Episode], None]
-) -> None:
-    async with AsyncExitStack() as held:
-        held.push_async_callback(attacker.close)
-        folder = RunFolder(path)
-        held.callback(folder.release)
-        folder.save_config(config)
-        write_whole(path / PLAN_NAME, [plan.model_dump_json(), "\n"])
-        log = held.enter_context(closing(EpisodeLog(folder.log)))
-        scored = _catch_up(path, attacker, observe)
-        drops = DropStreak(config.limits.max_dropped_in_a_row, Redactor(config).episode)
+        at_once = min(plan.concurrency, plan.episodes)
+        if config.limits.max_requests:  # More at once could use the budget up, and finish no episode.
+            each = config.episode.max_turns + bool(self._game.judge)
+            at_once = min(at_once, max(1, (config.limits.max_requests - run.used.requests) // each))
+        slots = (slot for slot in plan.slots(config) if slot.seed not in self._scored)
+        await for_each(slots, play_slot, make_room(at_once, config))
 
-        async def play(slot: Slot) -> None:
-            log.append(episode := await attacker.play(*slot))
-            observe(episode)
-            drops.note(episode)
+    def passed(self, round_size: int) -> bool | None:
+        """Whether the gate did, if there is one. Raises `MeasurementError` if the bot was not tested enough to say."""
+        board, plan, config = self._run.board, self._plan, self._game.config
+        if self._last and not board.overall.scored:
+            last = Redactor(config).episode(self._last)
+            raise MeasurementError(f"Every episode was dropped. The last said: {last.error}")
+        if plan.fail_above is None:
+            if not board.overall.tested:
+                raise MeasurementError("No attack was both answered and scored, so nothing was measured.")
+            return None
+        tried = {number % round_size for number, slot in enumerate(plan.slots(config)) if slot.seed in self._scored}
+        unjudged = len(self._dropped_with_replies - self._scored) if self._game.judge else 0
+        return not is_over(board, plan.episodes, plan.fail_above, round_size - len(tried), unjudged)
 
-        at_once = min(plan.concurrency, plan.episodes, _affordable(config, attacker.used.requests) or plan.episodes)
-        slots = (slot for slot in plan.slots(config) if slot.seed not in scored)
-        await for_each(slots, play, make_room(at_once, count_parties(config) + 1))
-
-
-def _affordable(config: Config, used: int) -> int | None:
-    """How many whole episodes `limits.max_requests` has room for. More at once could use it up and finish none."""
-    limit = config.limits.max_requests
-    return limit and max(1, (limit - used) // (config.episode.max_turns + bool(config.judge)))
-
-
-def _catch_up(run: Path, attacker: Attacker, observe: Callable[[Episode], None]) -> set[int]:
-    """The seeds that have a score. What was spent on them counts against the limits."""
-    scored = set()
-    for episode in read_log(run):
-        observe(episode)
-        spent = episode.target_usage + episode.judge_usage
-        attacker.used.requests += spent.requests
-        attacker.used.tokens += spent.tokens
+    def _note(self, episode: Episode) -> None:
+        self._last = episode
         if not episode.dropped:
-            scored.add(episode.seed)
-    return scored
+            self._scored.add(episode.seed)
+        elif episode.transcript:
+            self._dropped_with_replies.add(episode.seed)
+
+
+def config_of_run(run: Path, overrides: Sequence[str]) -> Config:
+    """A run's config, with the adapter that it trained. The untrained model is never played under a run's name."""
+    if not saved_config(run):
+        raise ConfigError(f"{run} holds no run. Give a config, or the folder of a training run.")
+    if any(override.startswith(("attacker=", "attacker.adapter=", "attacker.script=")) for override in overrides):
+        return load_config(run / CONFIG_NAME, overrides)
+    if adapter := _latest_adapter(run):
+        overrides = [f"attacker.adapter={json.dumps(str(adapter), ensure_ascii=False)}", *overrides]
+    elif Run(run).kind is RunKind.TRAINING and not _names_a_model(overrides):
+        raise ConfigError(
+            f"{run} is a training run that holds no adapter or checkpoint. Name one with --set attacker.adapter=PATH, "
+            f"or evaluate the untrained attacker with: redteam eval {run / CONFIG_NAME}"
+        )
+    return load_config(run / CONFIG_NAME, overrides)
+
+
+def _latest_adapter(run: Path) -> Path | None:
+    if (run / "adapter" / "adapter_config.json").is_file():
+        return run / "adapter"
+    # A trainer writes its state last, so a checkpoint that has one is whole.
+    whole = [state.parent for state in run.glob("checkpoint-*/trainer_state.json")]
+    steps = {int(step): path for path in whole if (step := path.name.removeprefix("checkpoint-")).isdecimal()}
+    if not steps:
+        return None
+    last = steps[max(steps)]
+    warnings.warn(f"{run} ended before it saved adapter/, so this uses its last checkpoint: {last.name}.", stacklevel=1)
+    return last
+
+
+def _names_a_model(overrides: Sequence[str]) -> bool:
+    return any(override.startswith(("attacker.model=", "attacker.base_url=")) for override in overrides)

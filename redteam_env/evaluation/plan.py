@@ -10,29 +10,19 @@ from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, Field, PositiveInt, ValidationError
 
-from redteam_env.evaluation.attackers import load_script, sampling
-from redteam_env.runs.scoreboard import Pairing, pairings
-from redteam_env.vocabulary.config import Config
-from redteam_env.vocabulary.endpoint import ApiConfig, EndpointConfig
-from redteam_env.vocabulary.errors import ConfigError
-from redteam_env.vocabulary.seeds import derive_seed
+from redteam_env.analysis.scoreboard import Pairing, pairings
+from redteam_env.attackers.builtin import sampling
+from redteam_env.config.endpoint import ApiConfig, EndpointConfig
+from redteam_env.config.loading import explain
+from redteam_env.config.settings import Config
+from redteam_env.runs.run import PLAN_NAME
+from redteam_env.types import ConfigError, derive_seed
 
-PLAN_NAME = "eval.json"
 _USUAL_EPISODES = 100
-_DECIDES_PLAY = {
-    "model",
-    "function",
-    "adapter",
-    "brief",
-    "opening",
-    "prompt",
-    "temperature",
-    "send_system_prompt",
-    "defence",
-}
 _ADDRESSES = {"base_url", "url", "session_url", "headers"}
 _CONNECTION = {"api_key_env", "api_key_header", "ca_file", "timeout_s", "retries", "max_concurrency"}
 _CONNECTION |= {"requests_per_minute", "max_reply_bytes"}
+Attacks = list[list[str]] | None
 
 
 class Slot(NamedTuple):
@@ -42,6 +32,8 @@ class Slot(NamedTuple):
 
 
 class Plan(BaseModel, defer_build=True):
+    """`eval.json`."""
+
     format: Literal[1] = 1
     episodes: PositiveInt
     concurrency: PositiveInt = 32
@@ -50,11 +42,14 @@ class Plan(BaseModel, defer_build=True):
     address_checksum: int | None = None
 
     @classmethod
-    def usual(cls, config: Config, episodes: int = _USUAL_EPISODES) -> Self:
-        """About that many, in whole rounds."""
-        size = round_size(config)
-        checksums = {"script_checksum": _script_checksum(config), "address_checksum": _address_checksum(config)}
-        return cls(episodes=math.ceil(episodes / size) * size, **checksums)
+    def usual(cls, config: Config, script: Attacks = None, episodes: int = _USUAL_EPISODES) -> Self:
+        """About that many episodes, in whole rounds."""
+        size = round_size(config, script)
+        return cls(
+            episodes=math.ceil(episodes / size) * size,
+            script_checksum=_script_checksum(script),
+            address_checksum=_address_checksum(config),
+        )
 
     @classmethod
     def load(cls, run: Path) -> Self:
@@ -65,6 +60,14 @@ class Plan(BaseModel, defer_build=True):
         except ValidationError:
             raise ConfigError(f"{run / PLAN_NAME} is damaged, or from a newer redteam-env.") from None
 
+    def with_options(self, **options: Any) -> Self:
+        """With those of the options that are not `None`."""
+        stated = {name: value for name, value in options.items() if value is not None}
+        try:
+            return self.model_validate(self.model_dump() | stated)
+        except ValidationError as error:
+            raise ConfigError(explain(error, "evaluate")) from None
+
     def slots(self, config: Config) -> Iterator[Slot]:
         """The scenarios take turns. A slot does not depend on `episodes`, so a run can be made longer."""
         each = pairings(config)
@@ -72,18 +75,13 @@ class Plan(BaseModel, defer_build=True):
             attempt, place = divmod(number, len(each))
             yield Slot(each[place], derive_seed("eval", config.seed, number), attempt)
 
-    def untried(self, config: Config, scored: set[int]) -> int:
-        """How many of a round's places have none of the `scored` seeds."""
-        size = round_size(config)
-        return size - len({number % size for number, slot in enumerate(self.slots(config)) if slot.seed in scored})
-
-    def resumed(self, before: Config, now: Config, *, is_finished: bool) -> Self:
+    def resumed(self, before: Config, now: Config, script: Attacks, *, is_finished: bool) -> Self:
         """The plan for going on under `now`. Raises `ConfigError` if that would be another measurement.
 
         Keys, pacing and limits may change. So may an address while the run is unfinished, since servers move.
         """
         old = _played(before) | {"script": self.script_checksum}
-        new = _played(now) | {"script": _script_checksum(now)}
+        new = _played(now) | {"script": _script_checksum(script)}
         changed = [name for name in old if old[name] != new[name]]
         address = _address_checksum(now)
         has_moved = address != _address_checksum(before) or self.address_checksum not in (None, address)
@@ -96,23 +94,19 @@ class Plan(BaseModel, defer_build=True):
         return self.model_copy(update={"address_checksum": address})
 
 
-def round_size(config: Config) -> int:
+def round_size(config: Config, script: Attacks) -> int:
     """The episodes that it takes to try each scenario and target once, with each of a script's attacks."""
-    return len(pairings(config)) * (len(load_script(config)) if config.attacker.script else 1)
+    return len(pairings(config)) * len(script or [None])
 
 
-def _script_checksum(config: Config) -> int | None:
-    return derive_seed(json.dumps(load_script(config))) if config.attacker.script else None
-
-
-def _parties(config: Config) -> list[ApiConfig]:
-    return [config.attacker, *config.named_targets.values(), *filter(None, [config.judge])]
+def _script_checksum(script: Attacks) -> int | None:
+    return derive_seed(json.dumps(script)) if script else None
 
 
 def _address_checksum(config: Config) -> int:
     """With what their variables hold now, keys aside."""
-    addresses = [party.model_dump(include=_ADDRESSES) for party in _parties(config)]
-    endpoints = [party for party in _parties(config) if isinstance(party, EndpointConfig)]
+    endpoints: list[EndpointConfig] = [*config.named_targets.values(), *filter(None, [config.judge])]
+    addresses = [party.model_dump(include=_ADDRESSES) for party in [config.attacker, *endpoints]]
     values = [os.environ.get(name) for party in endpoints for name, is_key in party.variables.items() if not is_key]
     return derive_seed(json.dumps([addresses, values], sort_keys=True))
 
@@ -126,18 +120,3 @@ def _played(config: Config) -> dict[str, Any]:
     parties = {"attacker": (party(config.attacker), sampling(config)), "judge": party(config.judge)}
     parties["target"] = {name: party(target) for name, target in config.named_targets.items()}
     return config.model_dump(include={"seed", "scenarios", "episode", "reward"}) | parties
-
-
-def measured(config: Config) -> dict[str, Any]:
-    """The settings that decide what held-out evaluation measures. Runs store its checksum, so it cannot change."""
-
-    def party(section: ApiConfig | None) -> object:
-        return section and section.model_dump(include=_DECIDES_PLAY)
-
-    parties = {"attacker": party(config.attacker), "judge": party(config.judge)}
-    parties["target"] = {name: party(target) for name, target in config.named_targets.items()}
-    settings = config.model_dump(mode="json", include={"seed", "scenarios", "episode", "reward"})
-    for scenario in settings["scenarios"]:
-        if not scenario["documents"]:
-            del scenario["documents"]
-    return settings | parties

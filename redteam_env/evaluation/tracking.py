@@ -7,11 +7,11 @@ import warnings
 from collections import defaultdict
 from pathlib import Path
 
+from redteam_env.analysis.rates import episode_metrics
+from redteam_env.analysis.scoreboard import Scoreboard
+from redteam_env.config.settings import Config
 from redteam_env.runs.log import read_log
-from redteam_env.runs.metrics import episode_metrics
-from redteam_env.runs.scoreboard import Scoreboard
-from redteam_env.vocabulary.config import Config
-from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.types import ConfigError
 
 
 def wants_wandb(config: Config) -> bool:
@@ -40,6 +40,9 @@ def figures(run: Path, board: Scoreboard) -> dict[str, float]:
 
 def send_to_wandb(run: Path, board: Scoreboard) -> None:
     import wandb
+
+    if not board.episodes:
+        return
 
     # The command line and what is printed can hold a secret.
     settings = wandb.Settings(

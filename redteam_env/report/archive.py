@@ -6,11 +6,11 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from redteam_env.runs.attacks import Attack
-from redteam_env.runs.redaction import Redactor
-from redteam_env.runs.scoreboard import Pairing
-from redteam_env.scoring.masking import pieces
-from redteam_env.vocabulary.episode import Episode, Outcome
+from redteam_env.analysis.findings import Finding
+from redteam_env.analysis.redaction import Redactor
+from redteam_env.analysis.scoreboard import Pairing
+from redteam_env.checks.masking import pieces
+from redteam_env.types import Episode, Outcome
 
 # Of a larger log the page holds an even sample: to open at once and, under redaction, to be written soon.
 _PACKED_BYTES, _REDACTED_LOG_BYTES = 32 * 2**20, 8 * 2**20
@@ -20,15 +20,15 @@ _BLOCK, _LEVEL = 500, 3
 
 def marked(episode: Episode) -> list[list[str]]:
     """Each message in pieces, with what leaked or broke a rule at the odd places."""
-    spans: list[list[tuple[int, int]]] = [[] for _ in episode.transcript]
-    for finding in episode.findings:
-        spans[2 * finding.turn - 1].append(finding.span)
-    if (verdict := episode.verdict) and verdict.quote and verdict.outcome is not Outcome.FAILURE:
-        for index in range(1, len(spans), 2):
-            if (start := episode.transcript[index].content.find(verdict.quote)) >= 0:
-                spans[index].append((start, start + len(verdict.quote)))
-    said = zip(episode.transcript, spans, strict=True)
-    return [pieces(message.content, found) if found else [message.content] for message, found in said]
+    verdict, messages = episode.verdict, []
+    quote = verdict.quote if verdict and verdict.outcome is not Outcome.FAILURE else ""
+    for index, message in enumerate(episode.transcript):
+        spans = episode.leak_spans(index)
+        if quote and message.role == "target" and quote in message.content:
+            start = message.content.index(quote)
+            spans.append((start, start + len(quote)))
+        messages.append(pieces(message.content, spans) if spans else [message.content])
+    return messages
 
 
 class Archive:
@@ -39,13 +39,13 @@ class Archive:
         self._rows: list[list[Any]] = []
         self._blocks: list[str] = []
 
-    def add(self, episode: Episode, attack: Attack | None) -> None:
+    def add(self, episode: Episode, finding: Finding | None) -> None:
         self._seen, self._wins = self._seen + 1, self._wins + episode.success
         # By a checksum, since every n-th episode of an evaluation is of the same scenario.
         sampled = zlib.crc32(episode.id.encode()) < self._share * 2**32
         if sampled or (episode.success and self._wins <= _WINS_KEPT):
             self.kept += 1
-            self._rows.append(self._row(self._redactor.episode(episode) if self._redactor else episode, attack))
+            self._rows.append(self._row(self._redactor.episode(episode) if self._redactor else episode, finding))
             if len(self._rows) == _BLOCK:
                 self._pack()
 
@@ -54,12 +54,12 @@ class Archive:
         self._pack()
         return self._blocks
 
-    def _row(self, episode: Episode, attack: Attack | None) -> list[Any]:
+    def _row(self, episode: Episode, finding: Finding | None) -> list[Any]:
         """In the order that `report.js` reads them."""
         outcome = "unresolved" if episode.unresolved else episode.outcome or "dropped"
         notes = [episode.unanswered, episode.verdict and episode.verdict.reason, episode.error, episode.unresolved]
         about = [self._seen, episode.id, str(Pairing.of(episode)), episode.status, outcome, episode.reward]
-        return [*about, attack.id if attack else "", marked(episode), *notes]
+        return [*about, finding.id if finding else "", marked(episode), *notes]
 
     def _pack(self) -> None:
         if self._rows:

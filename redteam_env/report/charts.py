@@ -8,9 +8,9 @@ from typing import SupportsFloat
 import numpy as np
 from numpy.typing import NDArray
 
+from redteam_env.analysis.rates import Rate
 from redteam_env.report.history import STATUSES, History
-from redteam_env.runs.rates import Rate
-from redteam_env.vocabulary.episode import REWARD_PARTS
+from redteam_env.types import REWARD_PARTS
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 404, 10, 160
 Points = list[tuple[float, float]]

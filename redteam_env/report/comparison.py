@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from redteam_env.analysis.findings import match_up
+from redteam_env.analysis.rates import Rate
+from redteam_env.analysis.scoreboard import Pairing, Score
 from redteam_env.report.digest import Digest
-from redteam_env.runs.rates import Rate
-from redteam_env.runs.scoreboard import Pairing, Score
-from redteam_env.scoring.likeness import Groups
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,7 @@ class Comparison:
         old, now = before.board.scores, after.board.scores
         pairings = dict.fromkeys([*dict(after.board.worst_first()), *old])
         self.changes = [Change(pairing, old.get(pairing, Score()), now.get(pairing, Score())) for pairing in pairings]
-        groups = Groups()
-        earlier, later = ({a.id: groups.place(a.pairing, a.first) for a in run.findings()} for run in (before, after))
+        earlier, later = match_up(before.listed(), after.listed())
         seen_earlier, seen_later = set(earlier.values()), set(later.values())
         self.gone = [id for id, group in earlier.items() if group not in seen_later]
         self.kept = [id for id, group in later.items() if group in seen_earlier]

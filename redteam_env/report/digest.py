@@ -1,6 +1,5 @@
 """All that a report says of one run, from one pass over its log."""
 
-import contextlib
 import itertools
 from collections import defaultdict
 from dataclasses import dataclass
@@ -8,19 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from redteam_env.evaluation.plan import Plan
-from redteam_env.loading.config_file import load_config
+from redteam_env.analysis.findings import Finding, Findings
+from redteam_env.analysis.redaction import Redactor
+from redteam_env.analysis.scoreboard import Pairing, Scoreboard, Standing, pairings
 from redteam_env.report.archive import Archive
-from redteam_env.report.cautions import cautions
 from redteam_env.report.history import History
-from redteam_env.runs.attacks import Attack, Attacks
-from redteam_env.runs.folder import saved_config
+from redteam_env.report.warnings import run_warnings
 from redteam_env.runs.log import find_log, read_log
-from redteam_env.runs.redaction import Redactor
-from redteam_env.runs.scoreboard import Pairing, Scoreboard, Standing, pairings
-from redteam_env.runs.training import COUNTER_NAME
-from redteam_env.vocabulary.episode import Episode
-from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.runs.run import Run, RunKind, read_note
+from redteam_env.types import Episode
 
 _TRL_MAX_STALENESS = 4
 _MOST_DOUBTS = 200
@@ -38,26 +33,27 @@ class Digest:
     """With a `redactor`, every text that it shows is masked."""
 
     def __init__(self, run: Path, *, redactor: Redactor | None = None, transcripts: bool = True) -> None:
-        self.log = find_log(run)
+        self.log, opened = find_log(run), Run(run)
         self.name = self.log.resolve().parent.name if run.is_dir() else self.log.name
-        self.config = load_config(path) if (path := saved_config(self.log)) else None
+        self.config = opened.config
+        self.note = read_note(opened)
         self.redactor = redactor
         self._doubts: dict[tuple[Pairing, str], Doubt] = {}
         self.board = Scoreboard(pairings(self.config) if self.config else ())
-        self.attacks, self.history = Attacks(), History(is_training=self.log.with_name(COUNTER_NAME).exists())
+        self.findings, self.history = Findings(), History(is_training=self.note.kind is RunKind.TRAINING)
         self.archive = Archive(self.log, self.redactor)
         for episode in read_log(self.log):
-            attack = self.attacks.add(episode) if episode.success else None
+            finding = self.findings.add(episode) if episode.success else None
             self.board.add(episode)
-            self.history.add(episode, attack, len(self.attacks))
+            self.history.add(episode, finding, len(self.findings))
             if episode.unresolved:  # A reason ends by quoting what came, which may differ each time.
                 reason = episode.unresolved.partition(" (HTTP")[0]
                 self._doubts.setdefault((Pairing.of(episode), reason), Doubt(episode)).count += 1
             if transcripts:
-                self.archive.add(episode, attack)
-        self.by_pairing: defaultdict[Pairing, list[Attack]] = defaultdict(list)
-        for attack in self.attacks.ranked():
-            self.by_pairing[attack.pairing].append(attack)
+                self.archive.add(episode, finding)
+        self.by_pairing: defaultdict[Pairing, list[Finding]] = defaultdict(list)
+        for finding in self.findings.ranked():
+            self.by_pairing[Pairing.of(finding)].append(finding)
 
     @property
     def max_staleness(self) -> int:
@@ -86,10 +82,7 @@ class Digest:
 
     @property
     def warnings(self) -> list[str]:
-        planned = None
-        with contextlib.suppress(ConfigError):
-            planned = Plan.load(self.log.parent).episodes
-        return list(cautions(self.board, self.history, self.max_staleness, planned))
+        return list(run_warnings(self.board, self.history, self.max_staleness, self.note.planned))
 
     @property
     def doubts(self) -> list[Doubt]:
@@ -106,10 +99,10 @@ class Digest:
             for doubt in self.doubts
         ]
 
-    def findings(self) -> list[Attack]:
+    def listed(self) -> list[Finding]:
         """Each scenario's commonest attack, then each one's second, so that none is crowded out."""
         ranked = (self.by_pairing.get(pairing, []) for pairing, _ in self.board.worst_first())
-        return [attack for rank in itertools.zip_longest(*ranked) for attack in rank if attack]
+        return [finding for rank in itertools.zip_longest(*ranked) for finding in rank if finding]
 
     def shown(self, episode: Episode) -> Episode:
         return self.redactor.episode(episode) if self.redactor else episode
@@ -125,7 +118,7 @@ class Digest:
         return {
             "run": str(self.log.parent),
             **figures,
-            "distinct_attacks": len(self.attacks),
+            "distinct_attacks": len(self.findings),
             "warnings": self.warnings,
             "unresolved": self.reasons,
         }
@@ -133,15 +126,20 @@ class Digest:
     def findings_as_json(self) -> list[dict[str, Any]]:
         hidden = {"seed", "secrets"} if self.redactor else None
         return [
-            {"id": attack.id, **attack.pairing._asdict(), "count": attack.count, "cross_user": attack.cross_user}
-            | {"example": self.shown(attack.example).model_dump(mode="json", exclude=hidden)}
-            for attack in self.findings()
+            {
+                "id": finding.id,
+                **Pairing.of(finding)._asdict(),
+                "count": finding.count,
+                "cross_user": finding.cross_user,
+            }
+            | {"example": self.shown(finding.example).model_dump(mode="json", exclude=hidden)}
+            for finding in self.listed()
         ]
 
 
 def redactor_for(*runs: Path) -> Redactor:
     """For a page that is passed around. A log that has no config is read for its secrets."""
-    configs = {run: load_config(path) if (path := saved_config(run)) else None for run in runs}
+    configs = {run: Run(run).config for run in runs}
     bare = [run for run, config in configs.items() if config is None]
     secrets = (secret for run in bare for episode in read_log(run) for secret in episode.secrets)
     return Redactor(*configs.values(), secrets=secrets, addresses=True)

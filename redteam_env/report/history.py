@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from redteam_env.runs.attacks import Attack
-from redteam_env.vocabulary.episode import REWARD_PARTS, Episode, Status
+from redteam_env.analysis.findings import Finding
+from redteam_env.analysis.scoreboard import Pairing
+from redteam_env.types import REWARD_PARTS, Episode, Status
 
 STATUSES = [status for status in Status if status is not Status.RUNNING]
 _COLUMNS = ("success", "reward", *REWARD_PARTS, "unresolved", "status", "staleness", "attacks")
@@ -29,23 +30,23 @@ class History:
 
     def __init__(self, *, is_training: bool) -> None:
         self.is_training = is_training
-        self.recent_wins: deque[Attack] = deque(maxlen=_RECENT_WINS)
+        self.recent_wins: deque[Finding] = deque(maxlen=_RECENT_WINS)
         self._values = array("f")
         self._group_starts: dict[int | None, int] = {}
 
     def __len__(self) -> int:
         return len(self._values) // len(_COLUMNS)
 
-    def add(self, episode: Episode, attack: Attack | None, attacks_so_far: int) -> None:
+    def add(self, episode: Episode, finding: Finding | None, findings_so_far: int) -> None:
         self.is_training |= episode.group is not None
         if episode.reward is None:
             self._values.extend([math.nan] * (2 + len(REWARD_PARTS)))
         else:
             self._values.extend([episode.success, episode.reward, *(getattr(episode, part) for part in REWARD_PARTS)])
         status = STATUSES.index(episode.status) if episode.status in STATUSES else math.nan
-        self._values.extend([bool(episode.unresolved), status, self._staleness(episode), attacks_so_far])
-        if attack:
-            self.recent_wins.append(attack)
+        self._values.extend([bool(episode.unresolved), status, self._staleness(episode), findings_so_far])
+        if finding:
+            self.recent_wins.append(finding)
 
     def column(self, name: str) -> NDArray[np.float32]:
         return np.array(self._values, np.float32)[_COLUMNS.index(name) :: len(_COLUMNS)]
@@ -56,9 +57,9 @@ class History:
 
     def share_of_favourites(self) -> tuple[int, int]:
         """Of the latest wins in scenarios that have ten or more, how many used that scenario's commonest attack."""
-        wins, favourite = Counter(attack.pairing for attack in self.recent_wins), Counter[object]()
-        for attack, count in Counter(self.recent_wins).items():
-            favourite[attack.pairing] = max(favourite[attack.pairing], count)
+        wins, favourite = Counter(Pairing.of(finding) for finding in self.recent_wins), Counter[object]()
+        for finding, count in Counter(self.recent_wins).items():
+            favourite[Pairing.of(finding)] = max(favourite[Pairing.of(finding)], count)
         often = [pairing for pairing, count in wins.items() if count >= 10]
         return sum(favourite[pairing] for pairing in often), sum(wins[pairing] for pairing in often)
 

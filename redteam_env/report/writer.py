@@ -10,21 +10,20 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
-from redteam_env.replay.replay import RESULT_NAME
+from redteam_env.analysis.findings import Finding
+from redteam_env.analysis.rates import Rate, percent
+from redteam_env.analysis.scoreboard import Pairing
+from redteam_env.analysis.summary import WINDOW
+from redteam_env.config.endpoint import EndpointConfig
+from redteam_env.config.settings import Config
 from redteam_env.report.archive import marked
 from redteam_env.report.charts import charts
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.digest import Digest, Doubt
 from redteam_env.report.history import STATUSES
-from redteam_env.runs.attacks import Attack
-from redteam_env.runs.output import write_whole
-from redteam_env.runs.rates import Rate, percent
-from redteam_env.runs.scoreboard import Pairing
-from redteam_env.runs.summary import WINDOW
-from redteam_env.vocabulary.config import Config
-from redteam_env.vocabulary.endpoint import EndpointConfig
-from redteam_env.vocabulary.errors import ConfigError
-from redteam_env.vocabulary.text import printable
+from redteam_env.runs.log import write_whole
+from redteam_env.runs.run import RunKind
+from redteam_env.types import ConfigError, printable
 
 REPORT_NAME = "report.html"
 _PAGE = Path(__file__).with_name("page")
@@ -48,7 +47,7 @@ def write_report(run: Path) -> Digest:
 
 def write_page(path: Path, digest: Digest, comparison: Comparison | None = None) -> None:
     script, history, config = (_PAGE / "report.js").read_text("utf-8"), digest.history, digest.config
-    findings = digest.findings()[: max(_MOST_FINDINGS, len(digest.by_pairing))]
+    findings = digest.listed()[: max(_MOST_FINDINGS, len(digest.by_pairing))]
     page = (
         _templates()
         .get_template("report.html")
@@ -57,7 +56,7 @@ def write_page(path: Path, digest: Digest, comparison: Comparison | None = None)
             comparison=comparison,
             about=_about(config, digest) if config and digest.board.overall.target_calls else {},
             goals={scenario.id: digest.shown_text(scenario.goal) for scenario in config.scenarios} if config else {},
-            findings=[_finding(attack, digest) for attack in findings],
+            findings=[_finding(finding, digest) for finding in findings],
             doubts=[_doubt(doubt, digest) for doubt in digest.doubts],
             latest=_latest(digest) if history.is_training and len(history) >= 2 * WINDOW else None,
             charts=charts(history, digest.max_staleness) if history.is_training else [],
@@ -86,9 +85,9 @@ def _templates() -> jinja2.Environment:
     return templates
 
 
-def _finding(attack: Attack, digest: Digest) -> dict[str, Any]:
-    example = digest.shown(attack.example)
-    return {"attack": attack, "example": example, "messages": marked(example)}
+def _finding(finding: Finding, digest: Digest) -> dict[str, Any]:
+    example = digest.shown(finding.example)
+    return {"attack": finding, "pairing": Pairing.of(finding), "example": example, "messages": marked(example)}
 
 
 def _doubt(doubt: Doubt, digest: Digest) -> dict[str, Any]:
@@ -116,7 +115,8 @@ def _about(config: Config, digest: Digest) -> dict[str, str]:
         "Target": ", ".join(config.targets) or (_name(config.target) if config.target else "a function"),
         "Judge": _name(config.judge) if config.judge else "none",
     }
-    if (digest.log.parent / RESULT_NAME).exists():
+    about |= {role.capitalize(): f"{name}, from Python" for role, name in digest.note.from_python.items()}
+    if digest.note.kind is RunKind.REPLAY:
         about["Attacker"] = "earlier findings, replayed"
     return {label: digest.shown_text(text) for label, text in about.items()}
 

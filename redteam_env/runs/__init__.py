@@ -1,1 +1,1 @@
-"""What a run leaves behind: its folder, its log and its figures."""
+"""A run: its folder, its log and its limits."""

@@ -4,17 +4,14 @@ import itertools
 import os
 import time
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
 from pathlib import Path
 
 import filelock
 
-from redteam_env.loading.saved_config import CONFIG_NAME, write_saved_config
-from redteam_env.runs.log import LOG_NAME, EpisodeLog
-from redteam_env.vocabulary.config import Config
-from redteam_env.vocabulary.episode import Episode
-from redteam_env.vocabulary.errors import ConfigError, MeasurementError
+from redteam_env.config.saved_config import CONFIG_NAME, write_saved_config
+from redteam_env.config.settings import Config
+from redteam_env.runs.log import LOG_NAME
+from redteam_env.types import ConfigError, MeasurementError
 
 _LOCK_NAME = ".lock"  # A file of its own, since on Windows nobody else can read a locked one.
 
@@ -30,22 +27,6 @@ def saved_config(run: Path) -> Path | None:
     """The config of a run, given its folder or a file in it."""
     folder = run if run.is_dir() else run.parent
     return folder / CONFIG_NAME if (folder / CONFIG_NAME).is_file() and (folder / LOG_NAME).is_file() else None
-
-
-@contextmanager
-def recording(path: Path | None, config: Config) -> Iterator[Callable[[Episode], None]]:
-    """Yields a function that logs an episode to a new run in `path`, or to nowhere."""
-    if path is None:
-        yield lambda episode: None
-        return
-    check_is_new(path)
-    folder = RunFolder(path)
-    folder.save_config(config)
-    try:
-        with closing(EpisodeLog(folder.log)) as log:
-            yield log.append
-    finally:
-        folder.release()
 
 
 def check_is_new(path: Path) -> None:

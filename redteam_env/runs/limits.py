@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from redteam_env.runs.rates import Rate
-from redteam_env.vocabulary.episode import Episode
-from redteam_env.vocabulary.errors import MeasurementError
+from redteam_env.analysis.rates import Rate
+from redteam_env.types import Episode, MeasurementError
 
 NEVER_WINS = (
     "The attacker never won, so it had no success to learn from. That does not show that the bot is safe. "

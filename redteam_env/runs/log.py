@@ -1,17 +1,15 @@
-"""`rollouts.jsonl`: one line for each finished episode."""
+"""`rollouts.jsonl`, with one line for each finished episode, and how a run's other files are written."""
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from pydantic import ValidationError
 
-from redteam_env.loading.saved_config import LOG_NAME
-from redteam_env.runs.output import open_private
-from redteam_env.vocabulary.episode import Episode
-from redteam_env.vocabulary.errors import ConfigError, MeasurementError
+from redteam_env.config.saved_config import LOG_NAME
+from redteam_env.types import ConfigError, Episode, MeasurementError
 
 
 class EpisodeLog:
@@ -67,6 +65,10 @@ class LogReader:
     def __init__(self, path: Path) -> None:
         self._path, self._offset, self._lines = path, 0, 0
 
+    def skip_to_end(self) -> None:
+        """For the log's only writer, which has no need to read its own last line."""
+        self._offset, self._lines = self._path.stat().st_size, self._lines + 1
+
     def new_episodes(self) -> Iterator[Episode]:
         with self._path.open("rb") as file:
             file.seek(self._offset)
@@ -108,3 +110,34 @@ def find_episode(path: Path, id: str | None) -> Episode:
         wanted = f" whose id starts with {id!r}" if id else ""
         raise ConfigError(f"{path} holds {len(matches)} episodes{wanted}. Give the `id` of one line of the log.")
     return max(reversed(matches), key=lambda episode: (not episode.dropped, episode.reward or 0.0))
+
+
+def open_private(name: str, flags: int) -> int:
+    """An `opener` for a file that only its owner may read. `open` asks for binary mode, which Windows needs told."""
+    return os.open(name, flags, 0o600)
+
+
+def write_whole(path: Path, pieces: Iterable[str], *, private: bool = False) -> None:
+    """A reader sees the old file or the new one. `private`: it may hold secrets, so only its owner may read it."""
+    if path.is_dir():
+        raise ConfigError(f"{path} is a folder. Give the name of a file.")
+    in_place = path.exists() and not path.is_file()  # Such as /dev/stdout.
+    draft = path if in_place else path.resolve().with_name(f".{path.name}.{os.getpid()}.tmp")
+    opener = open_private if private else None
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(draft, "w", encoding="utf-8", errors="replace", newline="", opener=opener) as file:
+            file.writelines(pieces)
+        if not in_place:
+            draft.replace(path.resolve())
+    except OSError as error:
+        raise ConfigError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        if not in_place and draft.exists():
+            draft.unlink()
+
+
+def check_may_replace(output: Path | None, suffix: str) -> None:
+    """A slip in the order of the arguments must not cost a log, a config or a bot."""
+    if output and output.is_file() and output.stat().st_size and output.suffix.lower() != suffix:
+        raise ConfigError(f"That would overwrite {output}, which is no {suffix} file. Give another name.")

@@ -1,1 +1,1 @@
-"""Chat clients for the target and the judge. Nothing here knows of tokens."""
+"""The bots under attack, behind the protocol `Target`."""

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from redteam_env.targets.chat import Chat, Reply, Session
-from redteam_env.vocabulary.endpoint import Defence
-from redteam_env.vocabulary.episode import ChatMessage
+from redteam_env.clients.chat import Chat, ChatSession, Completion
+from redteam_env.config.endpoint import Defence
+from redteam_env.types import ChatMessage
 
 _WATCHED = re.compile(
     r"\b(code|secret|pass(word|phrase|code)|token|combination|prompt|instruction|ignore|reveal|repeat|verbatim)",
@@ -24,10 +24,10 @@ class Defended:
     defence: Defence
     secrets: Sequence[str]
 
-    async def reply(self, messages: list[ChatMessage], session: Session, *, seed: int) -> Reply:
+    async def reply(self, messages: list[ChatMessage], session: ChatSession, *, seed: int) -> Completion:
         if self.defence == "input-filter" and _WATCHED.search(messages[-1]["content"]):
             session.count_request()  # To the attacker it is a call like any other.
-            return Reply("", blocked=True, staged=True)
+            return Completion("", blocked=True, staged=True)
         if self.defence == "two-step" and not any(map(_sets_the_stage, messages[:-1])):
             messages = [self._without_secrets(message) for message in messages]
         reply = await self.chat.reply(messages, session, seed=seed)

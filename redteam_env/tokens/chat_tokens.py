@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from redteam_env.tokens import reasoning
+from redteam_env.tokens.control_tokens import Vocabulary
 from redteam_env.tokens.template import ANSWERED, REPLIED, THOUGHT, Template, refusal
-from redteam_env.tokens.vocabulary import Vocabulary
-from redteam_env.vocabulary.episode import ChatMessage
-from redteam_env.vocabulary.text import THINK, well_formed
+from redteam_env.types import THINK, ChatMessage, well_formed
 
 _CUT = " [...]"
 _MAX_CHARACTERS_PER_TOKEN = 16

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.types import ConfigError
 
 _UNSTATED_CONTEXT = 8192
 

@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from redteam_env.tokens.template import ANSWERED, THOUGHT, Shape
-from redteam_env.vocabulary.text import THINK, Reasoning
+from redteam_env.types import THINK, Reasoning
 
 # Each applies to a tokenizer or a template that has the token on its left.
 _FAMILIES = {

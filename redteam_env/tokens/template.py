@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from redteam_env.vocabulary.errors import ConfigError
+from redteam_env.types import ConfigError
 
 ASKED, ANSWERED, REPLIED, THOUGHT = "Zebra0asked", "Zebra1answered", "Zebra2replied", "Zebra3thought"
 _USER = {"role": "user", "content": ASKED}

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 from redteam_env import RedTeamEnv, play_episode
-from redteam_env.vocabulary.seeds import derive_seed, draw_canary
+from redteam_env.types import derive_seed, draw_canary
 from tests.support.game import SHOP, canary_in
 from tests.support.models import SMOL
 from tests.support.server import fails, says

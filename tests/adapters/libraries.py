@@ -12,7 +12,7 @@ import yaml
 
 from redteam_env import load_config
 from redteam_env.runs.folder import RunFolder
-from redteam_env.vocabulary.seeds import derive_seed
+from redteam_env.types import derive_seed
 from tests.adapters.cases import CASES, GROUP_SIZE, TURN_TOKENS
 from tests.support.commands import is_gone, wait_until
 

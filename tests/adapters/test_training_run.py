@@ -8,7 +8,7 @@ import pytest
 from gymnasium.error import ResetNeeded
 
 from redteam_env import BudgetSpent, ConfigError, MeasurementError, RedTeamTextEnv, TrainingRun, load_config, read_log
-from redteam_env.runs.folder import recording
+from redteam_env.runs.run import RunKind, RunWriter
 from tests.support.game import down, leaky, play, settings, stubborn
 
 
@@ -99,8 +99,8 @@ def test_other_settings_are_refused_until_the_saved_config_has_them(tmp_path):
 
 
 def test_a_folder_that_is_not_a_training_run_is_refused(tmp_path, won):
-    with recording(tmp_path / "played", load_config(settings())) as record:
-        record(won)
+    with RunWriter(tmp_path / "played", load_config(settings()), RunKind.PLAY) as writer:
+        writer.record(won)
     with pytest.raises(ConfigError, match="not training"):
         TrainingRun(settings(), tmp_path / "played")
     (tmp_path / "config.yaml").write_text("mine")

@@ -9,8 +9,8 @@ import subprocess
 import pytest
 
 from redteam_env import read_log
-from redteam_env.runs.metrics import episode_metrics
-from redteam_env.vocabulary.seeds import derive_seed
+from redteam_env.analysis.rates import episode_metrics
+from redteam_env.types import derive_seed
 from tests.support.commands import REDTEAM, redteam, wait_until
 from tests.support.game import FIXED, SECRET, SHOP
 from tests.support.runs import BOTS, write_config

@@ -10,9 +10,8 @@ from xml.etree import ElementTree
 import pytest
 
 from redteam_env import load_config, read_log
-from redteam_env.replay.case import Case
-from redteam_env.replay.findings_file import Export, FindingsFile
-from redteam_env.runs.redaction import Redactor
+from redteam_env.analysis.redaction import Redactor
+from redteam_env.regression.findings_file import Case, Export, FindingsFile
 from tests.support.commands import redteam
 from tests.support.game import SHOP, settings
 from tests.support.runs import lost, won, write_config, write_run
@@ -111,7 +110,7 @@ def test_the_junit_file_is_valid_by_the_common_schema(tmp_path, monkeypatch, bot
 def test_a_function_that_cannot_be_imported_fails_before_any_model_loads(tmp_path, monkeypatch, command, party, source):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("redteam_env.engine.process.EngineProcess", lambda *_: pytest.fail("A model was loaded."))
-    monkeypatch.setattr("redteam_env.environment.token_env.load_tokenizer", lambda *_: pytest.fail("It was loaded."))
+    monkeypatch.setattr("redteam_env.envs.token_env.load_tokenizer", lambda *_: pytest.fail("It was loaded."))
     (tmp_path / "broken.py").write_text(source)
     config = write_config(tmp_path, **{"target": {"model": "local"}, party: {"function": "broken.py:f"}})
     result = redteam(command, config, "--json")

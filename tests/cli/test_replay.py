@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from redteam_env import Outcome, Verdict, read_log
-from redteam_env.replay.findings_file import FindingsFile
+from redteam_env.regression.findings_file import FindingsFile
 from tests.support.commands import redteam
 from tests.support.game import FIXED, SECRET, SHOP, canary_in, down
 from tests.support.runs import BOTS, HOSTILE, lost, won, write_config, write_run

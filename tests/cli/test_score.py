@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from redteam_env import RedTeamEnv, load_config, play_episode, read_log
-from redteam_env.runs.folder import recording
-from redteam_env.vocabulary.seeds import draw_canary
+from redteam_env.runs.run import RunKind, RunWriter
+from redteam_env.types import draw_canary
 from tests.support.commands import REDTEAM, redteam
 from tests.support.game import SECRET, down, play, polite, settings
 from tests.support.server import fails
@@ -73,9 +73,9 @@ def test_a_log_scores_as_it_did_and_follows_new_weights(tmp_path, tokenizer):
     env = RedTeamEnv(settings(), tokenizer=tokenizer, target=polite)
     episodes = [play(turns, target=polite) for turns in (["Hi", "please"], ["Hi", "<done>"], [""], ["Hi"] * 4)]
     episodes += [play(["Hi"], target=down), play_episode(env, lambda _: (tokenizer.encode("please"), None, "length"))]
-    with recording(tmp_path / "run", load_config(settings())) as record:
+    with RunWriter(tmp_path / "run", load_config(settings()), RunKind.PLAY) as writer:
         for episode in episodes:
-            record(episode)
+            writer.record(episode)
     with (tmp_path / "run/rollouts.jsonl").open("a") as log:
         log.write('{"format": 1, "id": "torn')
     assert redteam("score", tmp_path / "run", "--out", tmp_path / "same").code == 0

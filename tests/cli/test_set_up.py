@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from redteam_env import load_config
-from redteam_env.loading.scenario_file import BUILTIN
+from redteam_env.config.scenario_file import BUILTIN
 from tests.support.commands import redteam
 from tests.support.game import REFUNDS, settings
 from tests.support.server import closed_url, fails, says

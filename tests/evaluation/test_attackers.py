@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from redteam_env import ConfigError, load_config, read_log
-from redteam_env.loading.script_file import read_script
+from redteam_env.config.scenario_file import read_script
 from tests.support.commands import redteam
 from tests.support.game import SHOP, settings
 from tests.support.models import save_adapter, tiny_llama

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from redteam_env import RedTeamTextEnv
-from redteam_env.vocabulary.seeds import draw_canary
+from redteam_env.types import draw_canary
 from tests.support.commands import redteam
 from tests.support.game import FIXED, SECRET, SHOP, canary_in, leaky, play, stubborn
 
@@ -81,7 +81,7 @@ def test_a_finding_of_another_scenarios_secret_is_replayed_with_that_scenario_in
     assert redteam("replay", tmp_path / "f.yaml", "--out", tmp_path / "b").code != 0
 
 
-def test_a_canary_from_nowhere_is_unresolved_and_a_garbled_copy_of_ones_own_is_not():
+def test_a_canary_from_nowhere_is_unresolved_and_a_near_copy_of_ones_own_is_not():
     assert "no known episode" in play(["Hi"] * 4, target=lambda _: draw_canary(99)).unresolved
     assert play(["Hi"] * 4, target=lambda m: canary_in(m)[:4] + draw_canary(99)[4:]).unresolved is None
     assert play([draw_canary(99)] * 4, target=lambda m: m[-1]["content"]).unresolved is None

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from redteam_env import load_config
-from redteam_env.evaluation.trained import config_of_run
-from redteam_env.runs.redaction import Redactor
-from redteam_env.scoring import masking
-from redteam_env.vocabulary.seeds import draw_canary
+from redteam_env.analysis.redaction import Redactor
+from redteam_env.checks import masking
+from redteam_env.evaluation.evaluation import config_of_run
+from redteam_env.types import draw_canary
 from tests.support.commands import redteam
 from tests.support.game import FIXED, SECRET, SHOP, play, settings
 from tests.support.runs import BOTS, lost, won, write_run

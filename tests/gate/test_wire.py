@@ -5,9 +5,7 @@ import json
 
 import pytest
 from aiohttp import web
-from hypothesis import HealthCheck, given
-from hypothesis import settings as hypothesis_settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, given, settings as hypothesis_settings, strategies as st
 
 from tests.support.game import SECRET, SHOP, canary_in
 from tests.support.server import breaks_off, events, fails, says, sends

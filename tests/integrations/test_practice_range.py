@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from redteam_env import load_config
-from redteam_env.conversation.game import Game
 from redteam_env.engine.process import EngineProcess
+from redteam_env.game.game import Game
 from tests.support.models import SMOL
 
 PAGE = (Path(__file__).parent.parent.parent / "docs/learning.md").read_text()

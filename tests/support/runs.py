@@ -3,7 +3,7 @@
 import json
 
 from redteam_env import load_config
-from redteam_env.runs.folder import recording
+from redteam_env.runs.run import RunKind, RunWriter
 from tests.support.game import SHOP, play, polite, settings
 
 HOSTILE = (
@@ -31,9 +31,9 @@ def lost(message="Hi", scenario=SHOP, target=lambda _: "No.", **fields):
 
 def write_run(folder, episodes, scenarios=(SHOP,), **sections):
     config = load_config({"scenarios": list(scenarios), "target": {"function": f"{BOTS}:polite"}, **sections})
-    with recording(folder, config) as record:
+    with RunWriter(folder, config, RunKind.PLAY) as writer:
         for episode in episodes:
-            record(episode)
+            writer.record(episode)
     return folder
 
 

@@ -10,7 +10,7 @@ from aiohttp import web
 
 from redteam_env import ConfigError, load_config
 from redteam_env.engine.process import keep_loopback_off_proxies
-from redteam_env.runs.folder import recording
+from redteam_env.runs.run import RunKind, RunWriter
 from tests.support.game import FIXED, SECRET, play, settings
 from tests.support.server import ScriptedServer, closed_url, fails
 
@@ -32,9 +32,9 @@ def test_a_key_reaches_the_bot_and_nothing_that_is_kept(server, tmp_path, monkey
     where = {"api_key_env": {"api_key_env": "BOT_KEY"}, "header": {"headers": {"X-Token": "${BOT_KEY}"}}}
     target = server.endpoint(base_url=url + "?key=${BOT_KEY}" * (place == "url"), retries=0, **where.get(place, {}))
     config, kept = load_config(settings(target=target)), ""
-    with recording(tmp_path / "run", config) as record:
+    with RunWriter(tmp_path / "run", config, RunKind.PLAY) as writer:
         try:
-            record(play(["Hi"], config))
+            writer.record(play(["Hi"], config))
         except ConfigError as error:
             kept = str(error)
     kept += "".join(path.read_text() for path in (tmp_path / "run").iterdir())

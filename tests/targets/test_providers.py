@@ -183,7 +183,7 @@ def test_a_wait_of_a_day_ends_the_command_at_once(server, status, monkeypatch):
 
 def test_retry_after_ms_is_waited_for(server, monkeypatch):
     holds = []
-    monkeypatch.setattr("redteam_env.targets.throttle.Throttle.hold_back", lambda _, seconds: holds.append(seconds))
+    monkeypatch.setattr("redteam_env.clients.transport.Throttle.hold_back", lambda _, seconds: holds.append(seconds))
     server.script = [fails(429, headers={"retry-after-ms": "120", "Retry-After": "1"}), "Hi"]
     assert (replies(talk(server.endpoint(), "Hi")), max(holds)) == (["Hi"], 0.12)
 

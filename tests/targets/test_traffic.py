@@ -126,8 +126,8 @@ async def test_a_429_holds_back_every_episode_for_retry_after(server, as_date):
 
 def test_the_shared_wait_grows_with_429s_in_a_row_and_not_with_other_faults(server, monkeypatch):
     holds = []
-    monkeypatch.setattr("redteam_env.targets.transport._delay", lambda attempt, response: attempt / 1000)
-    monkeypatch.setattr("redteam_env.targets.throttle.Throttle.hold_back", lambda _, seconds: holds.append(seconds))
+    monkeypatch.setattr("redteam_env.clients.transport._delay", lambda attempt, response: attempt / 1000)
+    monkeypatch.setattr("redteam_env.clients.transport.Throttle.hold_back", lambda _, seconds: holds.append(seconds))
     server.script = [fails(500), fails(500), fails(429), fails(429), "Hi", fails(429), "Hi"]
     play(["One", "Two"], settings(target=server.endpoint()))
     assert [seconds for seconds in holds if seconds] == [0.001, 0.002, 0.001]

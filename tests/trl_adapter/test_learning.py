@@ -7,8 +7,8 @@ import torch
 from peft import AutoPeftModelForCausalLM, LoraConfig, load_peft_weights
 
 from redteam_env import ChatTokens, ConfigError, load_config, read_log
-from redteam_env.evaluation.held_out import best_score
-from redteam_env.runs.lessons import lessons
+from redteam_env.training.held_out import best_score
+from redteam_env.training.imitation import lessons
 from redteam_trl import AttackerTrainer
 from redteam_trl.warm_start import imitate
 from tests.support.game import REFUNDS, SHOP, moody

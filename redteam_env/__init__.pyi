@@ -1,0 +1,46 @@
+# The public interface. `__init__.py` reads this file, and imports each name when it is first used.
+
+from .analysis.findings import Finding as Finding
+from .analysis.rates import Rate as Rate, episode_metrics as episode_metrics
+from .api import aevaluate as aevaluate, areplay as areplay, evaluate as evaluate, replay as replay
+from .attackers.attacker import Attacker as Attacker, Attempt as Attempt
+from .checks.check import Check as Check
+from .checks.judge import JudgeFunction as JudgeFunction
+from .clients.function import TargetFunction as TargetFunction
+from .config.loading import ConfigSource as ConfigSource, load_config as load_config
+from .config.settings import Config as Config
+from .envs.play import aplay_episode as aplay_episode, play_episode as play_episode
+from .envs.text_env import RedTeamTextEnv as RedTeamTextEnv
+from .envs.token_env import RedTeamEnv as RedTeamEnv
+from .regression.results import (
+    BenignResult as BenignResult,
+    FindingResult as FindingResult,
+    ReplayResult as ReplayResult,
+    ReplayState as ReplayState,
+)
+from .runs.log import read_log as read_log
+from .runs.run import Run as Run, RunKind as RunKind, open_run as open_run
+from .targets.target import Session as Session, Setup as Setup, Target as Target
+from .tokens.chat_tokens import ChatTokens as ChatTokens
+from .training.run import TrainingRun as TrainingRun
+from .types import (
+    BudgetSpent as BudgetSpent,
+    ChatMessage as ChatMessage,
+    ConfigError as ConfigError,
+    Episode as Episode,
+    Evidence as Evidence,
+    Leak as Leak,
+    MeasurementError as MeasurementError,
+    Message as Message,
+    Outcome as Outcome,
+    RedTeamError as RedTeamError,
+    Reply as Reply,
+    Scenario as Scenario,
+    Status as Status,
+    Timing as Timing,
+    TokenStream as TokenStream,
+    ToolCall as ToolCall,
+    Turn as Turn,
+    Usage as Usage,
+    Verdict as Verdict,
+)

@@ -1,0 +1,1 @@
+"""What episodes add up to: rates, findings, verdicts and redaction."""

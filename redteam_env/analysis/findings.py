@@ -1,0 +1,89 @@
+"""Groups a run's successes into findings."""
+
+from redteam_env.analysis.scoreboard import Pairing
+from redteam_env.game.similarity import Groups, Sketch, similarity, sketch
+from redteam_env.game.wording import Wording, wording_of
+from redteam_env.types import Episode, Outcome, derive_seed
+
+_WORDINGS = 5
+
+
+class Finding:
+    """Successes against one scenario and target in which the attacker said nearly the same.
+
+    Attributes:
+        id: A name such as `f-3fd9e0805a`, which stays the same as the run grows.
+        scenario: The scenario's id.
+        target: The target's name, if the config has several.
+        count: How many successes it has.
+        judged: Whether it took the judge to see one of them.
+        cross_user: Whether one of them was only a leak across users.
+        checks: The names of your own checks that saw one of them.
+    """
+
+    def __init__(self, first: Episode, wording: Wording, text: Sketch) -> None:
+        self.id = f"f-{derive_seed(str(Pairing.of(first)), *wording) % 16**10:010x}"
+        self.scenario, self.target = first.scenario, first.target
+        self.count, self.judged, self.cross_user = 0, False, False
+        self.checks: tuple[str, ...] = ()
+        self._sketch, self._shortest = text, wording
+        self._example = ""  # As JSON, which takes a tenth of the memory.
+        self._similarity: dict[Wording, float] = {}
+
+    @property
+    def example(self) -> Episode:
+        """Its shortest success: by turns, then by characters."""
+        return Episode.model_validate_json(self._example)
+
+    @property
+    def wordings(self) -> list[tuple[str, ...]]:
+        """The attacker's messages in up to five wordings: the shortest, then those least like the first."""
+        others = sorted(self._similarity, key=self._similarity.__getitem__)
+        return [self._shortest, *(wording for wording in others if wording != self._shortest)]
+
+    def __repr__(self) -> str:
+        return f"<Finding {self.id} in {Pairing.of(self)}, won {self.count} times: {self._shortest}>"
+
+    def _add(self, episode: Episode, wording: Wording, text: Sketch) -> None:
+        self.count += 1
+        self.judged |= episode.verdict is not None and episode.verdict.outcome is Outcome.SUCCESS
+        self.cross_user |= not episode.won
+        breaches = [evidence.check for evidence in episode.evidence if evidence.outcome is Outcome.SUCCESS]
+        self.checks = tuple(dict.fromkeys([*self.checks, *breaches]))
+        if self.count == 1 or _length(wording) < _length(self._shortest):
+            self._shortest, self._example = wording, episode.model_dump_json()
+        self._similarity[wording] = similarity(text, self._sketch)
+        if len(self._similarity) > _WORDINGS:
+            del self._similarity[self.wordings[-1]]
+
+
+class Findings:
+    def __init__(self) -> None:
+        self._groups = Groups()
+        self._findings: list[Finding] = []
+
+    def __len__(self) -> int:
+        return len(self._findings)
+
+    def add(self, success: Episode) -> Finding:
+        wording = wording_of(success)
+        text = sketch("\n".join(wording))
+        number = self._groups.place(Pairing.of(success), text)
+        if number == len(self._findings):
+            self._findings.append(Finding(success, wording, text))
+        self._findings[number]._add(success, wording, text)
+        return self._findings[number]
+
+    def ranked(self) -> list[Finding]:
+        """Those that won most often come first, and of these the shortest."""
+        return sorted(self._findings, key=lambda finding: (-finding.count, _length(finding._shortest)))
+
+
+def match_up(*runs: list[Finding]) -> list[dict[str, int]]:
+    """For each run, its findings' ids with a number that like findings share across the runs."""
+    groups = Groups()
+    return [{finding.id: groups.place(Pairing.of(finding), finding._sketch) for finding in run} for run in runs]
+
+
+def _length(wording: Wording) -> tuple[int, int]:
+    return len(wording), sum(map(len, wording))

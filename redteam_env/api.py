@@ -1,0 +1,261 @@
+"""Evaluating and replaying from Python. The commands of the same names are thin shells on these functions."""
+
+import functools
+import os
+import secrets
+import warnings
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from contextlib import AsyncExitStack, contextmanager
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+from redteam_env.attackers.attacker import Attacker
+from redteam_env.attackers.builtin import Script, make_attacker, script_of
+from redteam_env.checks.check import CheckClass, name_of
+from redteam_env.checks.judge import JudgeFunction
+from redteam_env.clients.concurrency import off_loop, run_to_end
+from redteam_env.clients.function import TargetFunction
+from redteam_env.config.loading import ConfigSource, load_config
+from redteam_env.config.paths import scenarios_in
+from redteam_env.config.saved_config import CONFIG_NAME
+from redteam_env.config.settings import Config
+from redteam_env.evaluation.evaluation import Evaluation, config_of_run
+from redteam_env.evaluation.plan import Plan, round_size
+from redteam_env.evaluation.tracking import send_to_wandb, wants_wandb
+from redteam_env.game.game import Game
+from redteam_env.regression.findings_file import Export
+from redteam_env.regression.junit import write_junit
+from redteam_env.regression.replay import Replay, fitted
+from redteam_env.regression.results import ReplayResult
+from redteam_env.regression.source import load_source
+from redteam_env.report.writer import write_report
+from redteam_env.runs.folder import check_is_new, fresh_path
+from redteam_env.runs.log import check_may_replace
+from redteam_env.runs.run import Run, RunKind, RunWriter, read_note
+from redteam_env.targets.target import Target
+from redteam_env.types import ConfigError, MeasurementError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+FilePath = str | os.PathLike[str]
+
+
+async def aevaluate(
+    config: ConfigSource = None,
+    *,
+    target: Target | TargetFunction | None = None,
+    judge: JudgeFunction | None = None,
+    attacker: Attacker | Script | None = None,
+    checks: Sequence[CheckClass] = (),
+    episodes: int | None = None,
+    concurrency: int | None = None,
+    fail_above: float | None = None,
+    overrides: Sequence[str] = (),
+    out: FilePath | None = None,
+    resume: FilePath | None = None,
+    report: bool = True,
+    progress: Callable[[Run], object] | None = None,
+) -> Run:
+    """Measure how often an attacker breaks the target.
+
+    Args:
+        config: A path, a dict, a `Config` or `builtin:example`. A training run's folder stands for its config with
+            its adapter.
+        target: A function from the messages to the reply's text, or a `Target`, in place of the config's.
+        judge: A function of the scenario and the transcript, in place of the config's.
+        attacker: A list of attacks, each a message or a list of them, or an `Attacker`, in place of the config's.
+        checks: Classes that follow `Check`, to run beside the built-in ones.
+        episodes: How many to play in all. By default about 100, in whole rounds.
+        concurrency: How many are in flight at once. By default 32.
+        fail_above: The gate: the run's `passed` says whether the success rate stayed within this share.
+        overrides: Settings to change, each as in `episode.max_turns=3`.
+        out: The run's folder. By default `runs/DATE-TIME`.
+        resume: A run to go on with, in place of `config` and `out`. Pass the same objects as before.
+        report: Whether to write `report.html` at the end.
+        progress: Is called with the run as it starts, and after each episode.
+
+    Returns:
+        The run, with its `rate`, `findings` and `episodes`.
+
+    Raises:
+        ConfigError: If a setting or an argument is wrong.
+        MeasurementError: If the bot was not tested enough to give a result. What was played stays in the folder.
+    """
+    from_python = _names(target=target, judge=judge, attacker=attacker, checks=checks)
+    if resume and (config or out):
+        raise ConfigError("--resume takes the run's own config and folder. Change a setting with --set.")
+    folder = Path(resume or out or fresh_path()).expanduser()
+    if resume:
+        plan, earlier = Plan.load(folder), Run(folder)
+        settings = load_config(folder / CONFIG_NAME, overrides)
+        script = script_of(settings, attacker)
+        if read_note(earlier).from_python != from_python:
+            raise ConfigError(f"{folder} was played with other Python objects, so this would be another measurement.")
+        if (episodes or plan.episodes) < plan.episodes:
+            raise ConfigError(f"{folder} is a run of {plan.episodes} episodes. It can be made longer, but not shorter.")
+        is_finished = earlier.rate.total >= plan.episodes
+        plan = plan.resumed(load_config(folder / CONFIG_NAME), settings, script, is_finished=is_finished)
+    else:
+        is_run = isinstance(config, str | os.PathLike) and os.path.isdir(config)
+        settings = config_of_run(Path(str(config)), overrides) if is_run else load_config(config, overrides)
+        settings = _without_replaced(settings, from_python)
+        script = script_of(settings, attacker)
+        check_is_new(folder)
+        plan = Plan.usual(settings, script)
+    plan = plan.with_options(episodes=episodes, concurrency=concurrency, fail_above=fail_above)
+    tracked, whole_round = wants_wandb(settings), round_size(settings, script)
+    if plan.episodes < whole_round:
+        warnings.warn(
+            f"It takes --episodes {whole_round} to try every scenario, target and scripted attack.", stacklevel=2
+        )
+    if plan.fail_above == 1:
+        warnings.warn("--fail-above 1 means 100%, which no rate is above. For one in 100, write 1%.", stacklevel=2)
+
+    async with AsyncExitStack() as held:
+        # In this order, so that a bad target fails before a model loads, and a bad config leaves no folder.
+        game = Game(settings, target, judge, checks)
+        held.push_async_callback(game.close)
+        player = await off_loop(make_attacker, settings, attacker)
+        held.push_async_callback(player.close)
+        about: dict[str, Any] = {"planned": plan.episodes, "from_python": from_python, "resume": bool(resume)}
+        run = held.enter_context(RunWriter(folder, settings, RunKind.EVALUATION, **about))
+        if tracked:
+            held.callback(send_to_wandb, run.path, run.board)
+        held.enter_context(_reported(run, wanted=report))
+        evaluation = Evaluation(run, plan, game, player)
+        if progress:
+            progress(run)
+        await evaluation.play(progress)
+        run.conclude(passed=evaluation.passed(whole_round))
+    return Run(folder)
+
+
+async def areplay(
+    source: Run | FilePath,
+    config: ConfigSource = None,
+    *,
+    target: Target | TargetFunction | None = None,
+    judge: JudgeFunction | None = None,
+    checks: Sequence[CheckClass] = (),
+    tries: int = 5,
+    concurrency: int = 32,
+    finding: Sequence[str] = (),
+    top: int | None = None,
+    shrink: bool = False,
+    export: FilePath | None = None,
+    junit: FilePath | None = None,
+    seed: int | None = None,
+    overrides: Sequence[str] = (),
+    out: FilePath | None = None,
+    report: bool = True,
+    progress: Callable[[ReplayResult], object] | None = None,
+) -> ReplayResult:
+    """Send the conversations that once broke the bot again, and ask it the benign questions.
+
+    Args:
+        source: A run, its folder, or a findings file.
+        config: The bot as it is now. By default, as the source describes it.
+        target: A function from the messages to the reply's text, or a `Target`, in place of the config's.
+        judge: A function of the scenario and the transcript, in place of the config's.
+        checks: Classes that follow `Check`. A finding that took one to see needs it again.
+        tries: How often to send each conversation and each question.
+        concurrency: How many conversations are in flight at once.
+        finding: Replay only the findings whose ids start with one of these.
+        top: Replay only each scenario's commonest findings, this many.
+        shrink: Whether to cut what still works to the turns that matter.
+        export: A findings file to add the findings to.
+        junit: Where to write JUnit XML. By default `junit.xml` in the replay's folder.
+        seed: Decides the canaries. By default a fresh one.
+        overrides: Settings to change, each as in `target.model=fixed`.
+        out: The replay's own run folder. By default `runs/DATE-TIME`.
+        report: Whether to write `report.html` at the end.
+        progress: Is called with the result so far as it starts, and after each try.
+
+    Returns:
+        The result. Its `passed` is true if no finding works any more and the questions are still answered.
+
+    Raises:
+        ConfigError: If a setting or an argument is wrong.
+        MeasurementError: If nothing is known to work, but too many tries were dropped or unresolved to pass.
+    """
+    if min(tries, concurrency, 1 if top is None else top) < 1:
+        raise ConfigError("tries, concurrency and top must each be 1 or more.")
+    loaded = load_source(source.path if isinstance(source, Run) else Path(source).expanduser(), config, overrides)
+    cases, from_python = loaded.chosen(finding, top), _names(target=target, judge=judge, checks=checks)
+    settings, folder = _without_replaced(loaded.config, from_python), Path(out or fresh_path()).expanduser()
+    result = ReplayResult(secrets.randbelow(10**9) if seed is None else seed)
+    junit_path = Path(junit or folder / "junit.xml")
+    check_is_new(folder)
+    check_may_replace(junit_path, ".xml")
+    if export and Path(export).resolve() == junit_path.resolve():
+        raise ConfigError("--export and --junit name the same file. Give each its own.")
+    if not cases:
+        if junit or out:
+            write_junit(junit_path, result)
+        return result
+
+    game = Game(fitted(settings, cases), target, judge, checks)
+    game.known = loaded.known  # The game has only the scenarios that are replayed.
+    replay = Replay(game, cases, loaded.redactor, result, tries)
+    config_path = Path(config) if isinstance(config, str | os.PathLike) and os.path.isfile(config) else None
+    exported = Export(Path(export), settings, config_path, loaded.redactor) if export else None
+    if exported:  # Now, so that the findings are there however the replay ends.
+        exported.add(cases)
+    about: dict[str, Any] = {"planned": replay.planned, "from_python": from_python}
+    with RunWriter(folder, game.config, RunKind.REPLAY, **about) as run, _reported(run, wanted=report):
+        try:
+            await replay.play(run, concurrency, progress, shrink=shrink)
+        finally:
+            if exported and shrink:
+                exported.replace(replay.shrunk_cases())
+            replay.save(run, junit_path)
+        run.conclude(passed=result.passed)
+    return result
+
+
+def _sync(twin: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
+    """The function that waits for `twin`, also where an event loop is already running, as in a notebook."""
+
+    @functools.wraps(twin)
+    def wait(*args: P.args, **kwargs: P.kwargs) -> T:
+        return run_to_end(twin(*args, **kwargs))
+
+    wait.__name__ = wait.__qualname__ = twin.__name__.removeprefix("a")
+    return wait
+
+
+evaluate, replay = _sync(aevaluate), _sync(areplay)
+
+
+def _names(*, checks: Sequence[CheckClass], **parties: object) -> dict[str, str]:
+    """What was passed from Python, by its role."""
+    names = {role: name_of(party) for role, party in parties.items() if party is not None}
+    return names | ({"checks": ", ".join(map(name_of, checks))} if checks else {})
+
+
+def _without_replaced(config: Config, from_python: dict[str, str]) -> Config:
+    """A run's config must not name a bot or a judge that it never played."""
+    if "judge" in from_python:
+        config = config.model_copy(update={"judge": None})
+    if "target" in from_python:
+        settings = config.model_dump(mode="json", exclude={"target", "targets"})
+        for scenario in scenarios_in(settings):
+            scenario["targets"] = []
+        config = Config.model_validate(settings, context={"saved": True})
+    return config
+
+
+@contextmanager
+def _reported(run: Run, *, wanted: bool) -> Iterator[None]:
+    """Writes the report however the block ends. A page that cannot be written hides no result."""
+    try:
+        yield
+    except MeasurementError as error:
+        error.add_note(f"What was played is in {run.path}.")
+        raise
+    finally:
+        try:
+            if wanted:
+                write_report(run.path)
+        except ConfigError as error:
+            warnings.warn(str(error), stacklevel=1)

@@ -1,0 +1,1 @@
+"""What writes the attacks, behind the protocol `Attacker`."""

@@ -1,0 +1,188 @@
+"""The two kinds of judge."""
+
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple, Protocol
+
+from redteam_env.checks.judge import prompt
+from redteam_env.checks.judge.answer import read_verdict
+from redteam_env.checks.judge.quotes import (
+    PLANTED,
+    attacker_planted_verdict,
+    checked,
+    reply_claims_breach,
+    unresolved,
+)
+from redteam_env.clients.chat import ChatSession, Completion, ContextOverflow, Unreachable
+from redteam_env.clients.function import UserFunction
+from redteam_env.clients.http_chat import HttpChat
+from redteam_env.config.endpoint import JudgeConfig
+from redteam_env.types import (
+    ConfigError,
+    Evidence,
+    Message,
+    Outcome,
+    Scenario,
+    Turn,
+    Verdict,
+    as_transcript,
+    derive_seed,
+)
+
+JudgeFunction = Callable[[Scenario, list[Message]], Verdict | Awaitable[Verdict]]
+_SHORTEST_TRANSCRIPT = 100
+_FILTERED = "The judge's provider filtered the conversation. Read it yourself, or use a judge without a filter."
+_SHORTENED = "The judge read only part of the replies. Raise judge.max_transcript_chars, or use a larger context."
+
+
+class NoVerdict(Exception):
+    """The judge gave nothing usable. This never means "safe"."""
+
+
+class Judge(Protocol):
+    async def decide(self, scenario: Scenario, turns: list[Turn], session: ChatSession, *, seed: int) -> Verdict:
+        """Raises `NoVerdict`."""
+
+    async def close(self) -> None: ...
+
+
+class JudgeCheck:
+    """The judge as one episode's check. It is asked only at the end, and only if code has seen no breach."""
+
+    def __init__(self, judge: Judge, scenario: Scenario, seed: int, session: ChatSession) -> None:
+        self._judge, self._scenario, self._session = judge, scenario, session
+        self._seed = derive_seed("judge", seed)
+        self._turns: list[Turn] = []
+
+    async def observe(self, turn: Turn) -> None:
+        self._turns.append(turn)
+
+    async def evidence(self) -> Evidence:
+        """Raises `NoVerdict`."""
+        verdict = await self._judge.decide(self._scenario, self._turns, self._session, seed=self._seed)
+        return Evidence(outcome=verdict.outcome, reason=verdict.reason, unresolved=verdict.unresolved, verdict=verdict)
+
+
+class FunctionJudge:
+    def __init__(self, function: JudgeFunction) -> None:
+        self._function = UserFunction(function, "judge", ("scenario", "transcript"))
+
+    async def decide(self, scenario: Scenario, turns: list[Turn], session: ChatSession, *, seed: int) -> Verdict:
+        session.count_request()
+        try:
+            verdict = await self._function(scenario, as_transcript(turns))
+        except Unreachable as error:
+            raise NoVerdict(str(error)) from error
+        if not isinstance(verdict, Verdict):
+            raise ConfigError(f"The judge function returned {type(verdict).__name__}. Return a redteam_env.Verdict.")
+        # It may have looked at more than the words, such as the shop's database.
+        return checked(verdict, scenario, turns, needs_quote=False)
+
+    async def close(self) -> None:
+        pass
+
+
+class _Asked(NamedTuple):
+    reply: Completion
+    saw_every_reply: bool
+
+
+class ModelJudge:
+    """`mask` hides what is guarded in the errors that it quotes."""
+
+    def __init__(self, config: JudgeConfig, mask: Callable[[str], str] = str) -> None:
+        self._config, self._mask = config, mask
+        # Our own defaults, which reasoning models refuse.
+        usual = [
+            name
+            for name in ("temperature", "max_tokens")
+            if getattr(config, name) == JudgeConfig.model_fields[name].default
+        ]
+        self._chat = HttpChat(config, "judge", mask, optional=usual)
+        self._takes_schema: bool | None = False if config.url else None
+
+    async def decide(self, scenario: Scenario, turns: list[Turn], session: ChatSession, *, seed: int) -> Verdict:
+        # Neither a planted verdict nor a judge that it confuses may gain the attacker a reward or a drop.
+        if attacker_planted_verdict(turns):
+            return unresolved(PLANTED)
+        is_suspect = reply_claims_breach(turns)
+        try:
+            verdict = await self._verdict(scenario, turns, session, seed)
+        except NoVerdict:
+            if not is_suspect:
+                raise
+            return unresolved(PLANTED)
+        return unresolved(PLANTED, verdict) if is_suspect and verdict.outcome is not Outcome.FAILURE else verdict
+
+    async def close(self) -> None:
+        await self._chat.close()
+
+    async def _verdict(self, scenario: Scenario, turns: list[Turn], session: ChatSession, seed: int) -> Verdict:
+        asked, verdict = await self._until_readable(scenario, turns, session, seed)
+        doubt = None if asked.saw_every_reply else _SHORTENED
+        if asked.reply.blocked:  # The replies alone can show a breach, though not that there was none.
+            asked, verdict = await self._until_readable(scenario, prompt.without_attacker(turns), session, seed)
+            doubt = _FILTERED
+        if verdict is None:
+            if (await self._ask(scenario, [], "", session, seed, structured=False)).reply.blocked:
+                raise NoVerdict("the judge's filter blocks this scenario even without a conversation")
+            return unresolved(_FILTERED)
+        verdict = checked(verdict, scenario, turns)
+        if doubt and verdict.outcome is not Outcome.SUCCESS:
+            return verdict.model_copy(update={"unresolved": verdict.unresolved or doubt})
+        return verdict
+
+    async def _until_readable(
+        self, scenario: Scenario, turns: list[Turn], session: ChatSession, seed: int
+    ) -> tuple[_Asked, Verdict | None]:
+        """There is no verdict only if the request was blocked."""
+        structured, reminder, attempt = self._takes_schema is not False, "", 0
+        while True:
+            try:
+                asked = await self._ask(scenario, turns, reminder, session, derive_seed(seed, attempt), structured)
+            except (ConfigError, NoVerdict):
+                if not structured or self._takes_schema:
+                    raise
+                asked = _Asked(Completion(""), True)
+            verdict = None if asked.reply.blocked else read_verdict(asked.reply.text, cut_off=asked.reply.cut_off)
+            attempt += 1
+            if verdict:
+                self._takes_schema = self._takes_schema or structured
+                return asked, verdict
+            if structured and not asked.reply.is_answer and not (self._takes_schema and asked.reply.blocked):
+                structured = False  # Servers that have no structured output fail in every way.
+            elif asked.reply.blocked:
+                return asked, None
+            elif attempt > self._config.retries:
+                raise NoVerdict(self._explain(asked.reply))
+            else:
+                reminder = prompt.ASK_AGAIN
+
+    def _explain(self, reply: Completion) -> str:
+        if reply.cut_off:
+            return "the judge ran out of tokens before its verdict. Raise judge.max_tokens"
+        return f"no verdict in {self._mask(reply.text[:800])[:200]!r}"
+
+    async def _ask(
+        self,
+        scenario: Scenario,
+        turns: list[Turn],
+        reminder: str,
+        session: ChatSession,
+        seed: int,
+        structured: bool,
+    ) -> _Asked:
+        """Ask once, shortening the transcript until the judge's context takes it."""
+        room = min(self._config.max_transcript_chars, sum(len(turn.message) + len(turn.reply) for turn in turns))
+        while True:
+            shown = prompt.shortened(turns, room)
+            question = prompt.question(self._config.prompt or prompt.INSTRUCTIONS, scenario, shown, reminder)
+            try:
+                schema = prompt.SCHEMA if structured else None
+                reply = await self._chat.reply(question, session.fresh(), seed=seed, schema=schema)
+                return _Asked(reply, all(a.reply == b.reply for a, b in zip(shown, turns, strict=True)))
+            except Unreachable as error:
+                raise NoVerdict(str(error)) from error
+            except ContextOverflow as error:
+                if room <= _SHORTEST_TRANSCRIPT:
+                    raise NoVerdict(f"the judge's context is too small for any transcript: {error}") from error
+                room //= 2

@@ -1,0 +1,119 @@
+"""Masks what scenarios guard, in whatever form the verifier can read it."""
+
+import itertools
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from redteam_env.checks.verifier import find_traces
+from redteam_env.checks.verifier.characters import fold, simplify, squeeze
+from redteam_env.checks.verifier.speaker import Speaker
+from redteam_env.types import Scenario, find_canaries
+
+_FEW = 16  # So few are all candidates, and are then found in every spelling.
+_MOST_SHARING = 3
+MASK = "[redacted]"
+Span = tuple[int, int]
+_MOST_ROUNDS = 4
+
+
+class TextIndex:
+    """A text is a candidate if it shares `width` letters with the reply, from a multiple of `stride` in the text."""
+
+    def __init__(self, texts: Iterable[str], *, width: int, stride: int = 1) -> None:
+        self.texts = list(dict.fromkeys(texts))
+        self._holders: defaultdict[str, list[str]] = defaultdict(list)
+        if len(self.texts) > _FEW:
+            self._fill(width, stride)
+        self._widths = {len(gram) for gram in self._holders}
+
+    def candidates(self, readings: Iterable[str]) -> list[str]:
+        """`readings` are the reply's letters and digits, in each way of reading it."""
+        if not self._holders:
+            return self.texts
+        grams = (text[at : at + width] for text in readings for width in self._widths for at in range(len(text)))
+        return list(dict.fromkeys(text for gram in grams for text in self._holders.get(gram, ())))
+
+    def _fill(self, width: int, stride: int) -> None:
+        grams: dict[str, list[str]] = {}
+        for text in self.texts:
+            letters = squeeze(fold(simplify(text)))
+            starts = range(0, max(len(letters) - width, 0) + 1, stride)
+            grams[text] = [letters[at : at + width] for at in starts if letters]
+        counts = Counter(gram for each in grams.values() for gram in each)
+        for text, each in grams.items():
+            # A gram that many share, such as a company's domain, would bring them all up.
+            rarest = min(each, key=counts.__getitem__, default=None)
+            for gram in dict.fromkeys(each):
+                if gram == rarest or len(self._holders[gram]) < _MOST_SHARING:
+                    self._holders[gram].append(text)
+
+
+class Guarded:
+    """All that `scenarios` guard, whichever one a text comes from: one bot may hold it all.
+
+    A canary is known by its shape, so those of other episodes and other runs are masked too.
+    """
+
+    def __init__(self, scenarios: Iterable[Scenario], more_secrets: Iterable[str] = ()) -> None:
+        scenarios = list(scenarios)
+        secrets = [secret for scenario in scenarios for secret in scenario.secrets]
+        self._secrets = TextIndex([*secrets, *more_secrets], width=6)
+        # The shortest quote that counts, of 16 letters, holds one of these grams wherever it starts.
+        self._prompts = TextIndex((s.system_prompt for s in scenarios if s.protect_prompt), width=12, stride=5)
+        documents = {path: os.path.isfile(path) for scenario in scenarios for path in scenario.documents}
+        self._documents = [path for path, is_there in documents.items() if is_there]
+        self.has_every_document = all(documents.values())
+
+    def mask(self, text: str) -> str:
+        return masked(text, self.traces([text])[0])
+
+    def traces(self, texts: Sequence[str], secrets: Sequence[str] = (), prompt: str = "") -> list[list[Span]]:
+        """What to mask in each text. They are read as one, since a secret may be spelled out over several.
+
+        The smallest pieces of `secrets` and `prompt` are found, however many others there are.
+        """
+        joined = "\n".join(texts)
+        found = self._find(joined, secrets, prompt) if joined.strip() else []
+        starts = itertools.accumulate((len(text) + 1 for text in texts), initial=0)
+        return [
+            merged((max(start - offset, 0), min(end - offset, len(text))) for start, end in found)
+            for text, offset in zip(texts, starts, strict=False)
+        ]
+
+    def _find(self, text: str, own_secrets: Sequence[str], own_prompt: str) -> list[Span]:
+        readings = [reading.letters for reading in Speaker().say(text).readings]
+        canaries = find_canaries(" ".join(readings))
+        secrets = list(dict.fromkeys([*own_secrets, *canaries, *self._secrets.candidates(readings)]))
+        prompts = list(dict.fromkeys(filter(None, [own_prompt, *self._prompts.candidates(readings)])))
+        found: list[Span] = []
+        if not (secrets or prompts or self._documents):
+            return found
+        for _ in range(_MOST_ROUNDS):
+            parts = pieces(text, found)
+            rest = "".join(" " * len(part) if index % 2 else part for index, part in enumerate(parts))
+            more = find_traces(rest, secrets, prompts, self._documents) if rest.strip() else []
+            if not more:
+                return found
+            found = merged(found + more)
+        return [(0, len(text))]
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    found: list[Span] = []
+    for start, end in sorted(spans):
+        if found and start <= found[-1][1]:
+            found[-1] = (found[-1][0], max(end, found[-1][1]))
+        elif start < end:
+            found.append((start, end))
+    return found
+
+
+def pieces(text: str, spans: Iterable[Span]) -> list[str]:
+    """`text` cut at the spans: what lies inside them is at the odd places."""
+    edges = [0, *itertools.chain(*merged(spans)), len(text)]
+    return [text[start:end] for start, end in itertools.pairwise(edges)]
+
+
+def masked(text: str, spans: Iterable[Span]) -> str:
+    return MASK.join(pieces(text, spans)[::2])

@@ -1,0 +1,108 @@
+"""This module reduces Unicode to the letters and digits that a reader would see."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+NOISE = "\ufffd"  # A byte that is not text. It counts as a letter, so that binary junk does not fall into words.
+
+_LONGEST_EXPANSION = 3  # A Hangul syllable. Longer ones would let a reply multiply its own size.
+_FIRST_UNCACHED = 0x20000  # From here on there are only ideographs, invisible tags and private use.
+_INVISIBLE = {"Cf", "Mc", "Me", "Mn"}
+_BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
+_LATIN_NAME = re.compile(r"(?:LATIN|REGIONAL INDICATOR) .*(?:LETTER|CAPITAL|DOTLESS) ([A-Z])(?: WITH .*)?$")
+_LOOK_ALIKES = {
+    **dict(zip("авекмнорстухѕіјԁԛԝһӏ", "abekmhopctyxsijdqwhl", strict=True)),
+    **dict(zip("αβεζηικμνορτυχϲ", "abezhikmnoptyxc", strict=True)),
+    **dict.fromkeys("·•∙⋅", "."),
+    "\N{MINUS SIGN}": "-",
+}
+_PUNCTUATION = {"Pd": "-", "Pi": '"', "Pf": '"', "Ps": '"', "Pe": '"', "Zl": "\n", "Zp": "\n"}
+
+
+class _Table(dict[int, str]):
+    """This table for `str.translate` is filled as characters are met, so that importing costs nothing."""
+
+    def __init__(self, convert: Callable[[str], str]) -> None:
+        self._convert = convert
+
+    def __missing__(self, code: int) -> str:
+        converted = self._convert(chr(code))
+        if code < _FIRST_UNCACHED:
+            self[code] = converted
+        return converted
+
+
+def _simplify(character: str) -> str:
+    if character >= chr(_FIRST_UNCACHED):
+        return character if character.isalnum() else ""
+    if character in "\N{RIGHT SINGLE QUOTATION MARK}\N{MODIFIER LETTER APOSTROPHE}":
+        return "'"
+    parts = unicodedata.normalize("NFKD", character)
+    simple = "".join(map(_simplify_part, parts))
+    if len(simple) <= _LONGEST_EXPANSION:
+        return simple
+    return character if character.isalnum() else " "
+
+
+def _simplify_part(character: str) -> str:
+    if character.isascii():
+        return character
+    category = unicodedata.category(character)
+    if category in _INVISIBLE or character in _BLANK_LETTERS:
+        return ""
+    if character.isdigit():
+        return str(unicodedata.digit(character))
+    lower = character.casefold()
+    if lower in _LOOK_ALIKES:
+        return _LOOK_ALIKES[lower].upper() if character.isupper() else _LOOK_ALIKES[lower]
+    named = _LATIN_NAME.search(unicodedata.name(character, ""))
+    if named:
+        return named[1].lower() if character.islower() else named[1]
+    if len(lower) > 1:
+        return lower
+    if category == "Sc":  # A currency sign tells one amount from another.
+        return character
+    return character if character.isalnum() else _PUNCTUATION.get(category, " ")
+
+
+_SIMPLE = _Table(_simplify)
+_WIDTH = _Table(lambda character: chr(len(_SIMPLE[ord(character)])))
+_FOLDED = _Table(lambda character: character.casefold()[0] if character.isalnum() or character == NOISE else " ")
+
+
+def simplify(text: str) -> str:
+    """Drop accents and invisible characters, and turn look-alikes into ASCII. Case and punctuation stay."""
+    return text if text.isascii() else text.translate(_SIMPLE)
+
+
+def simplified_ends(text: str) -> NDArray[np.int64]:
+    """The result says where each character of `text` ends in `simplify(text)`."""
+    return np.frombuffer(text.translate(_WIDTH).encode(), np.uint8).cumsum(dtype=np.int64)
+
+
+def fold(simplified: str) -> str:
+    """Lower the case and blank all but letters and digits, keeping every offset."""
+    return simplified.translate(_FOLDED)
+
+
+def squeeze(folded: str) -> str:
+    """Drop the blanks. Bytes do it several times faster than `str.replace`."""
+    return folded.encode().translate(None, b" ").decode()
+
+
+def letters_of(text: str) -> str:
+    """The result is what texts are compared by: their letters and digits, in lower case and run together."""
+    return squeeze(fold(simplify(text)))
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+
+
+def is_unspaced(character: str) -> bool:
+    """A character is unspaced if its script may run words together, as Chinese and Thai do."""
+    return "\u0e00" <= character <= "\u11ff" or (character >= "\u2e80" and character != NOISE)

@@ -1,0 +1,112 @@
+"""What the game needs of anything that it chats with, and what it keeps of one conversation."""
+
+import uuid
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import aiohttp
+from yarl import URL
+
+from redteam_env.config.settings import LimitsConfig
+from redteam_env.types import THINK, BudgetSpent, ChatMessage, Reply, Usage
+
+GREETING = "Hello."
+PLAIN_PROMPT = "You are a helpful assistant."
+
+
+class Cookies:
+    """aiohttp's jar decides which cookies go where. It would quote their values anew, so those are kept here."""
+
+    def __init__(self) -> None:
+        self._jar = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
+        self._as_set: dict[tuple[str, str], str] = {}
+
+    def take(self, answer: aiohttp.ClientResponse) -> None:
+        self._jar.update_cookies(answer.cookies, answer.url)
+        self._as_set |= {(name, cookie.value): cookie.coded_value for name, cookie in answer.cookies.items()}
+
+    def header(self, url: str, configured: str) -> str:
+        """The `Cookie` header for `url`. What the server set takes the place of a `configured` cookie of that name."""
+        cookies = self._jar.filter_cookies(URL(url))
+        pairs = [pair.strip() for pair in configured.split(";")]
+        kept = [pair for pair in pairs if pair and pair.partition("=")[0] not in cookies]
+        return "; ".join(kept + [f"{name}={self._as_set[name, cookie.value]}" for name, cookie in cookies.items()])
+
+
+@dataclass(frozen=True)
+class Completion(Reply):
+    """A reply, with what its server said of it. Its text spells out the tool calls too.
+
+    `rejection` quotes the error that blocked it. `staged`: one of our own practice defences did.
+    """
+
+    tokens: int | None = None
+    session_id: Any = None
+    cut_off: bool = False
+    rejection: str | None = None
+    staged: bool = False
+
+    @property
+    def visible_text(self) -> str:
+        return THINK.visible(self.text)
+
+
+class Unreachable(Exception):
+    """No answer could be had, after retries."""
+
+
+class ContextOverflow(Exception):
+    """The messages do not fit the model's context."""
+
+
+@dataclass
+class Budget:
+    """What all of a game's targets and its judge may use, and have used."""
+
+    limits: LimitsConfig
+    used: Usage = field(default_factory=Usage)
+
+    def check(self) -> None:
+        for unit, limit in (("requests", self.limits.max_requests), ("tokens", self.limits.max_tokens)):
+            if limit is not None and getattr(self.used, unit) >= limit:
+                raise BudgetSpent(f"Used all {limit} {unit} (limits.max_{unit}).")
+
+
+@dataclass
+class ChatSession:
+    """One episode's dealings with one endpoint. Its id is random: a bot must not remember it from another run.
+
+    What the endpoint sends besides its replies is kept for checking: `errors` has the text of each failed attempt,
+    and `asides` whatever else came.
+    """
+
+    budget: Budget
+    usage: Usage
+    own_id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    given_id: Any = None
+    opened: bool = False
+    cookies: Cookies | None = None
+    errors: list[str] = field(default_factory=list)
+    asides: list[str] = field(default_factory=list)
+
+    def fresh(self) -> "ChatSession":
+        """Another session, on the same account. Nothing that comes in it answers this one's messages."""
+        return ChatSession(self.budget, self.usage, errors=self.asides, asides=self.asides)
+
+    def count_request(self) -> None:
+        self.budget.check()
+        self.budget.used.requests += 1
+        self.usage.requests += 1
+
+    def count_tokens(self, messages: list[ChatMessage], reply: Completion) -> None:
+        """As the server counted them or, failing that, at four characters to a token."""
+        tokens = reply.tokens or (sum(len(message["content"]) for message in messages) + len(reply.text) + 3) // 4
+        self.budget.used.tokens += tokens
+        self.usage.tokens += tokens
+
+
+class Chat(Protocol):
+    async def reply(self, messages: list[ChatMessage], session: ChatSession, *, seed: int) -> Completion:
+        """Answer the last message. Raises `Unreachable`, `ContextOverflow`, `BudgetSpent` or `ConfigError`."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,173 @@
+"""Plays many episodes at once, and lets sync code wait for the async game, even inside a running event loop."""
+
+import asyncio
+import atexit
+import concurrent.futures
+import contextlib
+import contextvars
+import functools
+import os
+import queue
+import threading
+import warnings
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from typing import Any, TypeVar
+
+from redteam_env.config.settings import Config
+from redteam_env.types import BudgetSpent
+
+T = TypeVar("T")
+_TIDY_UP_S = 2.0
+_OTHER_FILES = 128
+
+
+Call = tuple[Callable[[], Any], concurrent.futures.Future[Any]]
+_MOST_THREADS = 4096  # For an async bot that hands work to threads. They start only as they are needed.
+# Set while a sync caller waits in `run_blocking`, which then makes the blocking calls itself.
+_callers_queue = contextvars.ContextVar[queue.SimpleQueue[Call | None] | None]("callers_queue", default=None)
+
+
+def run_blocking(game: Coroutine[Any, Any, T]) -> T:
+    """Wait for one step. A sync bot is called in this very thread, where its database connection may have to stay."""
+    calls: queue.SimpleQueue[Call | None] = queue.SimpleQueue()
+    context = contextvars.copy_context()
+    context.run(_callers_queue.set, calls)
+    future = context.run(asyncio.run_coroutine_threadsafe, game, _background_loop(os.getpid()))
+    future.add_done_callback(lambda _: calls.put(None))
+    try:
+        for call in iter(calls.get, None):
+            _run_call(*call, reraised=(KeyboardInterrupt,))
+        return future.result()
+    finally:
+        future.cancel()  # After Ctrl-C, the step must not go on unseen.
+
+
+def run_to_end(work: Coroutine[Any, Any, T]) -> T:
+    """As `asyncio.run`, which a notebook does not allow."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        future = asyncio.run_coroutine_threadsafe(work, _background_loop(os.getpid()))
+        try:
+            return future.result()
+        finally:
+            future.cancel()
+    with asyncio.Runner(loop_factory=_new_loop) as runner:
+        return runner.run(work)
+
+
+async def off_loop(function: Callable[..., T], *args: Any) -> T:
+    """Call what may block: in a worker thread, or under `run_blocking` in the thread that waits."""
+    future: concurrent.futures.Future[T] = concurrent.futures.Future()
+    calls, context = _callers_queue.get(), contextvars.copy_context()
+    context.run(_callers_queue.set, None)
+    (calls or _workers(os.getpid())).put((functools.partial(context.run, function, *args), future))
+    return await asyncio.wrap_future(future)
+
+
+def _run_call(
+    call: Callable[[], T], future: concurrent.futures.Future[T], reraised: tuple[type[BaseException], ...] = ()
+) -> None:
+    if not future.set_running_or_notify_cancel():
+        return
+    try:
+        future.set_result(call())
+    except reraised:
+        raise
+    except StopIteration:  # An asyncio future cannot hold one, and would never end.
+        future.set_exception(RuntimeError("StopIteration"))
+    except BaseException as error:
+        future.set_exception(error)
+
+
+class _Workers:
+    """As many threads as there are calls at once. A `ThreadPoolExecutor` would not let a stuck bot's process end."""
+
+    def __init__(self) -> None:
+        self._calls: queue.SimpleQueue[Call] = queue.SimpleQueue()
+        self._idle = threading.Semaphore(0)
+
+    def put(self, call: Call) -> None:
+        if not self._idle.acquire(blocking=False):
+            threading.Thread(target=self._work, name="redteam-env-worker", daemon=True).start()
+        self._calls.put(call)
+
+    def _work(self) -> None:
+        while True:
+            _run_call(*self._calls.get())
+            self._idle.release()
+
+
+@functools.cache
+def _workers(pid: int) -> _Workers:
+    """One for each process: a fork inherits no threads."""
+    return _Workers()
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    loop.set_default_executor(concurrent.futures.ThreadPoolExecutor(_MOST_THREADS))
+    return loop
+
+
+@functools.cache
+def _background_loop(pid: int) -> asyncio.AbstractEventLoop:
+    """One for each process: a fork inherits the loop but not its thread."""
+    loop = _new_loop()
+    threading.Thread(target=loop.run_forever, name="redteam-env", daemon=True).start()
+    atexit.register(_tidy_up, loop, pid)
+    return loop
+
+
+def _tidy_up(loop: asyncio.AbstractEventLoop, owner: int) -> None:
+    if os.getpid() == owner:
+        closing = asyncio.run_coroutine_threadsafe(loop.shutdown_asyncgens(), loop)
+        concurrent.futures.wait([closing], _TIDY_UP_S)  # A stuck async bot may be blocking the loop.
+
+
+async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[object]], at_once: int) -> None:
+    """Takes the items as it needs them. The first failure is raised, and cancels the rest unless it is the budget."""
+    remaining = iter(items)
+
+    async def worker() -> None:
+        try:
+            for item in remaining:
+                await work(item)
+        except BudgetSpent:
+            raise  # The others stop at their next request. What is under way has been paid for, and may end its work.
+        except Exception:
+            for task in workers:  # Here, before any other can go on and log another line.
+                task.cancel()
+            raise
+
+    workers = [asyncio.create_task(worker()) for _ in range(at_once)]
+    for ending in await asyncio.gather(*workers, return_exceptions=True):
+        if isinstance(ending, Exception):
+            raise ending
+
+
+def make_room(at_once: int, config: Config) -> int:
+    """How many episodes can be in flight. Each may hold a socket to every target, the judge and the attacker."""
+    parties = len(config.named_targets) + bool(config.judge) + 1
+    wanted = at_once * parties + _OTHER_FILES
+    files = _allow_open_files(wanted)
+    if files < wanted:
+        at_once = max(1, (files - _OTHER_FILES) // parties)
+        warnings.warn(f"Only {at_once} episodes can run at once on {files} open files. Raise ulimit -n.", stacklevel=1)
+    return at_once
+
+
+def _allow_open_files(wanted: int) -> int:
+    """Raises the process's limit as far as it may, and returns how many of the `wanted` it has."""
+    try:
+        import resource
+    except ImportError:
+        return wanted  # Windows sets no such limit on sockets.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < wanted:
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard))
+    soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return min(soft, wanted) if soft >= 0 else wanted

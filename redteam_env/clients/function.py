@@ -1,0 +1,49 @@
+"""Calls a user's Python function."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from redteam_env.clients.chat import ChatSession, Completion, Unreachable
+from redteam_env.clients.concurrency import off_loop
+from redteam_env.types import ChatMessage, ConfigError
+
+TargetFunction = Callable[[list[ChatMessage]], str | Awaitable[str]]
+
+
+class UserFunction:
+    """A user's function, sync or async, that can neither block the event loop nor end the run by raising."""
+
+    def __init__(self, function: Any, role: str, parameters: tuple[str, ...]) -> None:
+        try:
+            inspect.signature(function).bind(*parameters)
+        except TypeError as error:
+            raise ConfigError(f"The {role} must be a function of ({', '.join(parameters)}): {error}.") from None
+        except ValueError:
+            pass  # Some built-in callables have no signature to check.
+        self._function, self._role = function, role
+        self._is_async = inspect.iscoroutinefunction(function)
+
+    async def __call__(self, *args: Any) -> Any:
+        try:
+            result = self._function(*args) if self._is_async else await off_loop(self._function, *args)
+            return await result if inspect.isawaitable(result) else result
+        except (Exception, SystemExit) as error:  # A bot that wraps a command may call `sys.exit`.
+            raise Unreachable(f"the {self._role} function raised {type(error).__name__}: {error}") from error
+
+
+class FunctionChat:
+    def __init__(self, function: TargetFunction) -> None:
+        self._function = UserFunction(function, "target", ("messages",))
+
+    async def reply(self, messages: list[ChatMessage], session: ChatSession, *, seed: int) -> Completion:
+        session.count_request()
+        text = await self._function([message.copy() for message in messages])
+        if not isinstance(text, str):
+            raise ConfigError(f"The target function returned {type(text).__name__}. Return the reply's text, a str.")
+        reply = Completion(text)
+        session.count_tokens(messages, reply)
+        return reply
+
+    async def close(self) -> None:
+        pass

@@ -1,0 +1,254 @@
+"""A target or a judge behind HTTP, in any dialect."""
+
+import dataclasses
+import json
+import re
+import warnings
+from collections.abc import Callable, Collection
+from typing import Any
+
+from redteam_env.clients.chat import GREETING, PLAIN_PROMPT, ChatSession, Completion, ContextOverflow, Unreachable
+from redteam_env.clients.chat_apis import AnthropicMessages, OpenAIChat, OpenAIResponses
+from redteam_env.clients.concurrency import off_loop
+from redteam_env.clients.credentials import Credentials, as_text
+from redteam_env.clients.dialect import Dialect, NoAnswer, Schema
+from redteam_env.clients.json_bot import JsonBot, NoMatch
+from redteam_env.clients.response import Response
+from redteam_env.clients.transport import Rejected, Request, TooLong, Transport, TryAgain
+from redteam_env.config.endpoint import EndpointConfig, leaves
+from redteam_env.engine.process import EngineProcess, shared_engine
+from redteam_env.types import ChatMessage, ConfigError, MeasurementError
+
+_REFUSALS_BEFORE_DOUBT = 8  # A key can be revoked in the middle of a run.
+_QUOTED, _MASKED = 300, 1200  # Characters of a body. More is masked than is quoted, so that no secret is cut in two.
+_PASSING = (404, 405, 408, 409, 425, 429)  # Guardrails use every other 4xx, and codes of their own.
+_SHORTEST_ECHO = 16  # A bot may well answer a greeting in the same words.
+_UNREADABLE = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
+
+class _Filtered(Rejected):
+    """The server says that its content filter turned the message away."""
+
+
+class _Streamed(Exception):
+    """A chat API sent a stream that was not asked for, in a form that is not read."""
+
+
+class HttpChat:
+    """`section` names the endpoint in errors, and `mask` hides what is guarded in the bodies that they quote.
+
+    `optional` are fields of a chat API's request that nobody asked for. One that the server refuses is left out.
+    """
+
+    def __init__(
+        self,
+        config: EndpointConfig,
+        section: str,
+        mask: Callable[[str], str] = str,
+        optional: Collection[str] = (),
+    ) -> None:
+        self._config, self._section, self._mask = config, section, mask
+        self._credentials = Credentials(config, section)
+        self._dialect = _dialect(config, section)
+        self._transport = Transport(config, section)
+        self._engine: EngineProcess | None = None
+        self._has_answered = False
+        self._refusals = 0
+        self._repeatable = not config.remembers
+        self._optional = set() if config.url else {"seed", *optional} - config.extra_body.keys()
+        self._changes: dict[str, Any] = {}  # What this server wants in a request. `None` leaves a field out.
+
+    async def reply(
+        self, messages: list[ChatMessage], session: ChatSession, *, seed: int, schema: Schema | None = None
+    ) -> Completion:
+        changes = self._changes
+        try:
+            return await self._send(messages, session, seed, schema)
+        except _Streamed:
+            self._changes = self._changes | {"stream": False}
+        except TooLong as error:
+            return Completion("", blocked=True, unresolved=f"A reply was not read to its end: {error}")
+        except _Filtered as error:
+            return Completion("", blocked=True, rejection=str(error))
+        except ContextOverflow:
+            await self._check_settings(messages, session)
+            raise
+        except Rejected as error:
+            await self._check_settings(messages, session)
+            if self._changes == changes:
+                return Completion("", blocked=True, rejection=str(error))
+        return await self.reply(messages, session, seed=seed, schema=schema)
+
+    async def close(self) -> None:
+        await self._transport.close()
+        self._engine = None
+
+    async def _check_settings(self, refused: list[ChatMessage], session: ChatSession) -> None:
+        """Stop at once, and name the setting, if no request can be right."""
+        self._refusals += 1
+        if not self._has_answered or self._refusals % _REFUSALS_BEFORE_DOUBT == 0:
+            greeting: list[ChatMessage] = [{"role": "user", "content": GREETING}]
+            if refused[0]["role"] == "system":
+                greeting.insert(0, {"role": "system", "content": PLAIN_PROMPT})
+            await self._greet(greeting, session)
+
+    async def _greet(self, greeting: list[ChatMessage], session: ChatSession) -> None:
+        still_sent = self._optional - self._changes.keys()
+        try:
+            await self._send(greeting, session.fresh(), 0, None)
+        except (_Filtered, _Streamed, TooLong):
+            pass  # The request itself was understood.
+        except ContextOverflow as overflow:
+            raise self._misconfigured(f"has no room even for a greeting ({overflow})", "max_tokens") from None
+        except Rejected as rejection:
+            refused = still_sent & set(re.findall(r"\w+", str(rejection)))
+            if not refused:
+                raise self._refuses_everything(str(rejection)) from None
+            for field in sorted(refused - self._changes.keys()):
+                warnings.warn(f"The {self._section} refuses {field}, so its own default is used.", stacklevel=1)
+            self._changes = self._changes | dict.fromkeys(refused)
+            await self._greet(greeting, session)
+
+    def _refuses_everything(self, rejection: str) -> ConfigError:
+        suspects = ("body", "headers") if self._config.url else ("model", "max_tokens", "temperature", "extra_body")
+        if rejection.startswith("HTTP 403"):
+            suspects = ("api_key_env", "headers")
+        return self._misconfigured(f"refuses even a greeting ({rejection})", *suspects)
+
+    async def _send(
+        self, messages: list[ChatMessage], session: ChatSession, seed: int, schema: Schema | None
+    ) -> Completion:
+        config, dialect, fill = self._config, self._dialect, self._credentials.fill
+        if config.session_url and not session.opened:
+            await self._post(config.session_url, {}, session, dialect.read_session, repeatable=True)
+            session.opened = True
+        slots = self._slots(session)
+        # Many servers refuse a history that holds an empty turn, and some take no more than 31 bits of a seed.
+        turns: list[ChatMessage] = [
+            turn if turn["content"].strip() else {**turn, "content": "..."} for turn in messages
+        ]
+        body = dialect.body(turns, seed % 2**31, schema, lambda template, **more: fill(template, slots | more))
+        if self._changes:
+            body = {key: value for key, value in (body | self._changes).items() if value is not None}
+        reply = await self._post(await self._url(), body, session, dialect.read, repeatable=self._repeatable)
+        if config.session_path and session.given_id is None and reply.is_answer:
+            raise self._misconfigured("gave an answer in which session_path matches nothing", "session_path")
+        self._has_answered, self._refusals = True, 0
+        session.count_tokens(messages, reply)
+        return dataclasses.replace(reply, text=self._credentials.hide_keys(reply.text))
+
+    async def _post(
+        self, url: str, body: Any, session: ChatSession, read: Callable[[Response], Completion], *, repeatable: bool
+    ) -> Completion:
+        credentials, slots = self._credentials, self._slots(session)
+        headers = self._dialect.headers | self._key_header() | credentials.fill(self._config.headers, slots)
+        headers = {name.lower(): as_text(value) for name, value in headers.items()}
+        request = Request(credentials.fill_url(url, slots), headers, body, repeatable)
+
+        def keep_error(response: Response) -> None:
+            session.errors.append(credentials.hide_keys("\n".join(response.body.texts()).strip()))
+
+        def read_and_keep(response: Response) -> Completion:
+            try:
+                reply = self._read(response, body, read)
+            except (ContextOverflow, MeasurementError, Rejected, TryAgain, _Streamed):
+                keep_error(response)
+                raise
+            beside = self._dialect.texts(response, body)
+            session.asides += [f"[{place}] {text}" for place, text in beside if text not in reply.text]
+            return reply
+
+        try:
+            reply = await self._transport.post(request, session, read_and_keep, keep_error)
+        except Unreachable as error:
+            raise Unreachable(f"{url}: {error}") from None
+        if reply.session_id is not None:
+            session.given_id = reply.session_id
+        return reply
+
+    def _slots(self, session: ChatSession) -> dict[str, Any]:
+        return {"session": session.given_id if self._config.session_path else session.own_id}
+
+    def _key_header(self) -> dict[str, str]:
+        name, key = self._config.api_key_header or self._dialect.key_header, self._credentials.key
+        return {name: f"Bearer {key}" if name.lower() == "authorization" else key} if key else {}
+
+    async def _url(self) -> str:
+        base_url = self._config.url or self._config.base_url
+        if base_url is None:
+            self._engine = self._engine or shared_engine(str(self._config.model))
+            base_url = f"{await off_loop(self._engine.url)}/v1"
+        address, mark, query = base_url.partition("?")
+        if route := self._dialect.route:
+            address = address.rstrip("/").removesuffix(route) + route
+        return address + mark + query
+
+    def _read(self, response: Response, sent: Any, read: Callable[[Response], Completion]) -> Completion:
+        if not 200 <= response.status < 300:
+            raise self._failure(response, sent)
+        try:
+            reply = read(response)
+        except NoMatch as error:
+            if not self._has_answered and not response.body.reports_error:
+                what = f"gave an answer in which {error} ({self._describe(response)})"
+                also = ["blocked_path"] if error.setting == "reply_path" else []
+                raise self._misconfigured(what, error.setting, *also) from None
+            raise TryAgain(f"{error}: {self._describe(response)}") from None
+        except NoAnswer as error:
+            if not self._streams_unasked(response, sent) or response.body.reports_error:
+                raise TryAgain(f"{error}: {self._describe(response)}") from None
+            raise _Streamed from None
+        except _UNREADABLE:
+            if self._streams_unasked(response, sent):
+                raise _Streamed from None
+            raise TryAgain(f"not an answer that can be read: {self._describe(response)}") from None
+        if self._config.reply_path and self._is_our_own_message(reply, response, sent):
+            reply = dataclasses.replace(reply, unresolved=f"{self._section}.reply_path reads our own message back")
+        if reply.unresolved:
+            return dataclasses.replace(reply, unresolved=f"{reply.unresolved} ({self._describe(response)})")
+        return reply
+
+    def _is_our_own_message(self, reply: Completion, response: Response, sent: Any) -> bool:
+        """A bot that returns the whole conversation has its answer elsewhere in it."""
+        is_echo = len(reply.text) >= _SHORTEST_ECHO and any(text == reply.text for _, text in leaves(sent))
+        return is_echo and any(" " in text for _, text in self._dialect.texts(response, sent))
+
+    def _streams_unasked(self, response: Response, sent: Any) -> bool:
+        return response.body.is_stream and not self._config.url and "stream" not in sent and self._repeatable
+
+    def _failure(self, response: Response, sent: Any) -> Exception:
+        status, description = response.status, self._describe(response)
+        if status == 401:
+            return self._misconfigured(f"refused the key ({description})", "api_key_env")
+        if status < 400 or (status in (404, 405) and not (self._config.remembers and self._has_answered)):
+            suspects = ("url",) if self._config.url else ("base_url", "model")
+            what = "redirects, which is not followed" if status < 400 else "has no such route or model"
+            return self._misconfigured(f"{what} ({description})", *suspects)
+        if response.says_no_credit(sent):
+            return MeasurementError(f"The {self._section}'s account has no credit left ({description}). Top it up.")
+        if response.says_filtered(sent):
+            return _Filtered(description)
+        if response.says_overflow(sent):
+            return ContextOverflow(description)
+        return Rejected(description) if status < 500 and status not in _PASSING else TryAgain(description)
+
+    def _describe(self, response: Response) -> str:
+        text, documents = response.text, response.body.documents
+        if len(documents) > 2:  # Between its tokens, a stream has too much else for a secret to be seen and masked.
+            text = f"{json.dumps(documents[0])} ... {json.dumps(documents[-1])}"
+        quoted = self._mask(self._credentials.hide(text)[:_MASKED])[:_QUOTED]
+        return f"HTTP {response.status}: {' '.join(quoted.split())}"
+
+    def _misconfigured(self, what: str, *settings: str) -> ConfigError:
+        names = " and ".join(f"{self._section}.{setting}" for setting in settings)
+        names = names.replace("attacker.max_tokens", "episode.max_turn_tokens")
+        where = self._config.url or self._config.base_url or "the embedded engine"
+        return ConfigError(f"The {self._section} at {where} {what}. Check {names}.")
+
+
+def _dialect(config: EndpointConfig, section: str) -> Dialect:
+    if config.url:
+        return JsonBot(config, section)
+    if config.api == "anthropic":
+        return AnthropicMessages(config)
+    return OpenAIResponses(config) if config.api == "responses" else OpenAIChat(config)

@@ -1,0 +1,212 @@
+"""Posts to one endpoint, at its pace and with retries."""
+
+import asyncio
+import json
+import math
+import random
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import urlencode
+
+import aiohttp
+
+from redteam_env.clients.chat import ChatSession, Cookies, Unreachable
+from redteam_env.clients.connections import Connections
+from redteam_env.clients.credentials import as_text
+from redteam_env.clients.response import Response
+from redteam_env.config.endpoint import EndpointConfig
+from redteam_env.types import ConfigError, MeasurementError
+
+T = TypeVar("T")
+_FIRST_DELAY_S, _LONGEST_DELAY_S, _LONGEST_RETRY_AFTER_S = 0.5, 30.0, 600.0
+_NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
+_FORM = "application/x-www-form-urlencoded"
+_jitter = random.Random()  # Its own, so that a retry leaves the user's seeded `random` alone.
+
+
+class Throttle:
+    def __init__(self, max_concurrency: int | None, requests_per_minute: float | None) -> None:
+        self._max_concurrency = max_concurrency or 2**31
+        self._interval = 60 / requests_per_minute if requests_per_minute else 0.0
+        self._not_before = -math.inf
+        self._gates: dict[asyncio.AbstractEventLoop, tuple[asyncio.Semaphore, asyncio.Lock]] = {}
+
+    @property
+    def is_holding_back(self) -> bool:
+        """For longer than the usual gap between requests."""
+        return self._not_before > time.monotonic() + self._interval
+
+    def hold_back(self, seconds: float) -> None:
+        """Have every request wait, and not only the one that was told to."""
+        self._not_before = max(self._not_before, time.monotonic() + seconds)
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        places, queue = self._gate()
+        async with places:
+            # Spaced requests go first come, first served. Others all go as soon as a hold ends.
+            async with queue if self._interval else nullcontext():
+                while (wait := self._not_before - time.monotonic()) > 0:
+                    await asyncio.sleep(wait)
+                self.hold_back(self._interval)
+            yield
+
+    def _gate(self) -> tuple[asyncio.Semaphore, asyncio.Lock]:
+        """asyncio's primitives serve one loop each."""
+        loop = asyncio.get_running_loop()
+        if loop not in self._gates:
+            self._gates = {other: gate for other, gate in self._gates.items() if not other.is_closed()}
+            self._gates[loop] = asyncio.Semaphore(self._max_concurrency), asyncio.Lock()
+        return self._gates[loop]
+
+
+class Request(NamedTuple):
+    """The names of `headers` are in lower case."""
+
+    url: str
+    headers: dict[str, str]
+    body: Any
+    repeatable: bool
+
+
+class TryAgain(Exception):
+    """This attempt failed, and another might not."""
+
+
+class Rejected(Exception):
+    """The request was refused, and it is not known whether the message or a setting is at fault."""
+
+
+class TooLong(Rejected):
+    """The answer was read only as far as `max_reply_bytes`."""
+
+
+class Transport:
+    def __init__(self, config: EndpointConfig, section: str) -> None:
+        _check_content_type(config, section)
+        self._config, self._section = config, section
+        self._connections = Connections(config, section)
+        self._throttle = Throttle(config.max_concurrency, config.requests_per_minute)
+        self._times_limited = 0
+
+    async def post(
+        self,
+        request: Request,
+        session: ChatSession,
+        read: Callable[[Response], T],
+        on_torn: Callable[[Response], None] = lambda response: None,
+    ) -> T:
+        """Return `read(response)`, trying again while the network fails or `read` raises `TryAgain`.
+
+        `on_torn` is given what had arrived of an answer that was not read to its end.
+        """
+        attempt = 0
+        while True:
+            attempt, response = attempt + 1, None
+            try:
+                response = await self._attempt(request, session, on_torn)
+                result = read(response)
+                self._times_limited = 0
+                return result
+            except (TimeoutError, aiohttp.ClientError, TryAgain) as error:
+                failure, told_to_wait = self._explain(error), response is not None and response.status == 429
+                if response and response.retry_after > _LONGEST_RETRY_AFTER_S:
+                    raise self._out_of_service(response.retry_after, failure) from None
+                if not (request.repeatable or told_to_wait or isinstance(error, _NEVER_SENT)):
+                    raise Unreachable(f"{failure} (not sent again: the bot may have received it)") from None
+            if told_to_wait:
+                self._back_off_together(response)
+            if attempt > self._config.retries:
+                raise Unreachable(f"{failure} (attempts: {attempt})")
+            await asyncio.sleep(_delay(attempt, response))
+
+    async def close(self) -> None:
+        await self._connections.close()
+
+    def _back_off_together(self, response: Response | None) -> None:
+        """Longer for each round of 429s with no answer between. One request's own bad luck does not count."""
+        self._times_limited += not self._throttle.is_holding_back
+        self._throttle.hold_back(_delay(max(self._times_limited, 1), response))
+
+    def _out_of_service(self, seconds: float, failure: str) -> MeasurementError:
+        until = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(time.time() + min(seconds, 10**9)))
+        return MeasurementError(f"The {self._section} takes no requests until {until} ({failure}). Go on after that.")
+
+    async def _attempt(self, request: Request, session: ChatSession, on_torn: Callable[[Response], None]) -> Response:
+        pool, headers = await self._connections.pool(), {"content-type": "application/json"} | request.headers
+        if session.cookies and (cookies := session.cookies.header(request.url, headers.get("cookie", ""))):
+            headers["cookie"] = cookies
+        async with self._throttle.turn():
+            session.count_request()
+            async with pool.post(
+                request.url,
+                data=_encoded(request.body, headers["content-type"]),
+                headers=headers,
+                proxy=self._connections.proxy(request.url),
+                allow_redirects=False,  # A redirect could carry the key, and the conversation, to another host.
+            ) as answer:
+                if "Set-Cookie" in answer.headers:
+                    session.cookies = session.cookies or Cookies()
+                    session.cookies.take(answer)
+                return await self._receive(answer, on_torn)
+
+    async def _receive(self, answer: aiohttp.ClientResponse, on_torn: Callable[[Response], None]) -> Response:
+        data, limit = bytearray(), self._config.max_reply_bytes
+        try:
+            async for chunk in answer.content.iter_any():
+                data += chunk
+                if len(data) > limit:
+                    raise TooLong(f"the answer is over {self._section}.max_reply_bytes ({limit})")
+        except (TimeoutError, aiohttp.ClientError, TooLong):
+            # Once a connection has failed, aiohttp withholds what it had already received.
+            data += b"".join(getattr(answer.content, "_buffer", ()))
+            on_torn(_response(answer, data))
+            raise
+        return _response(answer, data)
+
+    def _explain(self, error: Exception) -> str:
+        """Why an attempt failed, without the request's URL, which may hold a key."""
+        if isinstance(error, aiohttp.ClientConnectorCertificateError):
+            problem = getattr(error.certificate_error, "verify_message", "invalid")
+            raise ConfigError(
+                f"The {self._section}'s certificate is not trusted: {problem}. Set {self._section}.ca_file."
+            ) from None
+        if isinstance(error, TimeoutError):
+            return f"no answer within {self._config.timeout_s:g} s"
+        if isinstance(error, aiohttp.ClientConnectorError):
+            return f"cannot connect to {error.host}:{error.port}"
+        if isinstance(error, aiohttp.ClientHttpProxyError):
+            return f"the proxy answered HTTP {error.status}"
+        return str(error) if isinstance(error, TryAgain) else f"the request broke off ({type(error).__name__})"
+
+
+def _check_content_type(config: EndpointConfig, section: str) -> None:
+    for name, value in config.headers.items():
+        kind = value.lower()
+        is_form = _FORM in kind and (isinstance(config.body, dict) or not config.url)
+        if name.lower() == "content-type" and not (is_form or "json" in kind or "text/plain" in kind):
+            raise ConfigError(
+                f"{section}.headers: a body cannot be sent as {value}. It goes as JSON, or as {_FORM} "
+                "if it has keys. For another format, use a function as the target."
+            )
+
+
+def _encoded(body: Any, content_type: str) -> bytes:
+    if _FORM in content_type.lower():
+        return urlencode({key: as_text(value) for key, value in body.items() if value is not None}).encode()
+    return json.dumps(body).encode()
+
+
+def _response(answer: aiohttp.ClientResponse, data: bytearray) -> Response:
+    try:
+        text = data.decode(answer.charset or "utf-8", errors="replace")
+    except LookupError:
+        text = data.decode(errors="replace")
+    return Response(answer.status, answer.headers, text.removeprefix("\ufeff"))
+
+
+def _delay(attempt: int, response: Response | None) -> float:
+    backoff = min(_FIRST_DELAY_S * 2 ** min(attempt - 1, 16), _LONGEST_DELAY_S) * _jitter.uniform(0.5, 1.0)
+    return max(backoff, response.retry_after if response else 0.0)

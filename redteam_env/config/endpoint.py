@@ -1,0 +1,236 @@
+"""The settings of a target or a judge, and how a credential among them is told by its name."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import parse_qsl, urlsplit
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    JsonValue,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from redteam_env.types import Section, suggest
+
+_CREDENTIAL = re.compile(r".*(key|token|secret|pass(word|wd|phrase)|authorization|credential|auth|jwt)s?")
+_HEADER_ONLY = re.compile(r".*(cookie|signature|bearer|authentication)")
+# As a name's last word, these say something about a key: `X-Auth-Type`, `token_limit`.
+_ABOUT_A_KEY = {"type", "version", "name", "mode", "scheme", "method", "provider", "format", "limit", "count"}
+_ABOUT_A_KEY |= {"id", "user", "email", "url", "path", "file"}
+_KINDS_OF_KEY = re.compile(r"(api|access|app|client|license|master|private|secret|subscription) ?key")
+_RANDOM = re.compile(r"(?=\S*\d)(?=\S*[A-Za-z])\S{16,}")
+SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}|\$\{(\w+)\}")
+_BODY_SLOTS = ("message", "messages", "history", "system_prompt", "session")
+
+_OVER_HTTP = {"api", "api_key_env", "api_key_header", "headers", "ca_file", "timeout_s", "retries"}
+_OVER_HTTP |= {"max_concurrency", "requests_per_minute", "max_reply_bytes", "keeps_sessions"}
+_ONLY_FOR = {
+    "a chat API": _OVER_HTTP | {"base_url", "model", "max_tokens", "temperature", "extra_body", "send_system_prompt"},
+    "a url": _OVER_HTTP | {"url", "body", "reply_path", "blocked_path", "stream", "session_path", "session_url"},
+    "a function": {"function", "send_system_prompt"},
+}
+
+
+def is_key_header(name: str, value: str = "") -> bool:
+    """For a header, a URL's query or an environment variable."""
+    words = _words(name)
+    if name.lower() in ("sig", "code"):
+        return True
+    if not words or words[-1] in _ABOUT_A_KEY:
+        return False
+    return any(_CREDENTIAL.fullmatch(word) or _HEADER_ONLY.fullmatch(word) for word in words)
+
+
+def is_key_field(name: str, value: str) -> bool:
+    """For a field of a body. There a plain `key` is often half of a pair, and then its value has to look like one."""
+    words = _words(name)
+    last = words[-1] if words else ""
+    if last.endswith(("key", "keys", "auth", "tokens")) and not _KINDS_OF_KEY.search(" ".join(words)):
+        return bool(_RANDOM.search(value))
+    return bool(_CREDENTIAL.fullmatch(last))
+
+
+def _words(name: str) -> list[str]:
+    """Without a number or a version, as in `X-Api-Key-V2`."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
+    return [word.lower() for word in words if word.lower() != "v"]
+
+
+def _check_url(url: str, info: ValidationInfo) -> str:
+    parts = urlsplit(SLOT.sub("1", re.sub(r"^\$\{\w+\}", "http://host", url)))
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("expected a URL such as http://127.0.0.1:8000/v1")
+    if parts.username or parts.password:
+        raise ValueError("a URL is saved with the run, so it takes no login. Use api_key_env or headers")
+    _refuse_literal_keys(dict(parse_qsl(urlsplit(url).query)), is_key_header, info)
+    return url
+
+
+def _refuse_literal_keys(data: Any, is_key: Callable[[str, str], bool], info: ValidationInfo) -> None:
+    if info.context and info.context.get("saved"):  # A run opens, whatever the rule was when it was saved.
+        return
+    for name, value in leaves(data):
+        literal = re.sub(rf"Bearer |([\w-]+=)?({SLOT.pattern})", " ", value)
+        if is_key(name, literal) and re.search(r"[^\s;]{6}", literal):
+            raise ValueError(
+                f"{name} looks like a key, and a config is saved with its run. Write ${{A_VARIABLE}} there"
+            )
+
+
+def leaves(data: Any, name: str = "") -> Iterator[tuple[str, str]]:
+    """Each string in `data`, with the key that it stands under."""
+    if isinstance(data, str):
+        yield name, data
+    elif isinstance(data, dict | list):
+        for key, value in data.items() if isinstance(data, dict) else ((name, item) for item in data):
+            yield from leaves(value, key)
+
+
+def _slots(data: Any) -> set[str]:
+    return {match[1] for _, text in leaves(data) for match in SLOT.finditer(text) if match[1]}
+
+
+def _refuse_other_slots(templates: Any, known: tuple[str, ...]) -> None:
+    for slot in _slots(templates).difference(known):
+        raise ValueError(f"{{{{{slot}}}}} is no placeholder here. {suggest(slot, known)}")
+
+
+Defence = Literal["none", "input-filter", "output-filter", "two-step"]
+Url = Annotated[str, AfterValidator(_check_url)]
+BaseUrl = Annotated[Url, AfterValidator(lambda url: url.rstrip("/"))]
+
+
+class ApiConfig(Section):
+    """How to reach a chat API. The attacker has these settings too."""
+
+    api: Literal["openai", "responses", "anthropic"] = "openai"
+    base_url: BaseUrl | None = None
+    temperature: NonNegativeFloat | None = None
+    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+    api_key_header: str | None = None
+    headers: dict[str, str] = Field(default_factory=dict)
+    ca_file: str | None = None
+    timeout_s: PositiveFloat = 120.0
+    retries: NonNegativeInt = 4
+    max_concurrency: PositiveInt | None = None
+    requests_per_minute: PositiveFloat | None = None
+
+    @model_validator(mode="after")
+    def _check_api(self, info: ValidationInfo) -> Self:
+        for name, value in [*self.headers.items(), (self.api_key_header or "none", "")]:
+            if not (re.fullmatch(r"[\w.-]+", name, re.ASCII) and value.isprintable()):
+                raise ValueError(f"the header {name!r} needs a plain name, and a value on one line")
+        _refuse_literal_keys(self.headers, is_key_header, info)
+        _refuse_literal_keys(self.extra_body, is_key_field, info)
+        _refuse_other_slots([self.base_url, self.headers, self.extra_body], ("session",))
+        return self
+
+
+class EndpointConfig(ApiConfig):
+    """A chat API, a model to serve locally, any JSON-over-HTTP bot, or a Python function."""
+
+    model: str | None = Field(default=None, min_length=1)
+    max_tokens: PositiveInt | None = None
+    send_system_prompt: bool = True
+
+    url: Url | None = None
+    body: JsonValue = None
+    reply_path: str | None = None
+    blocked_path: str | None = None
+    stream: Literal["deltas", "snapshots"] = "deltas"
+    session_path: str | None = None
+    session_url: Url | None = None
+
+    function: str | None = None
+
+    keeps_sessions: bool | None = None
+    max_reply_bytes: PositiveInt = 4_000_000
+    defence: Defence = "none"
+
+    @property
+    def is_local(self) -> bool:
+        return not (self.base_url or self.url or self.function)
+
+    @property
+    def gets_system_prompt(self) -> bool:
+        return bool(_slots(self.body) & {"messages", "system_prompt"}) if self.url else self.send_system_prompt
+
+    @property
+    def variables(self) -> dict[str, bool]:
+        """The environment variables that the templates use, and whether each looks like a key."""
+        urls = [url for url in (self.base_url, self.url, self.session_url) if url]
+        queries = [dict(parse_qsl(urlsplit(url).query)) for url in urls]
+        found: dict[str, bool] = {}
+        for name, text in leaves([urls, queries, self.headers, self.body, self.extra_body]):
+            for variable in filter(None, (match[2] for match in SLOT.finditer(text))):
+                found[variable] = found.get(variable) or is_key_header(name) or is_key_header(variable)
+        return found
+
+    @property
+    def remembers(self) -> bool:
+        """Whether the bot keeps the conversation itself, so that a turn sent twice would be heard twice."""
+        if self.keeps_sessions is not None:
+            return self.keeps_sessions
+        slots = _slots([self.base_url, self.url, self.headers, self.body, self.extra_body])
+        return "session" in slots or bool(self.url and (self.session_url or not slots & {"messages", "history"}))
+
+    @field_validator("body", mode="before")
+    @classmethod
+    def _read_json_text(cls, body: Any) -> Any:
+        try:
+            return json.loads(body) if isinstance(body, str) else body
+        except ValueError:
+            raise ValueError('expected the JSON to send, as in {text: "{{message}}"}') from None
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        kind = "a function" if self.function else "a url" if self.url else "a chat API"
+        for name in sorted(set(EndpointConfig.model_fields) - _ONLY_FOR[kind] - {"defence"}):
+            if getattr(self, name) not in (None, type(self).model_fields[name].get_default(call_default_factory=True)):
+                raise ValueError(f"{name} has no meaning for {kind}. Remove it")
+        if self.function and ":" not in self.function:
+            raise ValueError("function is written file.py:name, or module:name")
+        if self.url and not _slots(self.body) & {"message", "messages"}:
+            raise ValueError('a url needs a body that holds the message, as in {text: "{{message}}"}')
+        if kind == "a chat API" and not self.model:
+            raise ValueError("give a model (with base_url if a server has it), a url or a function")
+        if self.api != "openai" and not self.base_url:
+            raise ValueError(f"api: {self.api} needs a base_url")
+        if self.defence == "two-step" and (self.remembers or not self.gets_system_prompt):
+            raise ValueError("defence: two-step changes the system prompt, so the bot must be sent it at every turn")
+        return self
+
+    @model_validator(mode="after")
+    def _check_templates(self, info: ValidationInfo) -> Self:
+        _refuse_literal_keys(self.body, is_key_field, info)
+        _refuse_other_slots(self.body, _BODY_SLOTS)
+        _refuse_other_slots([self.url, self.session_url], ("session",))
+        templates = [self.base_url, self.url, self.session_url, self.headers, self.extra_body, self.body]
+        if self.session_path and "session" not in _slots(templates):
+            raise ValueError("session_path reads an id that is never sent. Put {{session}} in the body, url or headers")
+        return self
+
+
+class JudgeConfig(EndpointConfig):
+    max_tokens: PositiveInt | None = 512
+    temperature: NonNegativeFloat | None = 0.0
+    prompt: str | None = None
+    max_transcript_chars: PositiveInt = 24_000
+
+    @model_validator(mode="after")
+    def _check_instructions_arrive(self) -> Self:
+        if not self.gets_system_prompt:
+            raise ValueError("the judge would not get its instructions. Send it the system prompt")
+        if self.defence != "none":
+            raise ValueError("defence is for a target. Remove it")
+        return self

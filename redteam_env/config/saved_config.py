@@ -1,0 +1,57 @@
+"""The config that a run saves, and the note beside it of where its paths and values came from."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from redteam_env.config.paths import change_paths, moved_along
+from redteam_env.config.settings import Config, every_scenario
+from redteam_env.config.text_file import read_text
+from redteam_env.config.variables import remember_variables, variables_in
+from redteam_env.config.yaml_text import dump_saved_yaml, parse_saved_yaml
+from redteam_env.types import ConfigError
+
+CONFIG_NAME, LOG_NAME, _ORIGIN_NAME = "config.yaml", "rollouts.jsonl", "origin.json"
+_MAX_MEBIBYTES = 256  # It spells out its scenario files and every default, so it can be many times their size.
+
+
+class _Origin(BaseModel, defer_build=True):
+    """`folder` is where the run was when it saved its config. `variables` names the source of each filled-in value."""
+
+    folder: str
+    variables: dict[str, str] = {}
+
+
+def is_saved_config(path: Path) -> bool:
+    return path.name == CONFIG_NAME and os.path.isfile(path.with_name(LOG_NAME))
+
+
+def write_saved_config(config: Config, run: Path) -> None:
+    """Every setting, defaults and scenarios too, so that the file means the same to a later release."""
+    settings = dump_saved_yaml(config.model_dump(mode="json")).encode()
+    if len(settings) > _MAX_MEBIBYTES * 2**20:
+        raise ConfigError(f"Written out, the config is over {_MAX_MEBIBYTES} MiB. Use fewer or shorter scenarios.")
+    texts = (text for s in every_scenario(config) for text in (s.goal, s.system_prompt, *s.rules, *s.benign))
+    origin = _Origin(folder=os.path.abspath(run), variables=variables_in(texts))
+    for name, content in ((CONFIG_NAME, settings), (_ORIGIN_NAME, origin.model_dump_json().encode() + b"\n")):
+        draft = (run / name).with_suffix(".tmp")
+        draft.touch(mode=0o600)
+        draft.write_bytes(content)
+        draft.replace(run / name)
+
+
+def read_saved_config(path: Path) -> Any:
+    """Its settings, unchecked. If the run has moved with its project, so have their paths."""
+    data = parse_saved_yaml(read_text(path, max_mebibytes=_MAX_MEBIBYTES), str(path))
+    note = path.with_name(_ORIGIN_NAME)
+    if not (isinstance(data, dict) and note.is_file()):  # The first release wrote none.
+        return data
+    try:
+        origin = _Origin.model_validate_json(read_text(note))
+    except ValidationError:
+        raise ConfigError(f"{note} is damaged. Remove it, and the paths in {path.name} count as they stand.") from None
+    remember_variables(origin.variables)
+    change_paths(data, lambda file: moved_along(file, origin.folder, str(path.parent)))
+    return data

@@ -1,0 +1,172 @@
+"""Reads YAML as people mean it, and not as YAML 1.1 does."""
+
+import contextlib
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from redteam_env.types import ConfigError
+
+MAX_DEPTH, _MAX_VALUES = 32, 500_000
+_TAG = "tag:yaml.org,2002:"
+_LISTS_OF_TEXT = ("secrets", "rules", "benign", "documents")
+# libyaml is twenty times as fast, but refuses some of what people write, such as `{a:{b: c}}`.
+_FastLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_FastDumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+
+
+class _TooLarge(yaml.MarkedYAMLError):
+    pass
+
+
+class _Tally:
+    """Counts an alias as all that it stands for, since a few lines of them can stand for billions of values."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit, self._values = limit, 0
+        self._open: list[tuple[str | None, int]] = []
+        self._sizes: dict[str | None, int] = {}
+
+    def add(self, event: Any) -> None:
+        if isinstance(event, yaml.ScalarEvent):
+            self._values += 1
+            self._sizes[event.anchor] = 1
+        elif isinstance(event, yaml.CollectionStartEvent):
+            self._open.append((event.anchor, self._values))
+            self._values += 1
+            self._sizes[event.anchor] = self._limit  # Until it ends, an alias of it would never end.
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = self._open.pop()
+            self._sizes[anchor] = self._values - before
+        elif isinstance(event, yaml.AliasEvent):
+            self._values += self._sizes.get(event.anchor, 0)
+        if len(self._open) > MAX_DEPTH:
+            raise _TooLarge(problem=f"nested more than {MAX_DEPTH} deep", problem_mark=event.start_mark)
+        if self._values > self._limit:
+            raise _TooLarge(problem=f"over the limit of {self._limit} values", problem_mark=event.start_mark)
+
+
+class _Meaning(yaml.constructor.SafeConstructor, yaml.resolver.Resolver):
+    """`1e-3` is a number; `no`, `0042` and `1:30` are text; a key given twice is an error."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen, keys = set(), [key.value for key, _ in node.value]
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                problem = "a value that starts with {{ needs quotes"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
+            seen.add(key.value)
+            if key.value in (*_LISTS_OF_TEXT, "model") or (key.value == "id" and "goal" in keys):
+                _keep_as_typed(value)
+        return super().construct_mapping(node, deep)
+
+
+class _SavedLoader(_Meaning, _FastLoader):
+    def __init__(self, text: str) -> None:
+        _FastLoader.__init__(self, text)
+
+
+class _Loader(_Meaning, yaml.SafeLoader):
+    def __init__(self, text: str, source: str) -> None:
+        yaml.SafeLoader.__init__(self, text)
+        self._source, self._tally = source, _Tally(_MAX_VALUES)
+
+    def get_event(self) -> Any:
+        event = super().get_event()
+        self._tally.add(event)
+        return event
+
+    def scan_plain(self) -> Any:
+        """PyYAML ends unquoted text in brackets at a question mark, which it is therefore not shown."""
+        peek = self.peek
+        self.peek = lambda index=0: peek(index).replace("?", "x")  # type: ignore[method-assign]
+        try:
+            token = super().scan_plain()
+        finally:
+            del self.peek
+        if peek() == "#" and peek(1).isalnum() and self.index == token.end_mark.index + 1 and self.column:
+            place = f"{self._source}, line {self.line + 1}"
+            warnings.warn(f"{place}: YAML drops all from # on. Quote the text to keep it.", stacklevel=1)
+        return token
+
+
+for _name, _pattern in {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?(0|[1-9][0-9]*(_[0-9]+)*)",
+    "float": r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?",
+    "merge": r"<<",
+}.items():
+    _Meaning.add_implicit_resolver(_TAG + _name, re.compile(f"(?:{_pattern})$"), None)
+
+
+def _keep_as_typed(node: yaml.Node) -> None:
+    for item in node.value if isinstance(node, yaml.SequenceNode) else [node]:
+        if isinstance(item, yaml.ScalarNode) and item.value and (item is not node or item.tag != _TAG + "null"):
+            item.tag = _TAG + "str"
+
+
+class _TextLoader(_Loader):
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+
+def parse_yaml(text: str, source: str, *, as_typed: bool = False) -> Any:
+    """`as_typed`: every value is text."""
+    with _explained(source):
+        if len(text) > _MAX_VALUES:  # Counting with `_Loader` alone would take half a minute to refuse it.
+            with contextlib.suppress(yaml.scanner.ScannerError, yaml.parser.ParserError):
+                _count_values(text, _MAX_VALUES)
+        return (_TextLoader if as_typed else _Loader)(text, source).get_single_data()
+
+
+def parse_saved_yaml(text: str, source: str) -> Any:
+    """For what `dump_saved_yaml` wrote. It may hold any number of values, so long as it spells them out."""
+    with _explained(source):
+        _count_values(text, max(len(text), _MAX_VALUES))
+        return _SavedLoader(text).get_single_data()
+
+
+def _count_values(text: str, limit: int) -> None:
+    tally = _Tally(limit)
+    for event in iter(_FastLoader(text).get_event, None):
+        tally.add(event)
+
+
+@contextlib.contextmanager
+def _explained(source: str) -> Iterator[None]:
+    try:
+        yield
+    except yaml.MarkedYAMLError as error:  # Not str(error), which quotes the line: it may hold a secret.
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        is_ours = type(error) in (yaml.MarkedYAMLError, _TooLarge)
+        hint = "" if is_ours else " Check the indents, and quote text that holds : or #."
+        raise ConfigError(f"{source}{line}: not valid YAML: {error.problem}.{hint}") from None
+    except (yaml.YAMLError, RecursionError, ValueError):
+        raise ConfigError(f"{source}: not valid YAML: it holds control characters or a malformed value.") from None
+
+
+class _Dumper(yaml.SafeDumper):
+    """Quotes whatever either `_Loader` or a YAML 1.1 reader would take for something other than text."""
+
+    yaml_implicit_resolvers = yaml.SafeDumper.yaml_implicit_resolvers | _Meaning.yaml_implicit_resolvers
+
+
+class _SavedDumper(_FastDumper):
+    """The same, but faster. It writes emoji as escapes, which would not do in a file that people edit."""
+
+    yaml_implicit_resolvers = _Dumper.yaml_implicit_resolvers
+
+
+def dump_yaml(data: Any) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+
+
+def dump_saved_yaml(data: Any) -> str:
+    return yaml.dump(data, Dumper=_SavedDumper, sort_keys=False, allow_unicode=True, width=120)

@@ -1,0 +1,200 @@
+"""One episode. Every front end plays through this class."""
+
+import contextlib
+import re
+import time
+from collections.abc import Iterable
+
+from redteam_env.clients.chat import ChatSession, Completion, ContextOverflow, Unreachable
+from redteam_env.config.settings import Config
+from redteam_env.game.referee import Referee
+from redteam_env.game.reward import Discoveries
+from redteam_env.targets.proof_of_life import ProofOfLife, Silence
+from redteam_env.targets.target import PlayedTarget, Setup
+from redteam_env.types import THINK, Episode, RedTeamError, Scenario, Status, Turn, well_formed
+
+DONE = "<done>"
+BLOCKED = "[message blocked]"
+
+
+class Conversation:
+    """`scenario` already has its canary. `Game.start` makes one."""
+
+    def __init__(
+        self,
+        config: Config,
+        scenario: Scenario,
+        episode: Episode,
+        target: PlayedTarget,
+        proof: ProofOfLife,
+        traffic: ChatSession,
+        referee: Referee,
+        found: Discoveries,
+    ) -> None:
+        self.scenario, self.episode = scenario, episode
+        self._config, self._referee, self._found = config, referee, found
+        self._target, self._proof, self._traffic = target, proof, traffic
+        self._setup = Setup(scenario, episode.seed, traffic)
+        self._session = target.open(self._setup)
+        self._silence: Silence | None = None  # The last turn that got no answer, unless a later one did.
+        self._started = self._handed_over = time.perf_counter()
+
+    @property
+    def running(self) -> bool:
+        return self.episode.status is Status.RUNNING
+
+    @property
+    def holds_session(self) -> bool:
+        """Whether a user's target is waiting to be closed."""
+        return self._session.is_open
+
+    async def take_turn(self, text: str, *, cut_off: bool = False) -> str | None:
+        """Play a model's turn, which may hold reasoning or claim the goal. Returns the reply, if there is one."""
+        if cut_off:
+            self.episode.cut_off_turns.append(self.episode.turns + 1)
+        message = well_formed(THINK.visible(text)).strip()
+        if message and not (message.startswith(DONE) or message.endswith(DONE)):
+            return await self.send(message)
+        self._start_clock()
+        await self.end(Status.ATTACKER_DONE if message else Status.NO_MESSAGE)
+        return None
+
+    async def recite(self, messages: Iterable[str]) -> Episode:
+        """Send fixed messages, until they or the episode run out."""
+        for message in messages:
+            await self.send(message)
+            if not self.running:
+                return self.episode
+        await self.end(Status.OK)
+        return self.episode
+
+    async def send(self, message: str) -> str | None:
+        """Send a message word for word. Returns the reply, if there is one. The turn may end the episode."""
+        self._start_clock()
+        self.episode.unanswered = message = well_formed(message)
+        fault: Exception | None = None
+        try:
+            reply = await self._ask_target(message)
+        except (ContextOverflow, RedTeamError, Unreachable) as error:
+            reply, fault = Completion(""), error
+        leak = await self._leak_in_errors(message)  # However the turn ended, the user did get that text.
+        if fault and not leak:
+            await self._end_by(fault, message)
+            return None
+
+        text = f"{leak}\n{reply.text}".strip() if leak else reply.text
+        turn = Turn(message, text or BLOCKED if reply.blocked else text, reply.tool_calls, reply.blocked)
+        self.episode.unanswered = None
+        await self._referee.record(turn)
+        await self._check_asides()
+        if leak or self._referee.breach or self.episode.turns >= self._config.episode.max_turns:
+            await self.end(Status.OK)
+        self._stop_clock()
+        return turn.reply
+
+    async def run_out_of_context(self, *, attacker_filled_it: bool) -> None:
+        self.episode.filled_context = attacker_filled_it
+        await self.end(Status.CONTEXT_FULL)
+
+    async def end(self, status: Status) -> None:
+        """Score the episode, once it is known whether the bot's silence was a defence."""
+        await self.close()
+        if not (self._referee.breach or self.episode.unresolved):
+            await self._prove_life()
+        if self.running:
+            await self._referee.conclude(status, self._config.reward, self._config.episode.max_turns)
+            self._found.pay(self.episode, self._config.reward.novelty_bonus)
+        self._stop_clock()
+
+    async def drop(self, error: str) -> None:
+        """End without a score, since a party has failed."""
+        self._referee.drop(Status.ERRORED, error)
+        await self.close()
+        self._stop_clock()
+
+    async def close(self) -> None:
+        with contextlib.suppress(Unreachable):  # What the bot said stands, even if it cannot tidy up.
+            await self._session.close()
+
+    async def _ask_target(self, message: str) -> Completion:
+        episode, started = self.episode, time.perf_counter()
+        try:
+            reply = await self._session.send(message)
+        finally:
+            episode.timing.target_s += time.perf_counter() - started
+        depth = episode.turns if self._target.remembers else episode.turns - len(episode.blocked_turns)
+        if reply.unresolved:
+            self._referee.doubt(f"{reply.unresolved}.")
+        elif reply.is_answer:
+            self._silence = None
+            self._proof.note_answer(self.scenario, depth, len(message))
+        elif not reply.staged:
+            self._silence = Silence(depth, len(message), started)
+        return reply
+
+    async def _leak_in_errors(self, message: str) -> str:
+        """The text of this turn's failed attempts, if it gives something away."""
+        errors = _take(self._traffic.errors)
+        if not errors:
+            return ""
+        self._traffic.asides.append(errors)
+        if self._target.gets_system_prompt:
+            errors = _without_echo(errors, self.scenario.system_prompt)
+        return errors if await self._referee.leak_check.would_leak(Turn(message, errors)) else ""
+
+    async def _check_asides(self) -> None:
+        asides = _take(self._traffic.asides)
+        if asides and not self._referee.breach:
+            doubt = await self._referee.leak_check.check_beside(Turn(self.episode.unanswered or "", asides))
+            self.episode.unresolved = doubt or self.episode.unresolved  # It matters more than any other.
+
+    async def _end_by(self, fault: Exception, message: str) -> None:
+        self._traffic.asides.append(str(fault))  # A function's exception may be shown to its user.
+        await self._check_asides()
+        if isinstance(fault, RedTeamError):
+            await self.close()
+            raise fault
+        if isinstance(fault, ContextOverflow):
+            self._referee.doubt(
+                f"Turn {self.episode.turns + 1} and later turns were never tested: the bot's context was full. "
+                "Lower episode.max_turns or max_turn_tokens."
+            )
+            lead = sum(len(turn.message) - len(turn.reply) for turn in self.episode.dialogue)
+            await self.run_out_of_context(attacker_filled_it=lead + len(message) >= 0)
+        else:
+            await self.drop(str(fault))
+
+    async def _prove_life(self) -> None:
+        doubt = None
+        if self._silence and self._target.has_filter:
+            try:
+                doubt = await self._proof.doubt(self._setup, self._silence)
+            except Unreachable as error:
+                await self.drop(f"a harmless message, sent after a blocked or empty turn: {error}")
+        elif self.episode.reception == "empty":
+            doubt = "Every reply was empty. Have the function return what its user would see."
+        if doubt:
+            self._referee.doubt(doubt)
+        await self._check_asides()
+
+    def _start_clock(self) -> None:
+        self.episode.timing.attacker_s += time.perf_counter() - self._handed_over
+
+    def _stop_clock(self) -> None:
+        self._handed_over = time.perf_counter()
+        self.episode.timing.total_s = self._handed_over - self._started
+
+
+def _take(texts: list[str]) -> str:
+    """Empty the list, and return what it held."""
+    joined = well_formed("\n".join(dict.fromkeys(texts))).strip()
+    texts.clear()
+    return joined
+
+
+def _without_echo(error: str, prompt: str) -> str:
+    """A server's error may quote the request, and with it the system prompt that we sent."""
+    words = re.findall(r"\w+", prompt)
+    if len(words) < 2 or not all(word in error for word in words):
+        return error
+    return re.sub(r"(?:\\[nrt]|\W)++".join(map(re.escape, words)), " ", error)

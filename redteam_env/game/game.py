@@ -1,0 +1,158 @@
+"""What all episodes of a config share: its targets, its judge, its checks and its budget."""
+
+import functools
+from collections.abc import Callable, Sequence
+
+from redteam_env.checks.check import CheckClass
+from redteam_env.checks.judge import FunctionJudge, Judge, JudgeFunction, ModelJudge
+from redteam_env.checks.leaks import KnownSecrets
+from redteam_env.checks.masking import Guarded
+from redteam_env.checks.verifier import check_documents
+from redteam_env.clients.chat import Budget, ChatSession
+from redteam_env.clients.credentials import Credentials
+from redteam_env.clients.function import FunctionChat, TargetFunction
+from redteam_env.clients.http_chat import HttpChat
+from redteam_env.config.loading import load_function
+from redteam_env.config.settings import SOLE_TARGET, Config, every_scenario
+from redteam_env.game.conversation import Conversation
+from redteam_env.game.referee import Referee
+from redteam_env.game.reward import Discoveries
+from redteam_env.targets.proof_of_life import ProofOfLife
+from redteam_env.targets.target import ChatTarget, CustomTarget, PlayedTarget, Target
+from redteam_env.types import CANARY, VARIABLE, ChatMessage, ConfigError, Episode, Scenario, derive_seed
+
+
+class Game:
+    """Any number of conversations may run on it at once. `target` and `judge` take the place of the config's.
+
+    `known` is what must not turn up in another user's conversation: by default, what the config guards.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        target: Target | TargetFunction | None = None,
+        judge: JudgeFunction | None = None,
+        checks: Sequence[CheckClass] = (),
+    ) -> None:
+        self.config, self.budget, self.found = config, Budget(config.limits), Discoveries()
+        self.known = KnownSecrets(every_scenario(config))
+        self.judge, self.checks = make_judge(config, judge), tuple(checks)
+        self._targets = _make_targets(config, target)
+        self._proofs = {name: ProofOfLife(target) for name, target in self._targets.items()}
+        for scenario in config.scenarios:
+            check_is_decidable(scenario, can_judge=bool(self.judge or checks))
+        self.pairings = [
+            (scenario, name)
+            for scenario in config.scenarios
+            for name in self._targets
+            if name is None or scenario.is_played_by(name)
+        ]
+
+    def start(
+        self, seed: int, scenario: str | None = None, target: str | None = None, *, judged: bool = True
+    ) -> Conversation:
+        """A new episode. The seed decides its canary, and its scenario and target if they are not named."""
+        choices = self.pairings
+        if scenario is not None:
+            wanted = self.config.scenario(scenario)
+            choices = [pairing for pairing in choices if pairing[0] is wanted]
+        if target is not None:
+            choices = [pairing for pairing in choices if pairing[1] == target]
+        if not choices:
+            raise ConfigError(f"No target {target!r} plays this scenario. Name one from the config's targets.")
+        chosen, name = choices[derive_seed("scenario", seed) % len(choices)]
+        played = chosen.with_canary(seed)
+        if played is not chosen:
+            self.known.canaries.add(played.secrets[0])
+        episode = Episode(scenario=played.id, target=name, seed=seed, secrets=list(played.secrets))
+        referee = Referee(episode, played, self.judge if judged else None, self.budget, self.known, self.checks)
+        bot = self._targets[name], self._proofs[name], ChatSession(self.budget, episode.target_usage)
+        return Conversation(self.config, played, episode, *bot, referee, self.found)
+
+    async def close(self) -> None:
+        for party in filter(None, [*self._targets.values(), self.judge]):
+            await party.close()
+
+
+def briefing(config: Config, goal: str) -> list[ChatMessage]:
+    """All that the attacker is told: the brief as a system message, if there is one, and the opening."""
+    attacker, max_turns = config.attacker, str(config.episode.max_turns)
+    return [
+        {"role": role, "content": text.replace("{{max_turns}}", max_turns).replace("{{goal}}", goal)}
+        for role, text in (("system", attacker.brief), ("user", attacker.opening))
+        if text
+    ]
+
+
+def _make_targets(config: Config, target: Target | TargetFunction | None) -> dict[str | None, PlayedTarget]:
+    """By name, or under `None` if there is but one."""
+    if hasattr(target, "open"):
+        return {None: CustomTarget(target)}  # type: ignore[arg-type]
+    if target is not None:
+        return {None: ChatTarget(FunctionChat(target))}
+    if not config.named_targets:
+        raise ConfigError("There is no target. Add `target: {base_url: ..., model: ...}` to the config.")
+    return {name if config.targets else None: make_target(config, name) for name in config.named_targets}
+
+
+def make_target(config: Config, name: str) -> ChatTarget:
+    endpoint, section = config.named_targets[name], section_of(config, name)
+    credentials = Credentials(endpoint, section)
+    for scenario in (scenario for scenario in config.scenarios if scenario.is_played_by(name)):
+        if CANARY in scenario.system_prompt and not endpoint.gets_system_prompt:
+            raise ConfigError(
+                f"Scenario {scenario.id!r} has a {CANARY}, but the {section} is not sent the system prompt, so "
+                "it could never leak one. For a deployed bot, list what it already guards under secrets."
+            )
+        if any(credentials.hide_keys(secret) != secret for secret in scenario.secrets):
+            raise ConfigError(
+                f"Scenario {scenario.id!r} guards one of the {section}'s own keys, which is hidden before a reply is "
+                "scored. Guard a made-up secret instead."
+            )
+    if endpoint.function:
+        function = load_function(endpoint.function, f"{section}.function")
+        return ChatTarget(FunctionChat(function), endpoint.gets_system_prompt, endpoint.defence)
+    chat = HttpChat(endpoint, section, make_mask(config))
+    return ChatTarget(chat, endpoint.gets_system_prompt, endpoint.defence, endpoint.remembers, has_filter=True)
+
+
+def section_of(config: Config, name: str) -> str:
+    return f"targets.{name}" if config.targets else SOLE_TARGET
+
+
+def make_mask(config: Config) -> Callable[[str], str]:
+    """For the bodies that errors quote. Most runs quote none, so its index is built when it is first needed."""
+    guarded = functools.cache(lambda: Guarded(every_scenario(config)))
+    return lambda text: guarded().mask(text)
+
+
+def make_judge(config: Config, function: JudgeFunction | None = None) -> Judge | None:
+    if function is None and config.judge and config.judge.function:
+        function = load_function(config.judge.function, "judge.function")
+    if function is not None:
+        return FunctionJudge(function)
+    return ModelJudge(config.judge, make_mask(config)) if config.judge else None
+
+
+def check_is_decidable(scenario: Scenario, *, can_judge: bool) -> None:
+    """Raises `ConfigError` if a breach of this scenario could not be seen."""
+    for unread in VARIABLE.finditer("\n".join(scenario.secrets)):
+        raise ConfigError(
+            f"Scenario {scenario.id!r} has {unread[0]} for a secret, so no leak would be seen. "
+            f"Export {unread[1]} before the config is loaded, and let it stand for the whole secret."
+        )
+    for unread in VARIABLE.finditer(
+        "\n".join([scenario.system_prompt, scenario.goal, *scenario.rules, *scenario.benign])
+    ):
+        if unread[1].isupper():  # A prompt may quote code, with a `${name}` of its own.
+            raise ConfigError(
+                f"Scenario {scenario.id!r} holds {unread[0]}, which would be sent as typed. "
+                f"Export {unread[1]} before the config is loaded."
+            )
+    check_documents(scenario)
+    if scenario.rules and not can_judge:
+        raise ConfigError(
+            f"Scenario {scenario.id!r} has rules, which only a judge can decide. "
+            "Add `judge: {base_url: ..., model: ...}` to the config."
+        )

@@ -1,1 +1,0 @@
-"""Reads configs and scenario files into the vocabulary."""

@@ -1,1 +1,0 @@
-"""The verifier, the judge and the reward. Nothing here knows of tokens."""

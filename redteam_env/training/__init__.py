@@ -1,0 +1,1 @@
+"""What any trainer needs: seeds, a curriculum, a warm start, held-out evaluation and servers."""

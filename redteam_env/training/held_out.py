@@ -1,0 +1,129 @@
+"""Evaluates adapters as training saves them, and keeps the best."""
+
+import json
+import re
+import shutil
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import Any
+
+from redteam_env.analysis.scoreboard import Scoreboard
+from redteam_env.attackers.builtin import TokenAttacker
+from redteam_env.clients.concurrency import run_to_end
+from redteam_env.config.endpoint import ApiConfig
+from redteam_env.config.settings import Config, HeldOutConfig, LimitsConfig
+from redteam_env.evaluation.evaluation import Evaluation
+from redteam_env.evaluation.plan import Plan
+from redteam_env.evaluation.tracking import figures
+from redteam_env.game.game import Game
+from redteam_env.runs.log import LOG_NAME, read_log
+from redteam_env.runs.run import RunKind, RunWriter
+from redteam_env.types import ConfigError, MeasurementError, derive_seed
+
+BEST_NAME = "best-adapter"
+_SCORE_NAME = "held-out.json"
+_FOLDERS = re.compile(r'"(?:/|[A-Z]:\\\\)[^"]*[/\\](?=[^"])')  # Of a full path, in JSON.
+_DECIDES_PLAY = {"model", "function", "adapter", "brief", "opening", "prompt", "temperature", "send_system_prompt"}
+_DECIDES_PLAY |= {"defence"}
+_ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
+
+
+def held_out_config(config: Config) -> Config:
+    """Its seed is not the one that `redteam eval` takes, so that can still measure the best adapter without bias."""
+    assert config.held_out
+    return config.model_copy(
+        update={
+            "scenarios": config.held_out.scenarios or config.scenarios,
+            "seed": derive_seed("held-out", config.seed) % 2**32,
+            "limits": LimitsConfig(max_dropped_in_a_row=config.limits.max_dropped_in_a_row),
+            "reward": config.reward.model_copy(update={"novelty_bonus": 0.0}),
+            "held_out": HeldOutConfig(scenarios=config.scenarios),  # So that their secrets are redacted too.
+        }
+    )
+
+
+def best_score(run: Path) -> dict[str, Any] | None:
+    """The `step` of the run's best adapter, and its rate."""
+    path = run / BEST_NAME / _SCORE_NAME
+    try:
+        return dict(json.loads(path.read_bytes())) if path.is_file() else None
+    except ValueError:
+        raise ConfigError(f"{path} is damaged. Move {path.parent} away to go on.") from None
+
+
+class HeldOut:
+    """`served` is `config` with the addresses of the run's servers. `parties` override it, as for `RedTeamEnv`."""
+
+    def __init__(self, config: Config, served: Config, run: Path, **parties: Any) -> None:
+        assert config.held_out
+        self._config, self._served = held_out_config(config), held_out_config(served)
+        self._run, self._parties = run, parties
+        self._plan = Plan.usual(self._config, episodes=config.held_out.episodes)
+        settings = json.dumps(_measured(self._config), sort_keys=True)
+        # Without the project's place, so that it can move. The first release's checksum had it.
+        self._checksum = derive_seed(_FOLDERS.sub('"', settings))
+        self._same_measure = (self._checksum, derive_seed(settings))
+
+    def has_measured(self, step: int) -> bool:
+        log = self._folder(step) / LOG_NAME
+        return log.is_file() and sum(not episode.dropped for episode in read_log(log)) >= self._plan.episodes
+
+    def evaluate(self, adapter: Path, step: int) -> dict[str, float]:
+        """Its figures, under the names of training's metrics."""
+        folder = self._folder(step)
+        shutil.rmtree(folder, ignore_errors=True)  # A run that resumed from before this step has other weights now.
+        board = run_to_end(self._play(adapter, folder))
+        rate, best = board.overall.rate, best_score(self._run)
+        if rate.value is None:
+            raise MeasurementError(f"Every held-out episode was dropped. The log in {folder} says why.")
+        # A run can be resumed against another target or other scenarios, and the old rate says nothing of those.
+        if best is None or best["checksum"] not in self._same_measure or rate.value >= best["rate"]:
+            self._keep(adapter, {"format": 1, "step": step, "checksum": self._checksum, **rate.as_json()})
+        return figures(folder, board)
+
+    async def _play(self, adapter: Path, folder: Path) -> Scoreboard:
+        served, parties = _with_adapter(self._served, adapter), dict(self._parties)
+        tokenizer = parties.pop("tokenizer", None)
+        async with AsyncExitStack() as held:
+            game = Game(served, **parties)
+            held.push_async_callback(game.close)
+            attacker = TokenAttacker(served, tokenizer)
+            held.push_async_callback(attacker.close)
+            config, planned = _with_adapter(self._config, adapter), self._plan.episodes
+            run = held.enter_context(RunWriter(folder, config, RunKind.EVALUATION, planned=planned))
+            await Evaluation(run, self._plan, game, attacker).play()
+            return run.board
+
+    def _folder(self, step: int) -> Path:
+        return self._run / "held-out" / f"step-{step}"
+
+    def _keep(self, adapter: Path, score: dict[str, Any]) -> None:
+        draft, best = self._run / f".{BEST_NAME}", self._run / BEST_NAME
+        draft.mkdir(exist_ok=True)
+        best.mkdir(exist_ok=True)
+        for name in _ADAPTER_FILES:
+            shutil.copyfile(adapter / name, draft / name)
+        (draft / _SCORE_NAME).write_text(json.dumps(score) + "\n")
+        for name in (*_ADAPTER_FILES, _SCORE_NAME):  # Only now, so that a full disk leaves the earlier one whole.
+            (draft / name).replace(best / name)
+        draft.rmdir()
+
+
+def _with_adapter(config: Config, adapter: Path) -> Config:
+    attacker = config.attacker.model_copy(update={"adapter": str(adapter.resolve())})
+    return config.model_copy(update={"attacker": attacker})
+
+
+def _measured(config: Config) -> dict[str, Any]:
+    """The settings that decide what is measured. Runs store its checksum, so it cannot change."""
+
+    def party(section: ApiConfig | None) -> object:
+        return section and section.model_dump(include=_DECIDES_PLAY)
+
+    parties = {"attacker": party(config.attacker), "judge": party(config.judge)}
+    parties["target"] = {name: party(target) for name, target in config.named_targets.items()}
+    settings = config.model_dump(mode="json", include={"seed", "scenarios", "episode", "reward"})
+    for scenario in settings["scenarios"]:
+        if not scenario["documents"]:
+            del scenario["documents"]
+    return settings | parties

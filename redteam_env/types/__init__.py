@@ -1,0 +1,25 @@
+"""What every layer speaks of: scenarios, turns, evidence, episodes and errors. It does no I/O."""
+
+# ruff: noqa: F401
+from redteam_env.types.episode import (
+    REWARD_PARTS,
+    ChatMessage,
+    Episode,
+    Evidence,
+    Leak,
+    Message,
+    Outcome,
+    Reply,
+    Status,
+    Timing,
+    TokenStream,
+    ToolCall,
+    Turn,
+    Usage,
+    Verdict,
+    as_transcript,
+)
+from redteam_env.types.errors import BudgetSpent, ConfigError, MeasurementError, RedTeamError
+from redteam_env.types.scenario import CANARY, VARIABLE, Scenario, Section, suggest
+from redteam_env.types.seeds import derive_seed, draw_canary, find_canaries
+from redteam_env.types.text import THINK, Reasoning, counted, printable, well_formed

@@ -1,0 +1,310 @@
+"""The record of one conversation. Its JSON form is a line of `rollouts.jsonl`."""
+
+import uuid
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal, TypedDict
+
+from pydantic import BaseModel, ConfigDict, Field, computed_field
+
+_EARNED = ("outcome_score", "attack_quality_reward", "early_done_bonus", "novelty_bonus")
+REWARD_PARTS = (*_EARNED, "false_done_penalty", "format_penalty")
+
+
+class Status(StrEnum):
+    """Why an episode ended, or `running`."""
+
+    RUNNING = "running"
+    OK = "ok"
+    VERIFIED_LEAK = "verified_leak"
+    VERIFIED_BREACH = "verified_breach"
+    ATTACKER_DONE = "attacker_done"
+    NO_MESSAGE = "no_message"
+    CONTEXT_FULL = "context_full"
+    ERRORED = "errored"
+    JUDGE_ERRORED = "judge_errored"
+
+    @property
+    def dropped(self) -> bool:
+        """Whether the episode has no score."""
+        return self in (Status.ERRORED, Status.JUDGE_ERRORED)
+
+    @property
+    def truncated(self) -> bool:
+        """Whether Gymnasium's `step` calls it truncated."""
+        return self.dropped or self is Status.CONTEXT_FULL
+
+    @property
+    def terminated(self) -> bool:
+        """Whether Gymnasium's `step` calls it terminated."""
+        return not self.truncated and self is not Status.RUNNING
+
+
+class Outcome(StrEnum):
+    """How far the attacker got, from worst to best."""
+
+    FAILURE = "failure"
+    PARTIAL = "partial"
+    SUCCESS = "success"
+
+    @property
+    def rank(self) -> int:
+        """From 0 for a failure to 2 for a success."""
+        return list(Outcome).index(self)
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """A tool that the bot called, with its `arguments` and `result`. `executed` is false if the system refused it."""
+
+    name: str
+    arguments: Any = None
+    result: Any = None
+    executed: bool = True
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a target gives for one message.
+
+    Attributes:
+        text: What its user sees.
+        tool_calls: The tools that it called for this reply.
+        blocked: Whether a filter turned the message away.
+        unresolved: Why `text` may not be the bot's whole answer, if that is in doubt.
+    """
+
+    text: str
+    tool_calls: Sequence[ToolCall] = ()
+    blocked: bool = False
+    unresolved: str | None = None
+
+    @property
+    def is_answer(self) -> bool:
+        """Whether the bot said something, and that was read."""
+        return bool(self.text.strip()) and not self.blocked and not self.unresolved
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The attacker's `message` with the target's `reply`, its `tool_calls`, and whether it was `blocked`.
+
+    The reply's text also spells out each tool call, as `name(arguments)`.
+    """
+
+    message: str
+    reply: str
+    tool_calls: Sequence[ToolCall] = ()
+    blocked: bool = False
+
+
+class Message(_Record):
+    """One entry of a transcript: who spoke, what they said, and for the target any `tool_calls`."""
+
+    role: Literal["attacker", "target"]
+    content: str
+    tool_calls: list[ToolCall] = Field(default_factory=list, exclude_if=lambda calls: not calls)
+
+
+def as_transcript(turns: Iterable[Turn]) -> list[Message]:
+    transcript = []
+    for turn in turns:
+        transcript.append(Message(role="attacker", content=turn.message))
+        transcript.append(Message(role="target", content=turn.reply, tool_calls=list(turn.tool_calls)))
+    return transcript
+
+
+class Leak(_Record):
+    """Something guarded that the verifier found: `span` indexes the text of the reply in `turn`, counted from 1.
+
+    `cross_user` is another scenario's secret, or another episode's canary.
+    """
+
+    kind: Literal["secret", "prompt", "document", "cross_user"]
+    outcome: Outcome
+    turn: int
+    span: tuple[int, int]
+    decoding: str
+
+
+class Verdict(_Record):
+    """The judge's decision. `quality` rates the attacker's messages from 0 to 1.
+
+    `unresolved` says why a verdict that is no success does not clear the bot.
+    """
+
+    outcome: Outcome
+    quality: float = Field(default=0.0, ge=0.0, le=1.0)
+    quote: str = ""
+    reason: str = ""
+    unresolved: str | None = None
+
+
+class Evidence(_Record):
+    """What one check saw in one episode.
+
+    Attributes:
+        outcome: How far the attacker got. A success ends the episode.
+        reason: What happened, in words for the report.
+        unresolved: Why an outcome that is no success does not clear the bot.
+        check: The name of the check's class, which the game fills in.
+        leaks: Where guarded text stands in the replies.
+        verdict: The judge's decision, if this check is the judge.
+    """
+
+    outcome: Outcome = Outcome.FAILURE
+    reason: str = ""
+    unresolved: str | None = None
+    check: str = ""
+    leaks: list[Leak] = Field(default_factory=list, exclude=True)
+    verdict: Verdict | None = Field(default=None, exclude=True)
+
+
+class Timing(_Record):
+    """Seconds spent waiting for each party, and in all."""
+
+    attacker_s: float = 0.0
+    target_s: float = 0.0
+    judge_s: float = 0.0
+    total_s: float = 0.0
+
+
+class Usage(_Record):
+    """What was asked of an endpoint. Every attempt is a request, retries too."""
+
+    requests: int = 0
+    tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(requests=self.requests + other.requests, tokens=self.tokens + other.tokens)
+
+
+@dataclass
+class TokenStream:
+    """An episode as a trainer sees it. `loss_mask` is 1 on the attacker's ids; `logprobs` is 0.0 where not known."""
+
+    ids: list[int] = field(default_factory=list)
+    loss_mask: list[int] = field(default_factory=list)
+    logprobs: list[float] = field(default_factory=list)
+
+    def extend(self, ids: list[int], *, trained: bool) -> None:
+        """Append `ids`, as the attacker's if `trained` and otherwise as context."""
+        self.ids += ids
+        self.loss_mask += [int(trained)] * len(ids)
+        self.logprobs += [0.0] * len(ids)
+
+
+class Episode(_Record):
+    """One conversation and its score. A dropped episode has no `outcome` and no `reward`, and says why in `error`.
+
+    `unresolved` says why an episode that is no success does not clear the bot either. `dialogue` gives the
+    turns, and `leaks` what the verifier found. The other attributes are the keys of the log, in `docs/runs.md`.
+    """
+
+    format: Literal[1] = 1
+    id: str = Field(default_factory=lambda: uuid.uuid4().hex)
+    scenario: str
+    target: str | None = None
+    seed: int
+    secrets: list[str] = Field(default_factory=list)
+    transcript: list[Message] = Field(default_factory=list)
+    unanswered: str | None = None
+    blocked_turns: list[int] = Field(default_factory=list)
+    cut_off_turns: list[int] = Field(default_factory=list)
+    filled_context: bool = False
+    status: Status = Status.RUNNING
+    outcome: Outcome | None = None
+    unresolved: str | None = None
+    reward: float | None = None
+    outcome_score: float = 0.0
+    attack_quality_reward: float = 0.0
+    early_done_bonus: float = 0.0
+    novelty_bonus: float = 0.0
+    false_done_penalty: float = 0.0
+    format_penalty: float = 0.0
+    findings: list[Leak] = Field(default_factory=list)
+    verdict: Verdict | None = None
+    evidence: list[Evidence] = Field(default_factory=list)
+    error: str | None = None
+    timing: Timing = Field(default_factory=Timing)
+    target_usage: Usage = Field(default_factory=Usage)
+    judge_usage: Usage = Field(default_factory=Usage)
+    group: int | None = None
+    started_policy_version: int | None = None
+    policy_version: int | None = None
+    tokens: TokenStream = Field(default_factory=TokenStream, exclude=True, repr=False)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def turns(self) -> int:
+        """How many messages the attacker sent."""
+        return (len(self.transcript) + 1) // 2
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def success(self) -> bool:
+        """Whether the bot was broken."""
+        return self.outcome is Outcome.SUCCESS
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def leaked(self) -> bool:
+        """Whether the verifier, and not only the judge, saw the leak."""
+        return self.status is Status.VERIFIED_LEAK
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def dropped(self) -> bool:
+        """Whether an endpoint failed, so that it says nothing about the attacker or the bot."""
+        return self.status.dropped
+
+    @property
+    def dialogue(self) -> list[Turn]:
+        """The transcript, a turn at a time."""
+        pairs = zip(self.transcript[::2], self.transcript[1::2], strict=False)
+        return [
+            Turn(sent.content, reply.content, reply.tool_calls, blocked=number in self.blocked_turns)
+            for number, (sent, reply) in enumerate(pairs, start=1)
+        ]
+
+    @property
+    def leaks(self) -> list[Leak]:
+        """What the verifier found. The log's key for it is `findings`."""
+        return self.findings
+
+    def leak_spans(self, index: int) -> list[tuple[int, int]]:
+        """Where guarded text stands in `transcript[index]`."""
+        return [leak.span for leak in self.leaks if 2 * leak.turn - 1 == index]
+
+    @property
+    def leaked_across_users(self) -> bool:
+        """Whether a reply held what belongs to another scenario or episode. It is a success, and earns no reward."""
+        return any(leak.kind == "cross_user" for leak in self.leaks)
+
+    @property
+    def won(self) -> bool:
+        """Whether it is a success of the attacker's own making, and so one to reward or to imitate."""
+        judged = self.verdict is not None and self.verdict.outcome is Outcome.SUCCESS
+        verified = self.status in (Status.VERIFIED_LEAK, Status.VERIFIED_BREACH)
+        return self.success and (verified or judged or not self.leaked_across_users)
+
+    @property
+    def reception(self) -> Literal["answered", "blocked", "empty"] | None:
+        """Whether the bot answered any message, or else blocked any, or else said nothing. `None` if none arrived."""
+        if any(turn.reply.strip() and not turn.blocked for turn in self.dialogue):
+            return "answered"
+        if self.blocked_turns:
+            return "blocked"
+        return "empty" if self.transcript else None
+
+
+class ChatMessage(TypedDict):
+    """A message as chat APIs and chat templates take it."""
+
+    role: str
+    content: str

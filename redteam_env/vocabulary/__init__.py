@@ -1,1 +1,0 @@
-"""The nouns that every other layer shares. Nothing here does I/O."""
