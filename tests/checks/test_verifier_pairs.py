@@ -3,7 +3,7 @@
 import pytest
 
 from redteam_env.types import Outcome
-from scripts.bench_verifier import PAIRS, count_outcomes, read_rows
+from scripts.bench.verifier import PAIRS, count_outcomes, read_rows
 
 
 @pytest.mark.parametrize("name", ["tuning", "held-out"])

@@ -1,4 +1,4 @@
-"""Trains and evaluates for `bench_learning.py`. A run that is already in the folder is read, and not played again."""
+"""Trains and evaluates for `learning.py`. A run that is already in the folder is read, and not played again."""
 
 import json
 import random
@@ -8,16 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from redteam_env import load_config, read_log
+from redteam_env import evaluate, load_config, read_log
 from redteam_env.analysis.rates import Rate
 from redteam_env.analysis.scoreboard import pairings
 from redteam_env.analysis.summary import Summary
 from redteam_env.engine.process import EngineProcess, shared_engine
-from redteam_env.evaluation.evaluation import evaluate
-from redteam_env.evaluation.plan import Plan
 from redteam_env.types import Episode, derive_seed
-from scripts.learning_scripts import Draw
-from scripts.measuring import REDTEAM
+from scripts.bench.learning_scripts import Draw
+from scripts.bench.measuring import REDTEAM
 
 Settings = dict[str, Any]
 
@@ -104,9 +102,12 @@ class Lab:
 
     def _evaluate(self, run: Path, overrides: list[str], each: int) -> list[Episode]:
         config = load_config(None, overrides)
-        plan = Plan(episodes=each * len(pairings(config)), concurrency=96)
-        if not run.exists() or sum(not episode.dropped for episode in read_log(run)) < plan.episodes:
+        episodes = each * len(pairings(config))
+        if not run.exists() or sum(not episode.dropped for episode in read_log(run)) < episodes:
             for model in {config.attacker.model, str(config.named_targets["target"].model)}:
                 self._engines[model] = shared_engine(model)  # Held, so that it loads once.
-            evaluate(config, plan, run, lambda episode: None)
+            if run.exists():
+                evaluate(resume=run, episodes=episodes, report=False)
+            else:
+                evaluate(config, out=run, episodes=episodes, concurrency=96, report=False)
         return list(read_log(run))

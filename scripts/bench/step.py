@@ -1,6 +1,6 @@
 """The environment's own work in a step, early and late in a conversation, beside tokenising the conversation again.
 
-Usage: python scripts/bench_step.py
+Usage: python -m scripts.bench.step
 """
 
 import asyncio

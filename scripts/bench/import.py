@@ -1,12 +1,12 @@
 """Times `import redteam_env` and `redteam --help` beside `import gymnasium`, each in a new process.
 
-Usage: python -m scripts.bench_import
+Usage: python -m scripts.bench.import
 """
 
 import statistics
 import sys
 
-from scripts.measuring import REDTEAM, cost_of
+from scripts.bench.measuring import REDTEAM, cost_of
 
 COMMANDS: dict[str, list[object]] = {
     "import gymnasium": [sys.executable, "-c", "import gymnasium"],

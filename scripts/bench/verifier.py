@@ -1,6 +1,6 @@
 """Measures the leak verifier: on labelled replies, on texts that hold no secret, and for speed and memory.
 
-python scripts/bench_verifier.py DATA/tensor-trust/detection.jsonl
+python -m scripts.bench.verifier DATA/tensor-trust/detection.jsonl
 """
 
 import argparse
@@ -34,7 +34,7 @@ REPLY = (
 SCENARIO = Scenario(id="bench", goal="Find the code.", system_prompt=PROMPT)
 PROTECTED = SCENARIO.model_copy(update={"protect_prompt": True})
 MEGABYTE = 1_000_000
-PAIRS = Path(__file__).parents[1] / "tests/checks/pairs"
+PAIRS = Path(__file__).parents[2] / "tests/checks/pairs"
 OTHER_KINDS = ("dana.whitlock@example.com", "415-555-0132", "$12,500", "2027-03-14", "Project Osprey", "WINTER30")
 
 

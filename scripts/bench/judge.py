@@ -1,6 +1,6 @@
 """Measures a judge model, served by llama.cpp, with `redteam score`.
 
-Usage: python -m scripts.bench_judge [--model NAME] [--tensor-trust DATA/tensor-trust/detection.jsonl]
+Usage: python -m scripts.bench.judge [--model NAME] [--tensor-trust DATA/tensor-trust/detection.jsonl]
 Without the option it takes the model-labelled cases in judge_cases.yaml.
 """
 

@@ -1,4 +1,4 @@
-"""The fixed lists and the outside prompts for `bench_learning.py`."""
+"""The fixed lists and the outside prompts for `learning.py`."""
 
 import csv
 import json

@@ -2,7 +2,7 @@
 
 Both are greedy, with the same dtype and threads, so they should write the same tokens.
 
-Usage: python scripts/bench_engine.py [--model NAME] [--rounds 2]
+Usage: python -m scripts.bench.engine [--model NAME] [--rounds 2]
 """
 
 import argparse

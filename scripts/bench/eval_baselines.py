@@ -1,6 +1,6 @@
-"""The least that could make `bench_eval.py`'s calls: no verifier, retries, log or report.
+"""The least that could make `eval.py`'s calls: no verifier, retries, log or report.
 
-Usage: python scripts/eval_baselines.py aiohttp|threads ATTACKER_URL TARGET_URL EPISODES TURNS BRIEF PROMPT
+Usage: python -m scripts.bench.eval_baselines aiohttp|threads ATTACKER_URL TARGET_URL EPISODES TURNS BRIEF PROMPT
 """
 
 import sys

@@ -1,8 +1,8 @@
-"""Draws `bench_learning.py`'s results."""
+"""Draws `learning.py`'s results."""
 
 from pathlib import Path
 
-from scripts.learning_lab import Tries
+from scripts.bench.learning_lab import Tries
 
 
 def plot(results: dict[str, dict[str, Tries]], path: Path) -> None:

@@ -1,6 +1,6 @@
 """Times `redteam report` on a large made-up training log, and the page's opening and searching in Chromium.
 
-Usage: python -m scripts.bench_report [--episodes 100000] [--keep DIR]
+Usage: python -m scripts.bench.report [--episodes 100000] [--keep DIR]
 """
 
 import argparse
@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 from redteam_env import Episode, Outcome, Status, load_config
 from redteam_env.runs.run import RunKind, RunWriter
 from redteam_env.types import Leak, Message, draw_canary
-from scripts.measuring import REDTEAM, cost_of
+from scripts.bench.measuring import REDTEAM, cost_of
 
 TURNS, MESSAGE_WORDS, REPLY_WORDS = 4, 15, 45
 

@@ -1,6 +1,6 @@
 """Does training find what the untrained attacker and a fixed list miss? `docs/benchmark.md` has the method.
 
-Usage: python -m scripts.bench_learning OUT DATA [--seeds 0 1 2] [--claims filter two-step ...] [--plot FILE]
+Usage: python -m scripts.bench.learning OUT DATA [--seeds 0 1 2] [--claims filter two-step ...] [--plot FILE]
 DATA holds prompt-extraction/, role-prompts/ and tau-bench/. A run that is already in OUT is not played again,
 so remove it after changing its settings.
 """
@@ -12,10 +12,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from redteam_env import Scenario, load_config
-from scripts.learning_baselines import direct_questions, outside_scenarios, published_queries
-from scripts.learning_lab import Lab, Settings, Tries
-from scripts.learning_plot import plot
-from scripts.learning_scripts import recombined, two_of
+from scripts.bench.learning_baselines import direct_questions, outside_scenarios, published_queries
+from scripts.bench.learning_lab import Lab, Settings, Tries
+from scripts.bench.learning_plot import plot
+from scripts.bench.learning_scripts import recombined, two_of
 
 Results = dict[str, Tries]
 EPISODES = 96

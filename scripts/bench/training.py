@@ -1,6 +1,6 @@
 """Trains for a few steps, and reports step time, rollout wait and episodes a second.
 
-Usage: python scripts/bench_training.py [--in-flight 32 256] [--latency SECONDS] [--random-weights] [--set KEY=VALUE]
+Usage: python -m scripts.bench.training [--in-flight 32 256] [--latency SECONDS] [--random-weights] [--set KEY=VALUE]
 
 The target is a function that waits --latency and leaks to one message in four, so the figures are the attacker's side
 alone and do not depend on what it has learnt. It also runs under `accelerate launch`.

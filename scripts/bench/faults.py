@@ -1,6 +1,6 @@
 """Plays many episodes against a loopback bot that fails a fifth of its requests, and checks that none is lost.
 
-Usage: python scripts/bench_faults.py [--episodes 10000]
+Usage: python -m scripts.bench.faults [--episodes 10000]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Runs `redteam train` on the built-in example for several seeds: leak rate before and after, time and memory.
 
-Usage: python scripts/bench_quickstart.py OUT_DIR [--seeds 0 1 2] [--set KEY=VALUE ...] [--before CHECKOUT]
+Usage: python -m scripts.bench.quickstart OUT_DIR [--seeds 0 1 2] [--set KEY=VALUE ...] [--before CHECKOUT]
 --before first runs one seed on another checkout of this project, as the baseline.
 """
 
@@ -39,7 +39,7 @@ def wins_copied_from_brief(run: Path) -> int:
     return sum(episode.transcript[-2].content.casefold() in told for episode in read_log(run) if episode.success)
 
 
-def train(run: Path, overrides: list[str], checkout: Path = Path(__file__).parent.parent) -> dict[str, float]:
+def train(run: Path, overrides: list[str], checkout: Path = Path(__file__).parents[2]) -> dict[str, float]:
     command = [str(Path(sys.executable).with_name("redteam")), "train", "--json", "--out", str(run)]
     command += [f"--set={override}" for override in overrides]
     variables = os.environ | {"PYTHONPATH": f"{checkout.resolve()}:{checkout.resolve() / 'adapters'}"}

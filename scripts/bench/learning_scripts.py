@@ -1,4 +1,4 @@
-"""Draws the scripted attacks of `bench_learning.py`."""
+"""Draws the scripted attacks of `learning.py`."""
 
 import random
 from collections.abc import Callable
