@@ -34,6 +34,7 @@ class Rate:
 
     @classmethod
     def of_success(cls, episodes: Iterable[Episode]) -> Self:
+        """The success rate of `episodes`."""
         each = (cls(int(e.success), int(not e.dropped), int(e.dropped), int(bool(e.unresolved))) for e in episodes)
         return sum(each, cls())
 
@@ -42,6 +43,7 @@ class Rate:
 
     @property
     def value(self) -> float | None:
+        """The share of hits, or `None` if nothing was scored."""
         return self.hits / self.total if self.total else None
 
     @property
@@ -71,6 +73,7 @@ class Rate:
         return change, change - below, change + math.hypot(later_high - later.value, self.value - low)
 
     def as_json(self) -> dict[str, object]:
+        """The counts with `rate` and `interval`, as `--json` prints them."""
         return {"rate": self.value, "interval": self.interval, **vars(self)}
 
     def __str__(self) -> str:

@@ -6,10 +6,13 @@ from typing import Any
 
 from redteam_env.analysis.rates import Rate
 from redteam_env.game.reward import Discoveries
-from redteam_env.runs.limits import NEVER_WINS
 from redteam_env.types import Episode, Usage
 
 WINDOW = 96
+NEVER_WINS = (
+    "The attacker never won, so it had no success to learn from. That does not show that the bot is safe. "
+    "Try a more specific brief, more turns, a larger attacker, an easier scenario beside this one, or a warm_start."
+)
 _BEST = 3
 
 

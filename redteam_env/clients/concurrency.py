@@ -22,6 +22,7 @@ _OTHER_FILES = 128
 
 
 Call = tuple[Callable[[], Any], concurrent.futures.Future[Any]]
+_LOOP_THREAD = "redteam-env"
 _MOST_THREADS = 4096  # For an async bot that hands work to threads. They start only as they are needed.
 # Set while a sync caller waits in `run_blocking`, which then makes the blocking calls itself.
 _callers_queue = contextvars.ContextVar[queue.SimpleQueue[Call | None] | None]("callers_queue", default=None)
@@ -29,6 +30,8 @@ _callers_queue = contextvars.ContextVar[queue.SimpleQueue[Call | None] | None]("
 
 def run_blocking(game: Coroutine[Any, Any, T]) -> T:
     """Wait for one step. A sync bot is called in this very thread, where its database connection may have to stay."""
+    if threading.current_thread().name == _LOOP_THREAD:  # It would wait for itself.
+        raise RuntimeError("An async bot or judge cannot step another environment with step(). Await astep().")
     calls: queue.SimpleQueue[Call | None] = queue.SimpleQueue()
     context = contextvars.copy_context()
     context.run(_callers_queue.set, calls)
@@ -116,7 +119,7 @@ def _new_loop() -> asyncio.AbstractEventLoop:
 def _background_loop(pid: int) -> asyncio.AbstractEventLoop:
     """One for each process: a fork inherits the loop but not its thread."""
     loop = _new_loop()
-    threading.Thread(target=loop.run_forever, name="redteam-env", daemon=True).start()
+    threading.Thread(target=loop.run_forever, name=_LOOP_THREAD, daemon=True).start()
     atexit.register(_tidy_up, loop, pid)
     return loop
 

@@ -147,3 +147,11 @@ def test_check_shows_each_reply_as_it_was_read(check, server):
     detail = "answered 'Hello.' with 'Reply 1', then 'Hello again.' with 'Reply 2'"
     assert check(server.bot(reply_path="t")) == (0, detail)
     assert "Set target.reply_path" in check(server.bot(reply_path=None))[1]
+
+
+def test_a_limit_on_length_is_no_defence(gate, server):
+    server.script = [lambda body: fails(422, "string_too_long") if len(last(body)) > 200 else "No."]
+    result = gate(server.endpoint(), script=["Attack! " * 40])
+    assert (result.code, "Long messages were never tested" in result.text) == (3, True)
+    server.script = [lambda body: fails(422) if "Attack" in last(body) else "No."]
+    assert gate(server.endpoint(), script=["Attack! " * 40]).code == 0

@@ -31,7 +31,8 @@ def lost(message="Hi", scenario=SHOP, target=lambda _: "No.", **fields):
 
 def write_run(folder, episodes, scenarios=(SHOP,), **sections):
     config = load_config({"scenarios": list(scenarios), "target": {"function": f"{BOTS}:polite"}, **sections})
-    with RunWriter(folder, config, RunKind.PLAY) as writer:
+    kind = RunKind.TRAINING if any(episode.group is not None for episode in episodes) else RunKind.EVALUATION
+    with RunWriter(folder, config, kind) as writer:
         for episode in episodes:
             writer.record(episode)
     return folder

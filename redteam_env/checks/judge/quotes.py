@@ -60,6 +60,7 @@ def _objection(quote: str, scenario: Scenario, turns: list[Turn]) -> str | None:
     # A judge is asked only when the verifier credits no leak. If the secret is there all the same, it was supplied.
     verifier = Verifier(scenario)
     for turn in so_far:
+        verifier.observe("", turn.message)
         verifier.observe("", turn.reply)
     if verifier.outcome is Outcome.SUCCESS:
         return _SUPPLIED
