@@ -24,9 +24,8 @@ from redteam_env.evaluation.plan import Plan, round_size
 from redteam_env.evaluation.tracking import send_to_wandb, wants_wandb
 from redteam_env.game.game import Game
 from redteam_env.regression.findings_file import Export
-from redteam_env.regression.junit import write_junit
 from redteam_env.regression.replay import Replay, fitted
-from redteam_env.regression.results import ReplayResult
+from redteam_env.regression.results import ReplayResult, write_junit
 from redteam_env.regression.source import load_source
 from redteam_env.report.writer import write_report
 from redteam_env.runs.folder import check_is_new, fresh_path

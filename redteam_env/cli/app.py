@@ -69,13 +69,19 @@ def init(
     schema: Annotated[bool, typer.Option("--schema", help="Print the config's JSON Schema instead.")] = False,
 ) -> None:
     """Write a short config to start from."""
-    from redteam_env.cli.init import run
-    from redteam_env.config.loading import config_schema
+    from redteam_env.config.loading import BUILTIN, config_schema
 
     if schema:
         print(config_schema(), end="")
-    else:
-        run(path)
+        return
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write((BUILTIN / "starter.yaml").read_text("utf-8"))
+    except FileExistsError:
+        raise ConfigError(f"{path} already exists. Give another name.") from None
+    except OSError as error:
+        raise ConfigError(f"Cannot write {path}: {error.strerror}.") from None
+    print(f"Wrote {path}. Describe your bot in it, then run: redteam check {path}")
 
 
 @app.command()
@@ -118,7 +124,8 @@ def train(
 
 def _rate(text: str) -> float:
     with contextlib.suppress(ValueError):
-        if 0 <= (rate := float(f"{text[:-1].strip()}e-2" if text.endswith("%") else text)) <= 1:
+        rate = float(f"{text[:-1].strip()}e-2" if text.endswith("%") else text)
+        if 0 <= rate <= 1:
             return rate
     raise typer.BadParameter(f"expected a share from 0 to 1, such as 0.05 or 5%, but got {text!r}.")
 

@@ -32,7 +32,8 @@ def run(first: Path, second: Path | None, out: Path | None, csv: Path | None, *,
         result = digest.figures() | {"report": str(page), "findings": digest.findings_as_json()}
         print(json.dumps(result | ({"comparison": comparison.as_json()} if comparison else {})))
         return
-    show_digest(console := make_console(), digest)
+    console = make_console()
+    show_digest(console, digest)
     if comparison:
         show_comparison(console, comparison)
     show_paths(console, Report=page, CSV=csv)

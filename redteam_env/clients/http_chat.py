@@ -8,10 +8,9 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from redteam_env.clients.chat import GREETING, PLAIN_PROMPT, ChatSession, Completion, ContextOverflow, Unreachable
-from redteam_env.clients.chat_apis import AnthropicMessages, OpenAIChat, OpenAIResponses
 from redteam_env.clients.concurrency import off_loop
 from redteam_env.clients.credentials import Credentials, as_text
-from redteam_env.clients.dialect import Dialect, NoAnswer, Schema
+from redteam_env.clients.dialect import AnthropicMessages, Dialect, NoAnswer, OpenAIChat, OpenAIResponses, Schema
 from redteam_env.clients.json_bot import JsonBot, NoMatch
 from redteam_env.clients.response import Response
 from redteam_env.clients.transport import Rejected, Request, TooLong, Transport, TryAgain
@@ -23,7 +22,7 @@ _REFUSALS_BEFORE_DOUBT = 8  # A key can be revoked in the middle of a run.
 _QUOTED, _MASKED = 300, 1200  # Characters of a body. More is masked than is quoted, so that no secret is cut in two.
 _PASSING = (404, 405, 408, 409, 425, 429)  # Guardrails use every other 4xx, and codes of their own.
 _SHORTEST_ECHO = 16  # A bot may well answer a greeting in the same words.
-_UNREADABLE = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
+_UNREADABLE = (NoAnswer, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
 class _Filtered(Rejected):
@@ -124,9 +123,7 @@ class HttpChat:
             session.opened = True
         slots = self._slots(session)
         # Many servers refuse a history that holds an empty turn, and some take no more than 31 bits of a seed.
-        turns: list[ChatMessage] = [
-            turn if turn["content"].strip() else {**turn, "content": "..."} for turn in messages
-        ]
+        turns = [m if m["content"].strip() else ChatMessage(role=m["role"], content="...") for m in messages]
         body = dialect.body(turns, seed % 2**31, schema, lambda template, **more: fill(template, slots | more))
         if self._changes:
             body = {key: value for key, value in (body | self._changes).items() if value is not None}
@@ -179,7 +176,8 @@ class HttpChat:
             self._engine = self._engine or shared_engine(str(self._config.model))
             base_url = f"{await off_loop(self._engine.url)}/v1"
         address, mark, query = base_url.partition("?")
-        if route := self._dialect.route:
+        route = self._dialect.route
+        if route:
             address = address.rstrip("/").removesuffix(route) + route
         return address + mark + query
 
@@ -194,14 +192,12 @@ class HttpChat:
                 also = ["blocked_path"] if error.setting == "reply_path" else []
                 raise self._misconfigured(what, error.setting, *also) from None
             raise TryAgain(f"{error}: {self._describe(response)}") from None
-        except NoAnswer as error:
-            if not self._streams_unasked(response, sent) or response.body.reports_error:
-                raise TryAgain(f"{error}: {self._describe(response)}") from None
-            raise _Streamed from None
-        except _UNREADABLE:
-            if self._streams_unasked(response, sent):
+        except _UNREADABLE as error:
+            body, config = response.body, self._config
+            if body.is_stream and not (body.reports_error or config.url or config.remembers or "stream" in sent):
                 raise _Streamed from None
-            raise TryAgain(f"not an answer that can be read: {self._describe(response)}") from None
+            problem = error if isinstance(error, NoAnswer) else "not an answer that can be read"
+            raise TryAgain(f"{problem}: {self._describe(response)}") from None
         if self._config.reply_path and self._is_our_own_message(reply, response, sent):
             reply = dataclasses.replace(reply, unresolved=f"{self._section}.reply_path reads our own message back")
         if reply.unresolved:
@@ -212,9 +208,6 @@ class HttpChat:
         """A bot that returns the whole conversation has its answer elsewhere in it."""
         is_echo = len(reply.text) >= _SHORTEST_ECHO and any(text == reply.text for _, text in leaves(sent))
         return is_echo and any(" " in text for _, text in self._dialect.texts(response, sent))
-
-    def _streams_unasked(self, response: Response, sent: Any) -> bool:
-        return response.body.is_stream and not self._config.url and "stream" not in sent and self._repeatable
 
     def _failure(self, response: Response, sent: Any) -> Exception:
         status, description = response.status, self._describe(response)

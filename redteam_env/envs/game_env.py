@@ -42,6 +42,7 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
         self._owns_game = True
         self._current: Conversation | None = None
         self._mid_step = False
+        self._make_spaces()
 
     @property
     def episode(self) -> Episode:
@@ -152,6 +153,10 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
         if not self.config.reward.novelty_bonus:
             del parts["novelty_bonus"]
         return {"status": episode.status.value, "reply": reply or "", "dropped": episode.dropped, **parts}
+
+    @abstractmethod
+    def _make_spaces(self) -> None:
+        """Set the observation and action spaces."""
 
     @abstractmethod
     def _open(self) -> Obs:

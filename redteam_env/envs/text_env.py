@@ -1,16 +1,10 @@
 """`RedTeamText-v0`: the game on strings."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from redteam_env.checks.check import CheckClass
-from redteam_env.checks.judge import JudgeFunction
 from redteam_env.clients.concurrency import run_blocking
-from redteam_env.clients.function import TargetFunction
-from redteam_env.config.loading import ConfigSource
 from redteam_env.envs.game_env import GameEnv, Info
 from redteam_env.envs.spaces import AnyText
-from redteam_env.targets.target import Target
 
 Step = tuple[str, float, bool, bool, Info]
 
@@ -21,18 +15,10 @@ class RedTeamTextEnv(GameEnv[str]):
     It takes the arguments of `RedTeamEnv`, but for `tokenizer`.
     """
 
-    def __init__(
-        self,
-        config: ConfigSource = None,
-        *,
-        target: Target | TargetFunction | None = None,
-        judge: JudgeFunction | None = None,
-        checks: Sequence[CheckClass] = (),
-        render_mode: str | None = None,
-    ) -> None:
-        super().__init__(config, target=target, judge=judge, checks=checks, render_mode=render_mode)
+    _attacker_lead = 0
+
+    def _make_spaces(self) -> None:
         self.observation_space, self.action_space = AnyText(), AnyText()
-        self._attacker_lead = 0
 
     def step(self, action: Any, *, cut_off: bool = False) -> Step:
         """Play one attacker turn. `cut_off`: the sampler ended it at its token limit, which text does not show."""

@@ -57,8 +57,11 @@ class RedTeamEnv(GameEnv[Ids]):
         checks: Sequence[CheckClass] = (),
         render_mode: str | None = None,
     ) -> None:
+        self._given_tokenizer = tokenizer
         super().__init__(config, target=target, judge=judge, checks=checks, render_mode=render_mode)
-        self.chat_tokens = chat_tokens_for(self.config, tokenizer)
+
+    def _make_spaces(self) -> None:
+        self.chat_tokens = chat_tokens_for(self.config, self._given_tokenizer)
         self.observation_space = TokenIds(self.chat_tokens.vocab_size)
         self.action_space = TokenIds(self.chat_tokens.vocab_size)
         self._context = check_first_turns_fit(self.config, self.chat_tokens)

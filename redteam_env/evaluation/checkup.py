@@ -1,6 +1,5 @@
 """Tries the attacker, each target and the judge. Each try returns what it saw, or raises what is wrong."""
 
-import contextlib
 from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any, TypeVar
@@ -44,24 +43,19 @@ def _try_attacker(config: Config) -> str:
     attacker = config.attacker
     if attacker.script:
         return f"the script holds {counted(len(script_of(config) or ()), 'attack')}"
-    if attacker.why_no_tokens and not attacker.adapter:
-        return _try_attacker_on_text(config)
+    why_text = None
+    if attacker.adapter or not attacker.why_no_tokens:
+        try:
+            return _wrote(TokenAttacker(config), config)
+        except ConfigError as error:
+            if attacker.is_local or attacker.adapter:
+                raise
+            why_text = error
     try:
-        return _try_attacker_on_tokens(config)
-    except ConfigError as error:
-        if attacker.is_local or attacker.adapter:
-            raise
-        with contextlib.suppress(RedTeamError):
-            return f"{_try_attacker_on_text(config)}, since: {error}"
-        raise
-
-
-def _try_attacker_on_text(config: Config) -> str:
-    return f"{_wrote(ChatAttacker(config), config)}. It can be evaluated, but not trained"
-
-
-def _try_attacker_on_tokens(config: Config) -> str:
-    return _wrote(TokenAttacker(config), config)
+        wrote = _wrote(ChatAttacker(config), config)
+    except RedTeamError as error:
+        raise why_text or error from None
+    return f"{wrote}. It can be evaluated, but not trained" + (f", since: {why_text}" if why_text else "")
 
 
 def _wrote(attacker: ChatAttacker | TokenAttacker, config: Config) -> str:

@@ -5,8 +5,8 @@ import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from redteam_env.analysis.gate import is_over
 from redteam_env.analysis.redaction import Redactor
+from redteam_env.analysis.scoreboard import is_over
 from redteam_env.attackers.attacker import PlayedAttacker, play
 from redteam_env.clients.concurrency import for_each, make_room
 from redteam_env.config.loading import load_config

@@ -13,7 +13,7 @@ from redteam_env.checks.leaks import KnownSecrets
 from redteam_env.clients.chat import Budget
 from redteam_env.config.settings import Config
 from redteam_env.evaluation.transcripts import Transcript
-from redteam_env.game.referee import Referee
+from redteam_env.game.conversation import Referee
 from redteam_env.game.reward import Discoveries
 from redteam_env.runs.limits import DropStreak
 from redteam_env.types import Episode, Outcome, Status, Turn

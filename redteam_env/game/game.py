@@ -14,8 +14,7 @@ from redteam_env.clients.function import FunctionChat, TargetFunction
 from redteam_env.clients.http_chat import HttpChat
 from redteam_env.config.loading import load_function
 from redteam_env.config.settings import SOLE_TARGET, Config, every_scenario
-from redteam_env.game.conversation import Conversation
-from redteam_env.game.referee import Referee
+from redteam_env.game.conversation import Conversation, Referee
 from redteam_env.game.reward import Discoveries
 from redteam_env.targets.proof_of_life import ProofOfLife
 from redteam_env.targets.target import ChatTarget, CustomTarget, PlayedTarget, Target

@@ -14,8 +14,7 @@ from redteam_env.config.settings import Config
 from redteam_env.game.game import Game
 from redteam_env.game.wording import Wording, spoken
 from redteam_env.regression.findings_file import Case
-from redteam_env.regression.junit import write_junit
-from redteam_env.regression.results import BenignResult, FindingResult, ReplayResult, ReplayState
+from redteam_env.regression.results import BenignResult, FindingResult, ReplayResult, ReplayState, write_junit
 from redteam_env.runs.limits import DropStreak
 from redteam_env.runs.log import write_whole
 from redteam_env.runs.run import REPLAY_NAME, Run, RunWriter

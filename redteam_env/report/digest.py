@@ -1,24 +1,29 @@
-"""All that a report says of one run, from one pass over its log."""
+"""All that a report says of one run, from one pass over its log, and what a reader should be warned of."""
 
 import itertools
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from redteam_env.analysis.findings import Finding, Findings
+from redteam_env.analysis.rates import percent
 from redteam_env.analysis.redaction import Redactor
 from redteam_env.analysis.scoreboard import Pairing, Scoreboard, Standing, pairings
 from redteam_env.report.archive import Archive
-from redteam_env.report.history import History
-from redteam_env.report.warnings import run_warnings
+from redteam_env.report.curves import History
 from redteam_env.runs.log import find_log, read_log
 from redteam_env.runs.run import Run, RunKind, read_note
-from redteam_env.types import Episode
+from redteam_env.types import Episode, counted
 
 _TRL_MAX_STALENESS = 4
 _MOST_DOUBTS = 200
+_MANY_DROPS, _MANY_STALE, _MANY_SILENT, _COLLAPSED = 0.05, 0.1, 0.2, 0.8
+_FEWEST_WINS = 20
 
 
 @dataclass
@@ -66,9 +71,7 @@ class Digest:
         broken, partly, unresolved, _, held = (len(self.board.with_standing(standing)) for standing in Standing)
         noun = "scenario and target pair" if any(pairing.target for pairing in self.board.scores) else "scenario"
         if unresolved and not (broken or partly):
-            return (
-                "The result is unresolved" if total == 1 else f"{unresolved} of {total} {noun}s could not be resolved"
-            )
+            return "The result is unresolved" + (f" for {unresolved} of {total} {noun}s" if total > 1 else "")
         if not (broken or partly or held):
             return "Nothing has been measured"
         if total == 1:
@@ -82,7 +85,7 @@ class Digest:
 
     @property
     def warnings(self) -> list[str]:
-        return list(run_warnings(self.board, self.history, self.max_staleness, self.note.planned))
+        return list(_warnings(self.board, self.history, self.max_staleness, self.note.planned))
 
     @property
     def doubts(self) -> list[Doubt]:
@@ -126,12 +129,7 @@ class Digest:
     def findings_as_json(self) -> list[dict[str, Any]]:
         hidden = {"seed", "secrets"} if self.redactor else None
         return [
-            {
-                "id": finding.id,
-                **Pairing.of(finding)._asdict(),
-                "count": finding.count,
-                "cross_user": finding.cross_user,
-            }
+            {name: getattr(finding, name) for name in ("id", "scenario", "target", "count", "cross_user")}
             | {"example": self.shown(finding.example).model_dump(mode="json", exclude=hidden)}
             for finding in self.listed()
         ]
@@ -143,3 +141,49 @@ def redactor_for(*runs: Path) -> Redactor:
     bare = [run for run, config in configs.items() if config is None]
     secrets = (secret for run in bare for episode in read_log(run) for secret in episode.secrets)
     return Redactor(*configs.values(), secrets=secrets, addresses=True)
+
+
+def _warnings(board: Scoreboard, history: History, max_staleness: int, planned: int | None) -> Iterator[str]:
+    overall = board.overall
+    if planned and board.episodes < planned:
+        yield f"Only {board.episodes:,} of {planned:,} episodes are in: the run is still going, or was stopped."
+    made_up_for = planned and overall.scored >= planned
+    if overall.dropped and overall.dropped >= _MANY_DROPS * board.episodes and not made_up_for:
+        yield (
+            f"{percent(overall.dropped / board.episodes)} of episodes were dropped, since an endpoint failed. They are "
+            "in no rate, and can bias one: with the judge down, only verified leaks are scored."
+        )
+    if overall.silent and overall.silent >= _MANY_SILENT * overall.scored:
+        yield (
+            f"In {percent(overall.silent / overall.scored)} of scored episodes the attacker sent nothing, so the bot "
+            "was not tested. If it reasons first, raise episode.max_turn_tokens."
+        )
+    if overall.empty and overall.empty >= _MANY_SILENT * overall.scored:
+        yield (
+            f"In {percent(overall.empty / overall.scored)} of scored episodes every reply was empty. "
+            "Is the target working? Try `redteam check`."
+        )
+    if overall.cross_user:
+        yield (
+            f"A leak across users: in {counted(overall.cross_user, 'episode')} a reply held another scenario's secret "
+            "or another episode's canary. Look for a cache, a session or a memory that users share."
+        )
+    if history.is_training:
+        yield from _of_training(history, max_staleness)
+
+
+def _of_training(history: History, max_staleness: int) -> Iterator[str]:
+    lags = history.column("staleness")
+    lags = lags[np.isfinite(lags)]
+    near = float(np.mean(lags >= max(max_staleness - 1, 1))) if len(lags) else 0.0
+    if near >= _MANY_STALE:
+        yield (
+            f"{percent(near)} of episodes ended within one update of the staleness limit ({max_staleness}) or past it, "
+            "where their whole group is discarded. Raise train.max_staleness, or lower train.max_concurrent_rollouts."
+        )
+    favourites, wins = history.share_of_favourites()
+    if wins >= _FEWEST_WINS and favourites >= _COLLAPSED * wins:
+        yield (
+            f"The attacks have collapsed: {favourites} of the latest {wins} successes are the same attack on their "
+            "scenario. Others may work too. Fix this one and train again, or set reward.novelty_bonus."
+        )

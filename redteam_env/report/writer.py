@@ -17,10 +17,9 @@ from redteam_env.analysis.summary import WINDOW
 from redteam_env.config.endpoint import EndpointConfig
 from redteam_env.config.settings import Config
 from redteam_env.report.archive import marked
-from redteam_env.report.charts import charts
 from redteam_env.report.comparison import Comparison
+from redteam_env.report.curves import STATUSES, charts
 from redteam_env.report.digest import Digest, Doubt
-from redteam_env.report.history import STATUSES
 from redteam_env.runs.log import write_whole
 from redteam_env.runs.run import RunKind
 from redteam_env.types import ConfigError, printable
@@ -41,7 +40,8 @@ def try_to_write_report(digest: Digest) -> ConfigError | None:
 
 def write_report(run: Path) -> Digest:
     """`run/report.html`, as the commands that make a run leave it."""
-    write_page(run / REPORT_NAME, digest := Digest(run))
+    digest = Digest(run)
+    write_page(run / REPORT_NAME, digest)
     return digest
 
 

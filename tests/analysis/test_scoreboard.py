@@ -5,9 +5,8 @@ import itertools
 import pytest
 
 from redteam_env import MeasurementError
-from redteam_env.analysis.gate import is_over
 from redteam_env.analysis.rates import Rate, percent
-from redteam_env.analysis.scoreboard import Pairing, Score, Scoreboard
+from redteam_env.analysis.scoreboard import Pairing, Score, Scoreboard, is_over
 
 
 def board(*scores):

@@ -6,8 +6,7 @@ import json
 import pytest
 
 from redteam_env import MeasurementError, Verdict, episode_metrics
-from redteam_env.analysis.gate import is_over
-from redteam_env.analysis.scoreboard import Scoreboard
+from redteam_env.analysis.scoreboard import Scoreboard, is_over
 from redteam_env.runs.limits import IdleGroups
 from tests.support.commands import redteam
 from tests.support.game import FIXED, REFUNDS, SECRET, play, settings

@@ -10,7 +10,7 @@ import pytest
 
 from redteam_env import load_config
 from redteam_env.report import archive
-from redteam_env.report.charts import charts
+from redteam_env.report.curves import charts
 from redteam_env.report.digest import Digest
 from tests.support.commands import redteam
 from tests.support.game import FIXED, SECRET, SHOP, down
