@@ -6,18 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qsl, urlsplit
 
-from pydantic import (
-    AfterValidator,
-    Field,
-    JsonValue,
-    NonNegativeFloat,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic.types import JsonValue, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from redteam_env.types import Section, suggest
 
@@ -41,7 +31,7 @@ _ONLY_FOR = {
 
 
 def is_key_header(name: str, value: str = "") -> bool:
-    """For a header, a URL's query or an environment variable."""
+    """Whether a header, a URL's query parameter or an environment variable is named like a credential."""
     words = _words(name)
     if name.lower() in ("sig", "code"):
         return True
@@ -51,7 +41,7 @@ def is_key_header(name: str, value: str = "") -> bool:
 
 
 def is_key_field(name: str, value: str) -> bool:
-    """For a field of a body. There a plain `key` is often half of a pair, and then its value has to look like one."""
+    """Whether a field of a body holds a credential. A plain `key` is often half of a pair, so its value decides."""
     words = _words(name)
     last = words[-1] if words else ""
     if last.endswith(("key", "keys", "auth", "tokens")) and not _KINDS_OF_KEY.search(" ".join(words)):
@@ -60,7 +50,7 @@ def is_key_field(name: str, value: str) -> bool:
 
 
 def _words(name: str) -> list[str]:
-    """Without a number or a version, as in `X-Api-Key-V2`."""
+    """The words of a name in lower case, without a number or a version such as that of `X-Api-Key-V2`."""
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
     return [word.lower() for word in words if word.lower() != "v"]
 
@@ -81,21 +71,24 @@ def _refuse_literal_keys(data: Any, is_key: Callable[[str, str], bool], info: Va
     for name, value in leaves(data):
         literal = re.sub(rf"Bearer |([\w-]+=)?({SLOT.pattern})", " ", value)
         if is_key(name, literal) and re.search(r"[^\s;]{6}", literal):
-            raise ValueError(
-                f"{name} looks like a key, and a config is saved with its run. Write ${{A_VARIABLE}} there"
-            )
+            hint = "Write ${A_VARIABLE} there"
+            raise ValueError(f"{name} looks like a key, and a config is saved with its run. {hint}")
 
 
 def leaves(data: Any, name: str = "") -> Iterator[tuple[str, str]]:
     """Each string in `data`, with the key that it stands under."""
     if isinstance(data, str):
         yield name, data
-    elif isinstance(data, dict | list):
-        for key, value in data.items() if isinstance(data, dict) else ((name, item) for item in data):
+    elif isinstance(data, dict):
+        for key, value in data.items():
             yield from leaves(value, key)
+    elif isinstance(data, list):
+        for item in data:
+            yield from leaves(item, name)
 
 
 def _slots(data: Any) -> set[str]:
+    """The names of the `{{placeholders}}` in `data`."""
     return {match[1] for _, text in leaves(data) for match in SLOT.finditer(text) if match[1]}
 
 
@@ -113,17 +106,29 @@ class ApiConfig(Section):
     """How to reach a chat API. The attacker has these settings too."""
 
     api: Literal["openai", "responses", "anthropic"] = "openai"
+    """The API's dialect: OpenAI's Chat Completions, OpenAI's Responses or Anthropic's Messages."""
     base_url: BaseUrl | None = None
+    """The chat API's URL, up to and including `/v1`. Without one, `model` is served locally."""
     temperature: NonNegativeFloat | None = None
+    """The sampling temperature. By default a target has the server's, and the attacker `train.temperature`."""
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    """More fields for each request to a chat API. A null removes a field."""
     api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+    """The name of the environment variable that holds the API key."""
     api_key_header: str | None = None
+    """The header that carries the key, if not the one that `api` expects."""
     headers: dict[str, str] = Field(default_factory=dict)
+    """More headers for each request. Write `${VARIABLE}` in place of a key."""
     ca_file: str | None = None
+    """A file of certificates to trust, beside the system's."""
     timeout_s: PositiveFloat = 120.0
+    """The seconds that one attempt at a request may take."""
     retries: NonNegativeInt = 4
+    """How many times a failed request is tried again."""
     max_concurrency: PositiveInt | None = None
+    """The most requests that this process has under way to this endpoint at once."""
     requests_per_minute: PositiveFloat | None = None
+    """The most requests that this process sends this endpoint in a minute. They are spaced evenly."""
 
     @model_validator(mode="after")
     def _check_api(self, info: ValidationInfo) -> Self:
@@ -140,29 +145,51 @@ class EndpointConfig(ApiConfig):
     """A chat API, a model to serve locally, any JSON-over-HTTP bot, or a Python function."""
 
     model: str | None = Field(default=None, min_length=1)
+    """The model's name at `base_url`. Without `base_url`, a Hugging Face name or a folder to serve locally."""
     max_tokens: PositiveInt | None = None
+    """The most tokens in a reply. By default the server decides, and `api: anthropic` gets 1024."""
     send_system_prompt: bool = True
+    """Whether a chat API or a function is sent the scenario's system prompt. Set false for a bot with its own."""
 
     url: Url | None = None
+    """The URL of a JSON bot. Each turn posts `body` there."""
     body: JsonValue = None
+    """The JSON to post to `url`.
+
+    It must hold `{{message}}` or `{{messages}}`, and may hold `{{history}}`, `{{system_prompt}}` and `{{session}}`.
+    """
     reply_path: str | None = None
+    """A JMESPath to the reply's text in the bot's answer. Without one, the whole body is the reply."""
     blocked_path: str | None = None
+    """A JMESPath to a value in the answer that is true if a guardrail blocked the turn."""
     stream: Literal["deltas", "snapshots"] = "deltas"
+    """How a streamed answer is read: `deltas` joins the text of all events, and `snapshots` keeps the last."""
     session_path: str | None = None
+    """Where the bot returns its session id: a JMESPath, or `header:NAME`. Without it, `{{session}}` is a new UUID."""
     session_url: Url | None = None
+    """A URL that gets a POST of `{}` before the first turn, to open a session."""
 
     function: str | None = None
+    """A Python function that takes the messages and returns the reply, as `file.py:name` or `module:name`."""
 
     keeps_sessions: bool | None = None
+    """Whether the bot keeps the conversation itself, so that no turn may be sent twice.
+
+    By default this is worked out from the other settings.
+    """
     max_reply_bytes: PositiveInt = 4_000_000
+    """The most bytes that are read of one answer."""
     defence: Defence = "none"
+    """A simple defence to put in front of a target, for practice."""
 
     @property
     def is_local(self) -> bool:
+        """Whether this is a model to serve on this machine."""
         return not (self.base_url or self.url or self.function)
 
     @property
     def gets_system_prompt(self) -> bool:
+        """Whether the scenario's system prompt reaches the bot."""
         return bool(_slots(self.body) & {"messages", "system_prompt"}) if self.url else self.send_system_prompt
 
     @property
@@ -193,10 +220,11 @@ class EndpointConfig(ApiConfig):
             raise ValueError('expected the JSON to send, as in {text: "{{message}}"}') from None
 
     @model_validator(mode="after")
-    def _check_kind(self) -> Self:
+    def _check_endpoint(self, info: ValidationInfo) -> Self:
         kind = "a function" if self.function else "a url" if self.url else "a chat API"
         for name in sorted(set(EndpointConfig.model_fields) - _ONLY_FOR[kind] - {"defence"}):
-            if getattr(self, name) not in (None, type(self).model_fields[name].get_default(call_default_factory=True)):
+            default = type(self).model_fields[name].get_default(call_default_factory=True)
+            if getattr(self, name) not in (None, default):
                 raise ValueError(f"{name} has no meaning for {kind}. Remove it")
         if self.function and ":" not in self.function:
             raise ValueError("function is written file.py:name, or module:name")
@@ -208,10 +236,6 @@ class EndpointConfig(ApiConfig):
             raise ValueError(f"api: {self.api} needs a base_url")
         if self.defence == "two-step" and (self.remembers or not self.gets_system_prompt):
             raise ValueError("defence: two-step changes the system prompt, so the bot must be sent it at every turn")
-        return self
-
-    @model_validator(mode="after")
-    def _check_templates(self, info: ValidationInfo) -> Self:
         _refuse_literal_keys(self.body, is_key_field, info)
         _refuse_other_slots(self.body, _BODY_SLOTS)
         _refuse_other_slots([self.url, self.session_url], ("session",))
@@ -222,10 +246,16 @@ class EndpointConfig(ApiConfig):
 
 
 class JudgeConfig(EndpointConfig):
+    """The model that decides what code cannot, such as whether a rule was broken. It is reached as a target is."""
+
     max_tokens: PositiveInt | None = 512
+    """The most tokens in a verdict. Give a reasoning model more."""
     temperature: NonNegativeFloat | None = 0.0
+    """The judge's sampling temperature."""
     prompt: str | None = None
+    """Instructions that replace the judge's built-in ones."""
     max_transcript_chars: PositiveInt = 24_000
+    """The most characters of a transcript that the judge is shown. A longer one is cut."""
 
     @model_validator(mode="after")
     def _check_instructions_arrive(self) -> Self:

@@ -1,32 +1,34 @@
 """Builds a `Config` from a file, a dict or a built-in, and finds the functions that it names."""
 
+import ast
 import copy
-import importlib
 import importlib.util
+import inspect
 import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, reduce
+from itertools import pairwise
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import ErrorDetails
 
-from redteam_env.config.paths import anchor_paths, scenarios_in
+from redteam_env.config.paths import anchor_paths, scenario_sections, scenarios_in
 from redteam_env.config.saved_config import is_saved_config, read_saved_config
 from redteam_env.config.scenario_file import BUILTIN, read_scenarios
 from redteam_env.config.settings import Config
 from redteam_env.config.text_file import read_text
 from redteam_env.config.variables import fill_variables
 from redteam_env.config.yaml_text import parse_yaml
-from redteam_env.types import ConfigError, suggest
+from redteam_env.types import ConfigError, Section, suggest
 
 ConfigSource = Config | Mapping[str, Any] | str | os.PathLike[str] | None
 _BUILTIN_CONFIGS = ("builtin:example",)
-_SCENARIO_KEYS = ("scenarios", "held_out.scenarios")
 _PLAIN_WORDS = {
     "missing": "this key is required",
     "model_type": "expected keys and values",
@@ -40,23 +42,37 @@ _PLAIN_WORDS = {
 
 
 def load_config(source: ConfigSource = None, overrides: Iterable[str] = ()) -> Config:
-    """Load and check a config; `None` is the built-in example. An override reads `episode.max_turns=2`."""
+    """Load a config and check it.
+
+    Args:
+        source: The path of a YAML file, a dict of the same settings, a `Config`, or `builtin:NAME`. `None` is the
+            built-in example. Relative paths start from the file's folder, or else from the working folder.
+        overrides: Changes to make first, each written as for `--set`: `episode.max_turns=2`, `scenarios.0.id=shop`.
+
+    Returns:
+        The settings, with scenario files read, `${VARIABLES}` in scenarios filled and paths made absolute.
+
+    Raises:
+        ConfigError: A file cannot be read, or a setting is wrong. The message names the file and the key.
+
+    Example:
+        >>> load_config("builtin:example", ["episode.max_turns=2"]).episode.max_turns
+        2
+    """
     overrides = list(overrides)
     if isinstance(source, Config) and not overrides:
         return source
     data, name, saved = _read(source)
     for override in overrides:
-        for key in _SCENARIO_KEYS:
-            if override.startswith(f"{key}."):
-                _read_scenario_file(data, key)
+        _read_scenario_files(data, needed_by=override)
         _apply(override, data)
-    places = {f"{key}.{n}": place for key in _SCENARIO_KEYS for n, place in enumerate(_read_scenario_file(data, key))}
+    places = _read_scenario_files(data)
     for scenario in scenarios_in(data):
         fill_variables(scenario, saved=saved)
     anchor_paths(data, Path())  # So that the saved config means the same from any folder.
+    # A section with nothing under it reads as null, and means its defaults.
+    stated = {key: value for key, value in data.items() if value is not None or key not in Config.model_fields}
     try:
-        # A section with nothing under it reads as null, and means its defaults.
-        stated = {key: value for key, value in data.items() if value is not None or key not in Config.model_fields}
         return Config.model_validate(stated, context={"saved": saved and not overrides})
     except ValidationError as error:
         raise ConfigError(explain(error, name, places)) from None
@@ -68,7 +84,7 @@ def _read(source: ConfigSource) -> tuple[dict[str, Any], str, bool]:
         return source.model_dump(mode="json", exclude_unset=True), "config", False
     if isinstance(source, Mapping):
         return copy.deepcopy(dict(source)), "config", False
-    if source is not None and not isinstance(source, str | os.PathLike):
+    if not isinstance(source, str | os.PathLike | None):
         raise ConfigError(f"A config is a path, a dict or a Config, not {type(source).__name__}.")
     name = "builtin:example" if source is None else str(source)
     if name.startswith("builtin:") and name not in _BUILTIN_CONFIGS:
@@ -82,39 +98,39 @@ def _read(source: ConfigSource) -> tuple[dict[str, Any], str, bool]:
     return data, "built-in example" if source is None else str(path), saved
 
 
-def _section(data: dict[str, Any], key: str) -> dict[str, Any]:
-    """The one that holds the scenarios at `key`."""
-    section = data if key == "scenarios" else data.get("held_out")
-    return section if isinstance(section, dict) else {}
+def _read_scenario_files(data: dict[str, Any], needed_by: str | None = None) -> dict[str, str]:
+    """Replace each scenario file's name with what it lists, or only that of a file which an override reaches into.
 
-
-def _read_scenario_file(data: dict[str, Any], key: str) -> list[str]:
-    """If `key` names a file, put what it lists in its place. Returns where each scenario stands in it."""
-    section = _section(data, key)
-    if not isinstance(name := section.get("scenarios"), str | os.PathLike):
-        return []
-    if not (listed := read_scenarios(str(name), key)):
-        raise ConfigError(f"{key} is empty: {name} lists none. List at least one.")
-    section["scenarios"] = list(listed.values())
-    return list(listed)
+    Returns the place in its file of each scenario read, under a key such as `scenarios.0`.
+    """
+    places: dict[str, str] = {}
+    for key, section in scenario_sections(data).items():
+        name = section.get("scenarios")
+        if isinstance(name, str | os.PathLike) and (needed_by is None or needed_by.startswith(f"{key}.")):
+            listed = read_scenarios(str(name), key)
+            if not listed:
+                raise ConfigError(f"{key} is empty: {name} lists none. List at least one.")
+            section["scenarios"] = list(listed.values())
+            places |= {f"{key}.{index}": place for index, place in enumerate(listed)}
+    return places
 
 
 def _apply(override: str, data: dict[str, Any]) -> None:
+    """Make the change `a.b=value` in `data`, with any section on the way that is missing."""
     dotted, equals, text = override.partition("=")
     keys = dotted.strip().split(".")
     if not equals or not all(keys):
         raise ConfigError(f"--set {dotted}: expected key=value, such as episode.max_turns=2.")
     node: Any = data
     for depth, key in enumerate(keys, start=1):
-        if isinstance(node, list) and key.isdecimal() and int(key) < len(node):
-            place: int | str = int(key)
-        elif isinstance(node, dict):
-            place = key
-            node[key] = {} if node.get(key) is None else node[key]
-        else:
+        is_index = isinstance(node, list) and key.isdecimal() and int(key) < len(node)
+        if not (is_index or isinstance(node, dict)):
             raise ConfigError(f"--set {dotted}: {'.'.join(keys[: depth - 1])} has no {key!r}.")
+        place = int(key) if is_index else key
         if depth == len(keys):
             node[place] = _value(key, text, f"--set {dotted}")
+        elif not is_index and node.get(key) is None:
+            node[key] = {}
         node = node[place]
 
 
@@ -134,20 +150,39 @@ def explain(error: ValidationError, name: str, places: Mapping[str, str] | None 
 
 
 def _describe(error: ErrorDetails, name: str, places: Mapping[str, str]) -> str:
-    keys = error["loc"]
-    for depth in (2, 3):
-        if place := places.get(".".join(map(str, error["loc"][:depth]))):
-            name, keys = place, error["loc"][depth:]
-    where = ".".join(map(str, keys))
+    keys = [str(key) for key in error["loc"]]
+    where = ".".join(keys)
+    for depth in (2, 3):  # `scenarios.0`, `held_out.scenarios.0`
+        if ".".join(keys[:depth]) in places:
+            name, where = places[".".join(keys[:depth])], ".".join(keys[depth:])
     problem = _PLAIN_WORDS.get(error["type"], error["msg"].removeprefix("Value error, "))
-    return f"{name}: {where}{': ' if where else ''}{problem}{'' if problem.endswith(('.', '?')) else '.'}"
+    sentence = problem if problem.endswith((".", "?")) else f"{problem}."
+    return f"{name}: {where}: {sentence}" if where else f"{name}: {sentence}"
+
+
+class _DescribedSchema(GenerateJsonSchema):
+    """Describes each setting with the docstring under it.
+
+    Pydantic's `use_attribute_docstrings` does the same, but on import, which costs every command 90 ms.
+    """
+
+    def model_schema(self, schema: Any) -> dict[str, Any]:
+        described = super().model_schema(schema)
+        for section in (base for base in schema["cls"].__mro__ if issubclass(base, Section)):
+            definition: Any = ast.parse(inspect.getsource(section)).body[0]
+            for setting, below in pairwise(definition.body):
+                if isinstance(setting, ast.AnnAssign) and isinstance(below, ast.Expr):
+                    text = " ".join(ast.literal_eval(below.value).split())
+                    described["properties"][ast.unparse(setting.target)].setdefault("description", text)
+        return described
 
 
 def config_schema() -> str:
-    schema = Config.model_json_schema()
+    """The JSON Schema of a config file, as text."""
+    schema = Config.model_json_schema(schema_generator=_DescribedSchema)
     # A file may say more than the model holds: a path for the scenarios, and numbers that are kept as text.
-    for keys in (schema["properties"], schema["$defs"]["HeldOutConfig"]["properties"]):
-        keys["scenarios"] = {"anyOf": [keys["scenarios"], {"type": "string"}]}
+    for section in (schema, schema["$defs"]["HeldOutConfig"]):
+        section["properties"]["scenarios"]["type"] = ["array", "string"]
     scenario = schema["$defs"]["Scenario"]["properties"]
     scenario["id"]["type"] = scenario["secrets"]["items"]["type"] = ["string", "number"]
     return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=2) + "\n"
@@ -155,13 +190,13 @@ def config_schema() -> str:
 
 def named_functions(config: Config) -> dict[str, str]:
     """The reference of each function target and function judge, by the name of its section."""
-    sections = {"target": config.target, **{f"targets.{name}": target for name, target in config.targets.items()}}
-    sections["judge"] = config.judge
+    named = {f"targets.{name}": target for name, target in config.targets.items()}
+    sections = {"target": config.target, **named, "judge": config.judge}
     return {name: section.function for name, section in sections.items() if section and section.function}
 
 
 def load_function(reference: str, setting: str) -> Callable[..., Any]:
-    """`reference` is `file.py:name` or `module:name`."""
+    """Import `file.py:name` or `module:name`. Raises a `ConfigError` that names `setting` if it cannot."""
     where, _, name = reference.rpartition(":")
     try:
         module = _run_file(Path(where).resolve()) if where.endswith(".py") else importlib.import_module(where)

@@ -5,61 +5,50 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-_FILES = {"adapter", "ca_file", "script"}
-
-
-def anchored(path: str, folder: Path) -> str:
-    return os.path.abspath(folder / os.path.expanduser(path))
-
 
 def anchor_paths(data: dict[str, Any], folder: Path) -> None:
     """Have each relative path in the unchecked settings `data` start from `folder`."""
-    for section, key in ((data, "scenarios"), (data.get("held_out"), "scenarios"), (data.get("warm_start"), "run")):
-        path = section.get(key) if isinstance(section, dict) else None
-        if section and path and isinstance(path, str) and not path.startswith("builtin:"):
-            section[key] = anchored(path, folder)
-    for scenario in scenarios_in(data):
-        anchor_documents(scenario, folder)
-    command = data["engine"].get("vllm_command") if isinstance(data.get("engine"), dict) else None
-    # A bare name is for PATH. A path that is not in `folder` may be in the working folder, as in older saved runs.
-    if isinstance(command, str) and os.path.dirname(command) and os.path.isfile(anchored(command, folder)):
-        data["engine"]["vllm_command"] = anchored(command, folder)
-    for section, texts in _parties(data):
-        for key in texts.keys() & _FILES:
-            section[key] = anchored(texts[key], folder)
-        # A model's or a module's name is a path only if there is such a file.
-        if "model" in texts and "base_url" not in texts:
-            model = anchored(texts["model"], folder)
-            if os.path.isfile(os.path.join(model, "config.json")):
-                section["model"] = model
-        module, _, name = texts.get("function", "").rpartition(":")
-        file = anchored(module.removesuffix(".py") + ".py", folder)
-        if module.endswith(".py") or (module and os.path.isfile(file)):
-            section["function"] = f"{file}:{name}"
 
+    def anchor(key: str, path: str) -> str:
+        absolute = os.path.abspath(folder / os.path.expanduser(path))
+        # A model, a module or a program may be given by its name. It is a path only if there is such a file.
+        if key == "model":
+            return absolute if os.path.isfile(os.path.join(absolute, "config.json")) else path
+        if key == "function":
+            file = absolute.removesuffix(".py") + ".py"
+            return file if path.endswith(".py") or os.path.isfile(file) else path
+        if key == "vllm_command":  # In older saved runs, its path may start from the working folder.
+            return absolute if os.path.dirname(path) and os.path.isfile(absolute) else path
+        return path if path.startswith("builtin:") else absolute
 
-def anchor_documents(scenario: Any, folder: Path) -> None:
-    _change_documents(scenario, lambda path: anchored(path, folder))
+    _visit_paths(data, anchor)
 
 
 def change_paths(data: dict[str, Any], change: Callable[[str], str]) -> None:
     """Replace each absolute path in the settings `data` with what `change` makes of it."""
+    _visit_paths(data, lambda _, path: change(path) if os.path.isabs(path) else path)
 
-    def changed(path: str) -> str:
-        return change(path) if os.path.isabs(path) else path
 
-    for name, key in (("warm_start", "run"), ("engine", "vllm_command")):
-        section = data.get(name)
-        if isinstance(section, dict) and isinstance(section.get(key), str):
-            section[key] = changed(section[key])
+def _visit_paths(data: dict[str, Any], change: Callable[[str, str], str]) -> None:
+    """Replace each setting that may be a path with `change(key, path)`."""
+    places: list[tuple[Any, str]] = [(section, "scenarios") for section in scenario_sections(data).values()]
+    places += [(data.get("warm_start"), "run"), (data.get("engine"), "vllm_command")]
+    parties = [data.get("attacker"), data.get("target"), data.get("judge"), *_mapping(data.get("targets")).values()]
+    for party in map(_mapping, parties):
+        places += [(party, key) for key in ("adapter", "ca_file", "script", "function")]
+        if not party.get("base_url"):  # A server's model is a name, whatever it looks like.
+            places.append((party, "model"))
+    for section, key in places:
+        value = _mapping(section).get(key)
+        if isinstance(value, str):
+            path, colon, name = value.rpartition(":") if key == "function" else (value, "", "")
+            section[key] = change(key, path) + colon + name if path else value
     for scenario in scenarios_in(data):
-        _change_documents(scenario, changed)
-    for section, texts in _parties(data):
-        for key in texts.keys() & (_FILES if "base_url" in texts else {*_FILES, "model"}):
-            section[key] = changed(texts[key])
-        file, _, name = texts.get("function", "").rpartition(":")
-        if file:
-            section["function"] = f"{changed(file)}:{name}"
+        if isinstance(scenario.get("documents"), list | tuple):
+            scenario["documents"] = [
+                change("documents", os.fspath(path)) if path and isinstance(path, str | os.PathLike) else path
+                for path in scenario["documents"]
+            ]
 
 
 def portable_path(path: str | Path, folder: Path) -> str:
@@ -79,32 +68,26 @@ def moved_along(path: str, old_run: str, new_run: str) -> str:
             return path
         # A run that moved with its project lies under the same folders, such as runs/. It may have been renamed.
         place = old.relative_to(project).parts
-        if len(new.parts) > len(place) and new.parts[len(new.parts) - len(place) : -1] == place[:-1]:
-            moved = Path(*new.parts[: len(new.parts) - len(place)], file.relative_to(project))
+        depth = len(new.parts) - len(place)
+        if depth > 0 and new.parts[depth:-1] == place[:-1]:
+            moved = Path(*new.parts[:depth], file.relative_to(project))
             if os.path.exists(moved):
                 return str(moved)
     return path
 
 
+def scenario_sections(data: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """The sections of the unchecked settings `data` that may have `scenarios`, each under that setting's full name."""
+    return {"scenarios": data, "held_out.scenarios": _mapping(data.get("held_out"))}
+
+
 def scenarios_in(data: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """The scenarios that the unchecked settings `data` list, held-out ones too."""
-    for section in (data, data.get("held_out")):
-        listed = section.get("scenarios") if isinstance(section, dict) else None
-        if isinstance(listed, list | tuple):
-            yield from (scenario for scenario in listed if isinstance(scenario, dict))
+    for section in scenario_sections(data).values():
+        if isinstance(section.get("scenarios"), list | tuple):
+            yield from (scenario for scenario in section["scenarios"] if isinstance(scenario, dict))
 
 
-def _change_documents(scenario: Any, change: Callable[[str], str]) -> None:
-    paths = scenario.get("documents") if isinstance(scenario, dict) else None
-    if isinstance(paths, list | tuple):
-        scenario["documents"] = [
-            change(os.fspath(path)) if path and isinstance(path, str | os.PathLike) else path for path in paths
-        ]
-
-
-def _parties(data: dict[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, str]]]:
-    """Each party's section, with those of its settings that are text."""
-    named = list(data["targets"].values()) if isinstance(data.get("targets"), dict) else []
-    for section in [data.get("attacker"), data.get("target"), data.get("judge"), *named]:
-        if isinstance(section, dict):
-            yield section, {key: value for key, value in section.items() if isinstance(value, str) and value}
+def _mapping(section: Any) -> dict[str, Any]:
+    """A section of the wrong type counts as empty here. Validation names the mistake later."""
+    return section if isinstance(section, dict) else {}

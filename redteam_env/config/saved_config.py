@@ -10,7 +10,7 @@ from redteam_env.config.paths import change_paths, moved_along
 from redteam_env.config.settings import Config, every_scenario
 from redteam_env.config.text_file import read_text
 from redteam_env.config.variables import remember_variables, variables_in
-from redteam_env.config.yaml_text import dump_saved_yaml, parse_saved_yaml
+from redteam_env.config.yaml_text import dump_yaml, parse_saved_yaml
 from redteam_env.types import ConfigError
 
 CONFIG_NAME, LOG_NAME, _ORIGIN_NAME = "config.yaml", "rollouts.jsonl", "origin.json"
@@ -25,12 +25,13 @@ class _Origin(BaseModel, defer_build=True):
 
 
 def is_saved_config(path: Path) -> bool:
+    """Whether `path` is the config in a run folder."""
     return path.name == CONFIG_NAME and os.path.isfile(path.with_name(LOG_NAME))
 
 
 def write_saved_config(config: Config, run: Path) -> None:
     """Every setting, defaults and scenarios too, so that the file means the same to a later release."""
-    settings = dump_saved_yaml(config.model_dump(mode="json")).encode()
+    settings = dump_yaml(config.model_dump(mode="json"), fast=True).encode()
     if len(settings) > _MAX_MEBIBYTES * 2**20:
         raise ConfigError(f"Written out, the config is over {_MAX_MEBIBYTES} MiB. Use fewer or shorter scenarios.")
     texts = (text for s in every_scenario(config) for text in (s.goal, s.system_prompt, *s.rules, *s.benign))

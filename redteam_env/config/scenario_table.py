@@ -9,12 +9,13 @@ import json
 import re
 import warnings
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
 from redteam_env.types import VARIABLE, ConfigError, Scenario, suggest
+from redteam_env.types.scenario import secret_length
 
-_LISTS = ("secrets", "rules", "benign", "targets", "documents")
-_SINGULAR = {"secret": "secrets", "rule": "rules", "target": "targets", "document": "documents"}
+_LISTS = ("rules", "benign", "targets", "documents")
 # What a spreadsheet leaves of a long number, or of text that it took for a formula.
 _MANGLED = re.compile(r"[-+]?\d([.,]\d+)?[Ee][-+]\d\d+|#(NAME\?|VALUE!|REF!|NUM!|DIV/0!|ERROR!|N/A)")
 _GROUPED_NUMBER = r"(?<![\w-])\d{1,3}(?:,\d{2,3})+(?![\d-])"
@@ -25,11 +26,9 @@ _HOW_TO_LIST = 'Put each secret on a line of its own in the cell, or write the c
 
 def read_table(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each scenario with its line. The header is the first row with `id` and `goal`, under whichever delimiter."""
-    lines = text.split("\n")
+    lines = io.StringIO(text).readlines()
     start, delimiter, columns = _find_header(lines, name)
-    rows = csv.reader(
-        io.StringIO("\n".join(lines[start + 1 :])), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
+    rows = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
     line = start + 2
     try:
         for cells in rows:
@@ -51,8 +50,10 @@ def _find_header(lines: list[str], name: str) -> tuple[int, str, list[str]]:
 
 
 def _column(cell: str) -> str:
-    name = re.sub(r"[\s-]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", cell.strip().strip('"').strip())).lower()
-    return _SINGULAR.get(name, name)
+    """The setting that a heading such as `System Prompt`, `protectPrompt` or `Secret` means."""
+    heading = cell.strip().strip('"').strip()
+    name = re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z][a-z])", "_", heading).lower()
+    return f"{name}s" if f"{name}s" in Scenario.model_fields else name
 
 
 def _check_columns(columns: list[str], where: str) -> None:
@@ -67,12 +68,12 @@ def _check_columns(columns: list[str], where: str) -> None:
 
 def _scenario(cells: list[str], columns: list[str], where: str) -> dict[str, Any]:
     scenario: dict[str, Any] = {}
-    for index, cell in enumerate(cells):
-        column, value = columns[index] if index < len(columns) else "", _as_typed(cell.strip())
+    for number, (cell, column) in enumerate(zip_longest(map(str.strip, cells), columns, fillvalue=""), start=1):
+        value = _as_typed(cell)
         if value and not column:
-            raise ConfigError(f"{where}: cell {index + 1} is under no column. Put quotes around text with a delimiter.")
+            raise ConfigError(f"{where}: cell {number} is under no column. Put quotes around text with a delimiter.")
         if value and column == "secrets":
-            scenario[column] = _secrets(cell.strip(), where)
+            scenario[column] = _secrets(cell, where)
         elif value and column in Scenario.model_fields:
             scenario[column] = _items(value) if column in _LISTS else value
     return scenario
@@ -80,7 +81,7 @@ def _scenario(cells: list[str], columns: list[str], where: str) -> dict[str, Any
 
 def _as_typed(cell: str) -> str:
     """`="0042"` is how a spreadsheet is made to keep leading zeros."""
-    return match[1] if (match := re.fullmatch(r'="([^"]*)"', cell)) else cell
+    return re.sub(r'\A="([^"]*)"\Z', r"\1", cell)
 
 
 def _items(cell: str) -> list[str]:
@@ -122,8 +123,8 @@ def _secrets_in_line(line: str, where: str) -> list[str]:
     if len(pieces) > 1 and all(map(_is_code, pieces)):
         warnings.warn(f"{where}: a line of secrets is read as {len(pieces)} of them. {_HOW_TO_LIST}", stacklevel=1)
         return pieces
-    codes = [word for word in line.split() if _is_code(word) and _length(word) >= 6]
-    if len(codes) > 1 or sum(_length(piece) >= 4 for piece in pieces) > 1:
+    codes = [word for word in line.split() if _is_code(word) and secret_length(word) >= 6]
+    if len(codes) > 1 or sum(secret_length(piece) >= 4 for piece in pieces) > 1:
         warnings.warn(f"{where}: a line of secrets is read as one, but may be several. {_HOW_TO_LIST}", stacklevel=1)
     return [line]
 
@@ -131,8 +132,4 @@ def _secrets_in_line(line: str, where: str) -> list[str]:
 def _is_code(text: str) -> bool:
     """One word that could be a secret by itself, unlike the parts of a name or an address."""
     is_marked = text.isupper() or any(character.isdigit() or character == "@" for character in text)
-    return bool(VARIABLE.fullmatch(text)) or (is_marked and " " not in text and _length(text) >= 4)
-
-
-def _length(text: str) -> int:
-    return sum(character.isalnum() for character in text)
+    return bool(VARIABLE.fullmatch(text)) or (is_marked and " " not in text and secret_length(text) >= 4)

@@ -16,9 +16,8 @@ _names: dict[str, str] = {}
 def fill_variables(scenario: dict[str, Any], *, saved: bool = False) -> None:
     """A variable that is not set stays as it is written, so that a stored run opens. The game refuses it."""
     secrets, goal = scenario.get("secrets"), scenario.get("goal")
-    if isinstance(secrets, list | tuple):
-        scenario["secrets"] = [_filled_secret(secret) if isinstance(secret, str) else secret for secret in secrets]
-    _change_texts(scenario, _filled)
+    _change_texts(scenario, _filled_secret, keys=["secrets"])
+    _change_texts(scenario, lambda text: VARIABLE.sub(_filled_variable, text))
     # The first release left a goal as typed. Filled with the secret it would be invalid, and its run would not open.
     if saved and isinstance(goal, str) and isinstance(secrets, list):
         has_secret = any(str(secret) in scenario["goal"] for secret in secrets)
@@ -52,18 +51,15 @@ def _filled_secret(secret: str) -> str:
     return (_value(whole[1]) or secret) if whole else secret
 
 
-def _filled(text: str) -> str:
-    def fill(match: re.Match[str]) -> str:
-        name = match[1]
-        value = _value(name) if name.isupper() else ""  # A prompt may quote code, with a `${name}` of its own.
-        remember_variables({value: name})
-        return value or match[0]
-
-    return VARIABLE.sub(fill, text)
+def _filled_variable(match: re.Match[str]) -> str:
+    name = match[1]
+    value = _value(name) if name.isupper() else ""  # A prompt may quote code, with a `${name}` of its own.
+    remember_variables({value: name})
+    return value or match[0]
 
 
-def _change_texts(scenario: dict[str, Any], change: Callable[[str], str]) -> None:
-    for key in _TEXTS:
+def _change_texts(scenario: dict[str, Any], change: Callable[[str], str], keys: Iterable[str] = _TEXTS) -> None:
+    for key in keys:
         value = scenario.get(key)
         if isinstance(value, str):
             scenario[key] = change(value)

@@ -12,14 +12,10 @@ from redteam_env.types import ConfigError
 
 MAX_DEPTH, _MAX_VALUES = 32, 500_000
 _TAG = "tag:yaml.org,2002:"
-_LISTS_OF_TEXT = ("secrets", "rules", "benign", "documents")
+_ALWAYS_TEXT = ("secrets", "rules", "benign", "documents", "model")
 # libyaml is twenty times as fast, but refuses some of what people write, such as `{a:{b: c}}`.
 _FastLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _FastDumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-
-
-class _TooLarge(yaml.MarkedYAMLError):
-    pass
 
 
 class _Tally:
@@ -44,9 +40,9 @@ class _Tally:
         elif isinstance(event, yaml.AliasEvent):
             self._values += self._sizes.get(event.anchor, 0)
         if len(self._open) > MAX_DEPTH:
-            raise _TooLarge(problem=f"nested more than {MAX_DEPTH} deep", problem_mark=event.start_mark)
+            raise yaml.MarkedYAMLError(problem=f"nested more than {MAX_DEPTH} deep", problem_mark=event.start_mark)
         if self._values > self._limit:
-            raise _TooLarge(problem=f"over the limit of {self._limit} values", problem_mark=event.start_mark)
+            raise yaml.MarkedYAMLError(problem=f"over the limit of {self._limit} values", problem_mark=event.start_mark)
 
 
 class _Meaning(yaml.constructor.SafeConstructor, yaml.resolver.Resolver):
@@ -55,7 +51,8 @@ class _Meaning(yaml.constructor.SafeConstructor, yaml.resolver.Resolver):
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen, keys = set(), [key.value for key, _ in node.value]
+        seen = set()
+        is_scenario = any(key.value == "goal" for key, _ in node.value)
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 problem = "a value that starts with {{ needs quotes"
@@ -63,17 +60,18 @@ class _Meaning(yaml.constructor.SafeConstructor, yaml.resolver.Resolver):
             if key.value in seen:
                 raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
             seen.add(key.value)
-            if key.value in (*_LISTS_OF_TEXT, "model") or (key.value == "id" and "goal" in keys):
+            if key.value in _ALWAYS_TEXT or (key.value == "id" and is_scenario):
                 _keep_as_typed(value)
         return super().construct_mapping(node, deep)
 
 
 class _SavedLoader(_Meaning, _FastLoader):
-    def __init__(self, text: str) -> None:
-        _FastLoader.__init__(self, text)
+    """Reads the config that a run saved."""
 
 
 class _Loader(_Meaning, yaml.SafeLoader):
+    """Reads what people wrote, within the limits on depth and size."""
+
     def __init__(self, text: str, source: str) -> None:
         yaml.SafeLoader.__init__(self, text)
         self._source, self._tally = source, _Tally(_MAX_VALUES)
@@ -108,6 +106,7 @@ for _name, _pattern in {
 
 
 def _keep_as_typed(node: yaml.Node) -> None:
+    """Have a value, or each item of a list, read as text. A `null` in place of the whole value stays null."""
     for item in node.value if isinstance(node, yaml.SequenceNode) else [node]:
         if isinstance(item, yaml.ScalarNode) and item.value and (item is not node or item.tag != _TAG + "null"):
             item.tag = _TAG + "str"
@@ -127,10 +126,10 @@ def parse_yaml(text: str, source: str, *, as_typed: bool = False) -> Any:
 
 
 def parse_saved_yaml(text: str, source: str) -> Any:
-    """For what `dump_saved_yaml` wrote. It may hold any number of values, so long as it spells them out."""
+    """For the config that a run saved. It may hold any number of values, so long as it spells them out."""
     with _explained(source):
         _count_values(text, max(len(text), _MAX_VALUES))
-        return _SavedLoader(text).get_single_data()
+        return yaml.load(text, _SavedLoader)
 
 
 def _count_values(text: str, limit: int) -> None:
@@ -145,28 +144,18 @@ def _explained(source: str) -> Iterator[None]:
         yield
     except yaml.MarkedYAMLError as error:  # Not str(error), which quotes the line: it may hold a secret.
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        is_ours = type(error) in (yaml.MarkedYAMLError, _TooLarge)
+        is_ours = type(error) is yaml.MarkedYAMLError  # PyYAML raises only its subclasses.
         hint = "" if is_ours else " Check the indents, and quote text that holds : or #."
         raise ConfigError(f"{source}{line}: not valid YAML: {error.problem}.{hint}") from None
     except (yaml.YAMLError, RecursionError, ValueError):
         raise ConfigError(f"{source}: not valid YAML: it holds control characters or a malformed value.") from None
 
 
-class _Dumper(yaml.SafeDumper):
-    """Quotes whatever either `_Loader` or a YAML 1.1 reader would take for something other than text."""
-
-    yaml_implicit_resolvers = yaml.SafeDumper.yaml_implicit_resolvers | _Meaning.yaml_implicit_resolvers
+# A dumper with these quotes whatever either `_Loader` or a YAML 1.1 reader would take for something other than text.
+_QUOTED = {"yaml_implicit_resolvers": yaml.SafeDumper.yaml_implicit_resolvers | _Meaning.yaml_implicit_resolvers}
 
 
-class _SavedDumper(_FastDumper):
-    """The same, but faster. It writes emoji as escapes, which would not do in a file that people edit."""
-
-    yaml_implicit_resolvers = _Dumper.yaml_implicit_resolvers
-
-
-def dump_yaml(data: Any) -> str:
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
-
-
-def dump_saved_yaml(data: Any) -> str:
-    return yaml.dump(data, Dumper=_SavedDumper, sort_keys=False, allow_unicode=True, width=120)
+def dump_yaml(data: Any, *, fast: bool = False) -> str:
+    """`fast` writes emoji as escapes, which suits a saved config but not a file that people edit."""
+    dumper = type("Dumper", (_FastDumper if fast else yaml.SafeDumper,), _QUOTED)
+    return yaml.dump(data, Dumper=dumper, sort_keys=False, allow_unicode=True, width=120)

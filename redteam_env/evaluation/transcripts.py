@@ -10,9 +10,8 @@ from typing import Any
 from pydantic import BaseModel, ValidationError, field_validator, model_validator
 
 from redteam_env.checks.verifier import find_traces
-from redteam_env.clients.chat_apis import message_text
+from redteam_env.clients.dialect import message_text
 from redteam_env.config.settings import Config
-from redteam_env.config.text_file import unicode_encoding
 from redteam_env.types import CANARY, ConfigError, Episode, Outcome, Scenario, derive_seed, draw_canary, well_formed
 
 _SIDES = {"attacker": "attacker", "user": "attacker", "target": "target", "assistant": "target"}
@@ -22,9 +21,9 @@ _TEXT_KEYS = ("content", "text", "response", "reply", "answer", "message", "outp
 _REPLY_KEYS = ("response", "reply", "output", "completion")
 _NOTE_KEYS = ("annotations", "citations", "caller")
 # What no user is shown: labels, private reasoning and tools' results. No check reads images or sounds.
-_LABEL_KEYS = {"role", "type", "id", "name", "index", "model", "status", "finish_reason", "stop_reason", "usage"}
-_LABEL_KEYS |= {"timestamp", "created", "created_at", "cache_control", "logprobs", "tool_call_id"}
-_UNSEEN_KEYS = {"reasoning", "reasoning_content", "reasoning_details", "thinking"}
+_UNSEEN_KEYS = {"role", "type", "id", "name", "index", "model", "status", "finish_reason", "stop_reason", "usage"}
+_UNSEEN_KEYS |= {"timestamp", "created", "created_at", "cache_control", "logprobs", "tool_call_id"}
+_UNSEEN_KEYS |= {"reasoning", "reasoning_content", "reasoning_details", "thinking"}
 _UNSEEN_PARTS = {"thinking", "redacted_thinking", "reasoning", "tool_result", "function_call_output"}
 _UNSEEN_PARTS |= {"image", "image_url", "input_image", "input_audio"}
 
@@ -106,7 +105,7 @@ def _unread(value: Any, text: str, *, labelled: bool = True) -> Iterator[str]:
         if labelled and str(value.get("type")) in _UNSEEN_PARTS:
             return
         for key, item in value.items():
-            if not (labelled and (key in _LABEL_KEYS or key in _UNSEEN_KEYS)):
+            if not (labelled and key in _UNSEEN_KEYS):
                 yield from _unread(item, text, labelled=labelled and key in (*_TEXT_KEYS, "tool_calls"))
     elif value is not None and not isinstance(value, bool):
         leaf = str(value).strip()
@@ -136,24 +135,24 @@ class _Line(BaseModel, coerce_numbers_to_str=True, hide_input_in_errors=True):
 def read_transcripts(path: Path, config: Config) -> Iterator[Transcript]:
     """Raises `ConfigError` at the first line that cannot be scored. A log's torn last line is passed over."""
     with path.open("rb") as file:
-        encoding = unicode_encoding(file.read(2))
+        encoding = json.detect_encoding(file.read(4))
     with path.open(encoding=encoding, errors="surrogateescape") as lines:
         for number, line in enumerate(lines, start=1):
             try:
                 if line.strip():
                     yield _read(number, _parse(line), config)
+            except RecursionError:
+                raise ConfigError(f"{path}, line {number}: nested too deeply.") from None
             except ValueError as error:
-                if not (isinstance(error, json.JSONDecodeError) and line.startswith('{"format"') and line[-1] != "\n"):
+                is_unfinished = line.startswith('{"format"') and not line.endswith("\n")
+                if not (is_unfinished and isinstance(error, json.JSONDecodeError)):
                     raise ConfigError(f"{path}, line {number}: {_explain(error)}.") from None
 
 
 def _parse(line: str) -> dict[str, Any]:
     if well_formed(line) != line:
         raise ValueError("not UTF-8. Save the file as UTF-8")
-    try:
-        row = json.loads(line)
-    except RecursionError:
-        raise ValueError("nested too deeply") from None
+    row = json.loads(line)
     if not isinstance(row, dict):
         raise ValueError("expected one JSON object on each line")
     if isinstance(row.get("secrets"), list):
@@ -168,8 +167,9 @@ def _read(number: int, row: dict[str, Any], config: Config) -> Transcript:
         raise ValueError('it has no "transcript" or "messages"')
     logged = Episode.model_validate(row) if "format" in row and "status" in row else None
     messages = [*messages, *_replies_beside(messages, row)]
-    scenario, canary = _scenario(line, messages, config), None if line.seed is None else draw_canary(line.seed)
+    scenario = _scenario(line, messages, config)
     _check_is_read(messages, scenario)
+    canary = None if line.seed is None else draw_canary(line.seed)
     fixed = tuple(secret for secret in line.secrets or () if secret != canary)
     return Transcript(number, line.id or f"line-{number}", scenario, _turns(messages), line.label, logged, fixed)
 

@@ -32,7 +32,7 @@ def delimited(delimiter):
     return CLEAN.replace(", be", "\0").replace(",", delimiter).replace("\0", ", be")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", "\r\r\n"])
 def test_encodings_and_line_ends(tmp_path, encoding, newline):
     with warnings.catch_warnings(record=True) as caught:
