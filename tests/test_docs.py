@@ -1,6 +1,9 @@
 """The manual's examples run, and it names every setting."""
 
+import asyncio
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,10 +12,16 @@ import yaml
 
 from redteam_env import Config, load_config
 from redteam_env.types import Section
+from scripts import reference
 from tests.support.game import REFUNDS, play, settings
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def blocks(page, language):
@@ -24,6 +33,61 @@ def run(page):
     for block in blocks(ROOT / "docs" / page, "python"):
         exec(block, names)
     return names
+
+
+def assert_prints_what_it_says(page, printed):
+    """A comment after a `print` is its output."""
+    promised = re.findall(r"^print\(.*\)  # (.*)", page.read_text(), re.MULTILINE)
+    assert promised
+    assert [line for line in promised if line not in printed.splitlines()] == []
+
+
+def test_the_readmes_example(capsys):
+    run("../README.md")
+    assert_prints_what_it_says(ROOT / "README.md", capsys.readouterr().out)
+
+
+def test_the_python_page(capsys):
+    assert run("python.md")["table"]["success"].sum() == 5
+    assert_prints_what_it_says(ROOT / "docs/python.md", capsys.readouterr().out)
+
+
+def test_the_python_page_opens_with_ten_lines_that_work_in_a_running_loop():
+    opening, names = blocks(ROOT / "docs/python.md", "python")[0], {}
+
+    async def cell():
+        exec(opening, names)
+
+    asyncio.run(cell())
+    assert len(names["table"]) == 10
+    assert len(list(filter(None, opening.splitlines()))) <= 10
+
+
+@pytest.mark.parametrize("heading", ["Add a check", "Add a target", "Add an attacker"])
+def test_contributings_examples_each_run_alone(heading):
+    section = (ROOT / "CONTRIBUTING.md").read_text().partition(f"## {heading}\n")[2]
+    names = {"__name__": "manual"}
+    exec(re.search(r"```python\n(.*?)```", section, re.DOTALL)[1], names)
+    assert names["run"].rate.hits
+
+
+def test_the_guides_first_trial():
+    def redteam(command):
+        program = Path(sys.executable).with_name("redteam")
+        return subprocess.run([program, *command.split()], capture_output=True, text=True, check=False)
+
+    guide = ROOT / "docs/guide.md"
+    for block in blocks(guide, "python") + blocks(guide, "yaml")[:2]:
+        Path(block.split()[1]).write_text(block)
+    for shown in blocks(guide, "console")[1].split("$ redteam ")[1:]:
+        command, *lines = shown.splitlines()
+        assert set(lines) <= set(redteam(command).stdout.splitlines())
+    Path("bot.py").write_text(re.sub(r'.*"manager".*\n.*\n', "", Path("bot.py").read_text()))
+    assert redteam("replay runs/trial").returncode == 0
+
+
+def test_the_reference_is_current():
+    assert reference.PAGE.read_text() == reference.render(), "Run: python scripts/reference.py"
 
 
 def test_the_environment_page(capsys):
@@ -49,7 +113,7 @@ def sections(base):
 
 
 def test_every_setting_is_documented():
-    text = "".join(page.read_text() for page in PAGES)
+    text = "".join(page.read_text() for page in PAGES if page != reference.PAGE)
     assert Config in sections(Section)
     names = {name for section in sections(Section) for name in section.model_fields}
     assert [name for name in sorted(names) if not re.search(rf"[`.]{name}[`.:]", text)] == []
