@@ -89,7 +89,7 @@ def _ask(party: PlayedAttacker | ChatTarget, asking: Coroutine[Any, Any, T]) -> 
     try:
         return run_blocking(asking)
     except (ContextFull, Unreachable) as error:
-        raise MeasurementError(f"It gave no answer. Is it running? {error}") from None
+        raise MeasurementError(f"It does not answer. Is it running? {error}") from None
     finally:
         run_blocking(party.close())
 
