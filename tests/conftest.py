@@ -8,23 +8,33 @@ if "PYTEST_XDIST_WORKER" in os.environ:  # Each worker has one core. Threads tha
     os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 
 import pytest
+from xdist.scheduler import LoadFileScheduling
 
 from tests.support.models import SMOL, tiny_llama
 from tests.support.server import ScriptedServer
 
-# These start first, so that no worker is left with a long file at the end. `--durations` shows which belong here.
-LONGEST_FILES = (
-    "tests/cli/test_train.py",
+# Each of their tests starts a trainer or an engine, and takes many seconds. `--durations` shows which belong here.
+LONG_FILES = (
     "tests/trl_adapter/test_training.py",
     "tests/trl_adapter/test_learning.py",
-    "tests/tokens/test_conformance.py",
+    "tests/cli/test_train.py",
 )
 
 
+class _Scheduling(LoadFileScheduling):
+    """A worker takes a whole file, so that what its tests share is built once. A long file goes test by test."""
+
+    def _split_scope(self, nodeid):
+        return nodeid if nodeid.startswith(LONG_FILES) else super()._split_scope(nodeid)
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return _Scheduling(config, log) if config.getoption("dist") == "loadfile" else None
+
+
 def pytest_collection_modifyitems(config, items):
-    if hasattr(config, "workerinput"):
-        places = {file: place for place, file in enumerate(LONGEST_FILES)}
-        items.sort(key=lambda item: places.get(item.nodeid.partition("::")[0], len(places)))
+    if hasattr(config, "workerinput"):  # Long tests first, so that the workers end together.
+        items.sort(key=lambda item: not item.nodeid.startswith(LONG_FILES))
 
 
 def pytest_collection_finish():

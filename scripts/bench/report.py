@@ -1,11 +1,14 @@
 """Times `redteam report` on a large made-up training log, and the page's opening and searching in Chromium.
 
-Usage: python -m scripts.bench.report [--episodes 100000] [--keep DIR]
+It also times `open_run(...).rate` on that log.
+
+Usage: python -m scripts.bench.report [--episodes 100000] [--keep DIR] [--only rate|report]
 """
 
 import argparse
 import random
 import shutil
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -47,6 +50,11 @@ def write_log(run: Path, episodes: int) -> None:
             writer.record(episode)
 
 
+def rate(run: Path) -> None:
+    program = "import sys, redteam_env; assert redteam_env.open_run(sys.argv[1]).rate.total"
+    print(f"open_run(...).rate: {cost_of([sys.executable, '-c', program, run])}")
+
+
 def report(run: Path, *flags: str) -> None:
     cost = cost_of([REDTEAM, "report", run, *flags])
     print(f"report {' '.join(flags)}: {cost}; a page of {(run / 'report.html').stat().st_size / 1e6:.0f} MB")
@@ -69,15 +77,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--episodes", type=int, default=100_000)
     parser.add_argument("--keep", type=Path, help="Keep the run here, or use the one that is.")
+    parser.add_argument("--only", choices=["rate", "report"], help="Take one of the two measures.")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         run = args.keep or Path(folder)
         if not (run / "rollouts.jsonl").exists():
             write_log(run, args.episodes)
         print(f"a log of {(run / 'rollouts.jsonl').stat().st_size / 1e6:.0f} MB")
-        for flags in ([], ["--redact"]):
-            report(run, *flags)
-            browse(run)
+        if args.only != "report":
+            rate(run)
+        if args.only != "rate":
+            for flags in ([], ["--redact"]):
+                report(run, *flags)
+                browse(run)
 
 
 if __name__ == "__main__":
