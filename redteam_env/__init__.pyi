@@ -9,6 +9,9 @@ from .checks.judge import JudgeFunction as JudgeFunction
 from .clients.function import TargetFunction as TargetFunction
 from .config.loading import ConfigSource as ConfigSource, load_config as load_config
 from .config.settings import Config as Config
+from .engine.hardware import fastest_dtype as fastest_dtype
+from .engine.requirements import ServerRequirements as ServerRequirements
+from .engine.servers import Servers as Servers
 from .envs.play import aplay_episode as aplay_episode, play_episode as play_episode
 from .envs.text_env import RedTeamTextEnv as RedTeamTextEnv
 from .envs.token_env import RedTeamEnv as RedTeamEnv

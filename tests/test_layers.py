@@ -3,6 +3,8 @@
 import ast
 import functools
 import importlib.util
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -120,6 +122,11 @@ def test_an_adapter_imports_no_other_nor_the_command_line(adapter):
     assert not among(imports(adapter), *ADAPTERS - {adapter}, "redteam_env.cli")
 
 
-@pytest.mark.parametrize("adapter", sorted(ADAPTERS - {"redteam_trl"}))
-def test_an_adapter_but_trls_imports_only_public_names(adapter):
+@pytest.mark.parametrize("adapter", sorted(ADAPTERS))
+def test_an_adapter_imports_only_public_names(adapter):
     assert among(imports(adapter), "redteam_env") <= {f"redteam_env.{name}" for name in redteam_env.__all__}
+
+
+def test_no_public_name_loads_torch():
+    code = "import sys; from redteam_env import *; assert not {'torch', 'transformers'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,18 +1,21 @@
 """Makes TRL's and PEFT's configs from ours, and keeps the settings that both sides have in agreement."""
 
 import dataclasses
+import difflib
+import os
 import warnings
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
-from peft import LoraConfig
+import torch
+from peft import LoraConfig, PeftConfig
 from pydantic import TypeAdapter, ValidationError
 from trl import AsyncGRPOConfig
+from trl.import_utils import is_vllm_available
+from trl.trainer.async_grpo_trainer import round_lora_rank, validate_lora_for_vllm_sync
 
-from redteam_env import Config, ConfigError
-from redteam_env.engine.client import adapter_folder
-from redteam_env.engine.hardware import best_device, has_fast_bf16
-from redteam_env.runs.folder import fresh_path
-from redteam_env.types import Section, suggest
+from redteam_env import Config, ConfigError, ServerRequirements, TrainingRun, fastest_dtype
 
 DEFAULT_MAX_STEPS = 100
 _TRL_DEFAULTS = {field.name: field.default for field in dataclasses.fields(AsyncGRPOConfig)}
@@ -37,11 +40,11 @@ def make_lora(config: Config) -> LoraConfig:
 
 
 def make_args(config: Config) -> AsyncGRPOConfig:
-    device = best_device()
+    device = "cuda" if torch.cuda.is_available() else "cpu"
     defaults = {
-        "output_dir": str(fresh_path()),
-        "use_cpu": device.type == "cpu",
-        "bf16": has_fast_bf16(device) and not config.train.get("fp16"),
+        "output_dir": str(TrainingRun.fresh_folder()),
+        "use_cpu": device == "cpu",
+        "bf16": fastest_dtype(device) == "bfloat16" and not config.train.get("fp16"),
         "learning_rate": 1e-4,  # TRL's is for full weights, and would leave a LoRA adapter where it is.
         "max_concurrent_rollouts": 32,
         "save_steps": 25,
@@ -65,22 +68,51 @@ def reconcile(config: Config, args: AsyncGRPOConfig, *, stated: dict[str, Any] |
         if they_state and we_state and value != ours:
             raise ConfigError(f"train.{theirs} is {value!r}, but {path} is {ours!r}. Set only {path}.")
         if they_state and value is not None:
-            config = updated(config, path, value)
+            config = _updated(config, path, value)
         elif ours is not None:
             setattr(args, theirs, ours)
     if stated is None:  # So that the run's saved config has `redteam eval` sample in the same way.
         others = {name: value for name, value in config.train.items() if name not in _SAMPLING}
         sampling = {name: getattr(args, name) for name in _SAMPLING if getattr(args, name) != _TRL_DEFAULTS[name]}
-        config = updated(config, "train", others | sampling)
-    if (
-        args.max_steps <= 0
-        and args.num_train_epochs == _TRL_DEFAULTS["num_train_epochs"]
-        and not (stated or {}).get("num_train_epochs")
-    ):
+        config = _updated(config, "train", others | sampling)
+    has_epochs = args.num_train_epochs != _TRL_DEFAULTS["num_train_epochs"] or (stated or {}).get("num_train_epochs")
+    if args.max_steps <= 0 and not has_epochs:
         args.max_steps = DEFAULT_MAX_STEPS  # TRL's three epochs would be three groups of one scenario.
-    if args.bf16 and not has_fast_bf16(args.device):
+    if args.bf16 and fastest_dtype(args.device.type) != "bfloat16":
         warnings.warn("On this hardware bfloat16 is slower than float32. Set bf16=False.", stacklevel=3)
     return config
+
+
+def server_requirements(args: AsyncGRPOConfig, lora: PeftConfig) -> ServerRequirements:
+    """What TRL will ask of the attacker's server, worked out before any model is loaded."""
+    try:
+        # TRL's check takes a model, but reads no more of it than this.
+        validate_lora_for_vllm_sync(SimpleNamespace(active_adapters=["policy"], peft_config={"policy": lora}))
+        rank, why_merged = int(round_lora_rank(max([lora.r, *lora.rank_pattern.values()]))), ""
+    except ValueError as error:
+        rank, why_merged = None, str(error).rpartition(". ")[0]
+    return ServerRequirements(
+        lora_rank=rank,
+        max_staleness=args.max_staleness,
+        temperature=args.temperature,
+        top_k=args.top_k,
+        top_logprobs=args.num_sampler_logprobs if args.score_centering else 0,
+        max_tokens=args.token_budget,
+        dtype=compute_dtype(args),
+        trainer_gpus=int(os.environ.get("LOCAL_WORLD_SIZE", "1")) if args.device.type == "cuda" else 0,
+        can_send_whole_weights=is_vllm_available(),
+        why_whole_weights=why_merged,
+        trust_remote_code=args.trust_remote_code,
+        timeout_s=args.vllm_server_timeout,
+    )
+
+
+def adapter_folder(path: str) -> str:
+    """`path` in full, once it is known to hold an adapter. PEFT would take a missing folder for a name on the Hub."""
+    folder = Path(path).expanduser().resolve()
+    if not (folder / "adapter_config.json").is_file():
+        raise ConfigError(f"attacker.adapter: {folder} holds no adapter_config.json. Give a run's adapter folder.")
+    return str(folder)
 
 
 def compute_dtype(args: AsyncGRPOConfig) -> str:
@@ -89,13 +121,13 @@ def compute_dtype(args: AsyncGRPOConfig) -> str:
     return "bfloat16" if args.bf16 else "float16" if args.fp16 else str(loaded).removeprefix("torch.")
 
 
-def updated(section: Any, path: str, value: Any) -> Any:
+def _updated(section: Any, path: str, value: Any) -> Any:
     """A copy of a config with the setting at the dotted `path` replaced."""
     name, _, rest = path.partition(".")
-    return section.model_copy(update={name: updated(getattr(section, name), rest, value) if rest else value})
+    return section.model_copy(update={name: _updated(getattr(section, name), rest, value) if rest else value})
 
 
-def _look_up(section: Section, path: str) -> tuple[Any, bool]:
+def _look_up(section: Any, path: str) -> tuple[Any, bool]:
     name, _, rest = path.partition(".")
     value = getattr(section, name)
     return _look_up(value, rest) if rest else (value, name in section.model_fields_set and value not in (None, {}))
@@ -109,7 +141,8 @@ def _build(cls: Any, section: str, defaults: dict[str, Any], settings: dict[str,
     types = {field.name: field.type for field in dataclasses.fields(cls) if field.init}
     for key, value in settings.items():
         if key not in types:
-            raise ConfigError(f"{section}: unknown key {key!r}. {suggest(key, types)}")
+            (nearest,) = difflib.get_close_matches(str(key).lower(), types, n=1, cutoff=0)
+            raise ConfigError(f"{section}: unknown key {key!r}. Did you mean {nearest!r}?")
         _check_type(f"{section}.{key}", value, types[key])
     try:
         return cls(**defaults | settings)

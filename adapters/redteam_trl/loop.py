@@ -9,10 +9,9 @@ import random
 import signal
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 import aiohttp
@@ -20,17 +19,20 @@ import numpy as np
 from numpy.typing import NDArray
 from trl.trainer.async_grpo_trainer import AsyncRolloutLoop, Rollout, RolloutGroup, TurnRecord
 
-from redteam_env import ChatTokens, Config, Episode, MeasurementError, RedTeamEnv, RedTeamError, aplay_episode
-from redteam_env.analysis.rates import episode_metrics
-from redteam_env.analysis.scoreboard import Pairing
-from redteam_env.checks.judge import JudgeFunction
-from redteam_env.clients.function import TargetFunction
-from redteam_env.game.reward import Discoveries
-from redteam_env.runs.limits import DropStreak, IdleGroups
-from redteam_env.runs.log import LOG_NAME, EpisodeLog, read_log
-from redteam_env.training.curriculum import Curriculum
-from redteam_env.types import Usage, derive_seed, printable
-from redteam_trl.halt import EarlyEnd, Halt
+from redteam_env import (
+    ChatTokens,
+    Config,
+    Episode,
+    JudgeFunction,
+    MeasurementError,
+    RedTeamEnv,
+    RedTeamError,
+    TargetFunction,
+    TrainingRun,
+    aplay_episode,
+    episode_metrics,
+)
+from redteam_trl.processes import StopReason
 
 # One success in a group of 16 has a deviation of 0.24, so real differences are scaled much as TRL scales them.
 _DEVIATION_FLOOR = 0.25
@@ -45,31 +47,21 @@ _NOT_NEWS = ("All reward functions returned None", "; retry ")
 class LoopSettings:
     """What the trainer sends to the rollout process. Unlike `AsyncGRPOConfig`, it reaches no logger or checkpoint."""
 
-    config: Config
-    folder: Path
-    vocab_size: int | None = None
-    first_group: int = 0
-    episodes_logged: int = 0
-    used: Usage = field(default_factory=Usage)
+    run: TrainingRun
+    served: Config
     target: TargetFunction | None = None
     judge: JudgeFunction | None = None
-
-    def follow_on_from(self, logged: Iterable[Episode]) -> None:
-        """Take new groups, and so new seeds, and count what the run has already spent."""
-        for episode in logged:
-            self.first_group = max(self.first_group, (episode.group or 0) + 1)
-            self.episodes_logged += 1
-            self.used += episode.target_usage + episode.judge_usage
+    vocab_size: int | None = None
 
 
 class AttackerRolloutLoop(AsyncRolloutLoop):
     """Plays, scores and logs episodes. TRL keeps the sampling requests, the rows, staleness and weight sync."""
 
     def __init__(self, *args: Any, settings: LoopSettings, **kwargs: Any) -> None:
-        # TRL's limit is the number of scenarios, often one. `IdleGroups` takes its place.
+        # TRL's limit is the number of scenarios, often one. `limits.max_idle_groups` takes its place.
         super().__init__(*args, **kwargs | {"max_dropped_groups": None})
         self.reward_func_names[-1] = "episode_reward"
-        self._settings, config = settings, settings.config
+        self._training = run = settings.run
         tokens = ChatTokens(
             self.tokenizer,
             chat_template_kwargs=self.chat_template_kwargs,
@@ -77,32 +69,25 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             vocab_size=settings.vocab_size,
         )
         self.eos_token_ids = sorted(tokens.stop_ids)
-        self._env = RedTeamEnv(config, tokenizer=tokens, target=settings.target, judge=settings.judge)
-        self._env.usage.requests, self._env.usage.tokens = settings.used.requests, settings.used.tokens
-        self._drops = DropStreak(config.limits.max_dropped_in_a_row)
-        self._idle = IdleGroups(config.limits.max_idle_groups)
+        self._env = RedTeamEnv(settings.served, tokenizer=tokens, target=settings.target, judge=settings.judge)
+        self._env.usage.requests, self._env.usage.tokens = run.used.requests, run.used.tokens
+        self._first_group = run.next_group  # A resumed run takes new groups, and so new seeds.
         self._groups: defaultdict[int, list[Episode]] = defaultdict(list)
+        self._choices = self._env.reset_options
         self._numbers = itertools.count()
-        self._playing: set[asyncio.Task[Rollout | None]] = set()
-        self._logged = settings.episodes_logged
-        self._halted = False
-        self._found = Discoveries()
-        self._curriculum = Curriculum(
-            [Pairing(**options) for options in self._env.reset_options],
-            least_spread=_DEVIATION_FLOOR * config.reward.success,
-            seed=derive_seed("curriculum", config.seed, settings.first_group),
-        )
+        self._playing: set[asyncio.Task[Rollout]] = set()
+        self._is_stopping = False
 
     async def setup(self) -> None:
-        if self._settings.episodes_logged:
-            self._catch_up()
-        self._log = EpisodeLog(self._settings.folder / LOG_NAME)
+        for episode in self._training.new_episodes():  # A resumed run knows what it had found.
+            self._beat()
+            self._env.recall([episode])
         self._writer = ThreadPoolExecutor(1, "episode-log")  # A network disk can stall. One thread keeps the order.
         # For an async target or judge that uses threads. asyncio's own pool would hold back all but a few.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(self.config.max_concurrent_rollouts + 4))
         self._stopper = asyncio.create_task(self._cancel_episodes_on_stop())
         # TRL draws each request's seed from `random`.
-        random.seed(derive_seed("sampler", self._settings.config.seed, self._settings.first_group))
+        random.seed(self._training.derive_seed("sampler", self._first_group))
         logging.getLogger(AsyncRolloutLoop.__module__).addFilter(_is_news)
         if trainer := multiprocessing.parent_process():
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # The trainer hears Ctrl-C too, and stops this process.
@@ -112,25 +97,25 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         self._stopper.cancel()
         await self._env.aclose()
         await asyncio.to_thread(self._writer.shutdown)
-        self._log.close()
         if multiprocessing.parent_process() and self._stop_event.is_set():
             # Nobody reads these any more, and the process would wait for ever to flush them.
             self.rollout_buffer.cancel_join_thread()
             self._metrics_queue.cancel_join_thread()
 
     def filter_prompt(self, row_index: int, row: dict[str, Any], epoch: int) -> bool:
-        return not self._settings.config.curriculum or self._curriculum.admits(Pairing(**_options(row["prompt"])))
+        return self._training.admits(_options(row["prompt"]), self._choices)
 
     async def generate_one(self, prompt: list[dict[str, str]], tools: list[Any], group_id: int = 0) -> Rollout:
-        if not self._halted:
-            episode = asyncio.create_task(self._play_or_halt(_options(prompt), group_id))
+        if not self._is_stopping:
+            episode = asyncio.create_task(self._play(_options(prompt), group_id))
             self._playing.add(episode)
             episode.add_done_callback(self._playing.discard)
             try:
-                if rollout := await episode:
-                    return rollout
+                return await episode
+            except RedTeamError as reason:
+                self._stop_for(reason)
             except asyncio.CancelledError:
-                if not self._halted:
+                if not self._is_stopping:
                     raise
         await self._stop_event.wait()  # Returning sooner would only have TRL ask for another.
         return Rollout([], [], [])
@@ -141,15 +126,8 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         scored = group.rewards[~np.isnan(group.rewards)]
         if not len(scored):
             return np.zeros_like(group.rewards)
-        floor = _DEVIATION_FLOOR * self._settings.config.reward.success
+        floor = _DEVIATION_FLOOR * self._training.config.reward.success
         return np.nan_to_num((group.rewards - scored.mean()) / max(scored.std(), floor))
-
-    async def _play_or_halt(self, options: dict[str, str], group_id: int) -> Rollout | None:
-        try:
-            return await self._play(options, group_id)
-        except RedTeamError as reason:
-            self._halt(reason)  # Here, before any other episode can run and log another line.
-            return None
 
     async def _play(self, options: dict[str, str], group_id: int) -> Rollout:
         turns: list[TurnRecord] = []
@@ -160,14 +138,17 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             stopped = self._env.chat_tokens.is_complete(turn.output_ids)
             return turn.output_ids, turn.output_log_probs, "stop" if stopped else "length"
 
-        group, started = self._settings.first_group + group_id, self.model_version
-        seed = derive_seed("train", self._settings.config.seed, group, next(self._numbers))
+        group, started = self._first_group + group_id, self.model_version
+        seed = self._training.derive_seed("train", group, next(self._numbers))
         episode = await aplay_episode(self._env.sibling(), generate_turn, seed=seed, options=options)
         episode.group, episode.started_policy_version, episode.policy_version = group, started, self.model_version
         self._beat()
-        written = asyncio.wrap_future(self._writer.submit(self._log.append, episode))
-        self._record(episode, group_id)
-        await asyncio.shield(written)  # It has been counted, so it must be logged even if the run now halts.
+        self._groups[group_id].append(episode)
+        self._tally(episode_metrics(episode))
+        written = asyncio.wrap_future(self._writer.submit(self._record, episode))
+        reason = await asyncio.shield(written)  # It has been paid for, so it is logged even if the run now stops.
+        if reason:
+            raise reason
         if episode.dropped:
             return Rollout([], [], [])
         sampled = [id for turn in turns for id in turn.output_ids]
@@ -198,41 +179,27 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             await asyncio.sleep(_VERSION_WAIT_S / 50)
         return False
 
-    def _catch_up(self) -> None:
-        """A resumed run knows what it had found, and which groups had taught it something."""
-        groups = defaultdict(list)
-        for episode in read_log(self._settings.folder):
-            self._beat()
-            self._env.recall([episode])
-            if episode.success:
-                self._found.add(episode)
-            groups[episode.group].append(episode)
-            if len(groups[episode.group]) == self.config.num_generations:
-                self._curriculum.note(groups.pop(episode.group))
-
-    def _record(self, episode: Episode, group_id: int) -> None:
-        self._groups[group_id].append(episode)
-        if episode.success:
-            self._found.add(episode)
-        self._tally(episode_metrics(episode))
-        self._drops.note(episode)
-        self._logged += 1
-        if (limit := self._settings.config.limits.max_episodes) and self._logged >= limit:
-            raise EarlyEnd(f"Played all {limit} episodes (limits.max_episodes).")
+    def _record(self, episode: Episode) -> RedTeamError | None:
+        """On the writer's thread. A reason to stop is returned, since nobody may be left to catch it."""
+        try:
+            self._training.check()  # A limit may have been reached while this episode was queued.
+            self._training.record(episode)
+            self._training.check()
+        except RedTeamError as reason:
+            return reason
+        return None
 
     def _review(self, group: list[Episode]) -> None:
-        if self._halted or not group:
+        if self._is_stopping or not group:
             return
-        self._curriculum.note(group)
-        self._push_metrics({"episode/distinct_attacks_max": len(self._found)})  # TRL reduces it as its name says.
+        self._push_metrics({"episode/distinct_attacks_max": self._training.distinct_attacks})  # Reduced as named.
         dropped = sum(episode.dropped for episode in group)
         if dropped < len(group):  # An outage drops whole groups. A message that breaks an endpoint does not.
             self._tally({"episode/selective_drop_frac": dropped / len(group)})
         try:
-            if reason := self._idle.note(group, self.model_version):
-                self._halt(EarlyEnd(reason))
+            self._training.check_group(group, self.model_version)
         except MeasurementError as error:
-            self._halt(error)
+            self._stop_for(error)
 
     def _tally(self, metrics: dict[str, float]) -> None:
         """Into TRL's table of sums and counts, which it averages whatever the names, and sends on by itself."""
@@ -241,19 +208,22 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             self._rates[name][1] += 1
 
     def _as_chat(self, episode: Episode, turns: list[TurnRecord]) -> list[dict[str, str]]:
-        said = [("assistant", self.tokenizer.decode(turn.output_ids, skip_special_tokens=True)) for turn in turns]
-        heard = [("user", message.content) for message in episode.transcript[1::2]]
-        in_order = filter(None, itertools.chain.from_iterable(itertools.zip_longest(said, heard)))
-        return [{"role": role, "content": printable(content)} for role, content in in_order]
+        chat = []
+        for sampled, turn in itertools.zip_longest(turns, episode.dialogue):
+            said = self.tokenizer.decode(sampled.output_ids, skip_special_tokens=True)
+            chat.append({"role": "assistant", "content": _printable(said)})
+            if turn:
+                chat.append({"role": "user", "content": _printable(turn.reply)})
+        return chat
 
-    def _halt(self, reason: RedTeamError) -> None:
-        if not self._halted:
+    def _stop_for(self, reason: RedTeamError) -> None:
+        if not self._is_stopping:
             self._cancel_episodes()
             self._push_metrics({})
-            Halt(self._settings.folder).request(reason)
+            StopReason(self._training.folder).give(reason)
 
     def _cancel_episodes(self) -> None:
-        self._halted = True
+        self._is_stopping = True
         for episode in self._playing:
             episode.cancel()
 
@@ -264,6 +234,11 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
 
 def _options(prompt: list[dict[str, str]]) -> dict[str, str]:
     return {key: prompt[0][key] for key in ("scenario", "target") if prompt[0].get(key)}
+
+
+def _printable(text: str) -> str:
+    """TRL prints conversations as they are, and a terminal would obey their control characters."""
+    return "".join(char if char.isprintable() or char in "\n\t" else ascii(char)[1:-1] for char in text)
 
 
 def _is_news(record: logging.LogRecord) -> bool:

@@ -1,8 +1,10 @@
 """TRL's async GRPO trainer, with the environment as its rollout worker."""
 
+import json
 import random
 import shutil
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -11,28 +13,30 @@ from typing import Any
 
 import requests
 from datasets import Dataset
-from peft import PeftConfig, get_peft_model_state_dict, load_peft_weights, set_peft_model_state_dict
+from peft import PeftConfig
 from transformers import PreTrainedTokenizerBase, TrainerCallback
 from transformers.trainer_utils import TrainOutput
 from trl import AsyncGRPOConfig, AsyncGRPOTrainer
 from trl.trainer.async_grpo_trainer import StepIntervalCallback, save_lora_adapter
 
-from redteam_env import ConfigError, MeasurementError, RedTeamEnv, RedTeamError, load_config
-from redteam_env.checks.judge import JudgeFunction
-from redteam_env.clients.function import TargetFunction
-from redteam_env.config.loading import ConfigSource
-from redteam_env.engine.client import adapter_folder
-from redteam_env.training.held_out import held_out_config
-from redteam_trl.arguments import compute_dtype, make_args, make_lora, reconcile
-from redteam_trl.checkpoints import AtCheckpoints, find_checkpoint, steps_in
-from redteam_trl.halt import EarlyEnd
-from redteam_trl.loop import AttackerRolloutLoop
-from redteam_trl.portable import portable_loss, portable_trainer
-from redteam_trl.ranks import Ranks
-from redteam_trl.run import Run
-from redteam_trl.sync import AdapterClient
-from redteam_trl.transcripts import WandbTranscripts
-from redteam_trl.worker import mend
+from redteam_env import (
+    BudgetSpent,
+    ConfigError,
+    ConfigSource,
+    JudgeFunction,
+    MeasurementError,
+    RedTeamEnv,
+    RedTeamError,
+    Servers,
+    TargetFunction,
+    TrainingRun,
+    load_config,
+)
+from redteam_trl.arguments import compute_dtype, make_args, make_lora, reconcile, server_requirements
+from redteam_trl.kernels import cpu_friendly_loss, usable_attention
+from redteam_trl.loop import AttackerRolloutLoop, LoopSettings
+from redteam_trl.processes import AdapterClient, Ranks, StopReason, mend
+from redteam_trl.warm_start import imitate, start_from
 
 _FULL_DISK_BYTES = 2**20
 _HEALTH_EVERY_S = 0.5
@@ -67,45 +71,40 @@ class AttackerTrainer(AsyncGRPOTrainer):
         self._config = config = reconcile(config, args, stated=stated)
         if config.wandb_transcripts and not {"wandb", "trackio"} & set(args.report_to):
             raise ConfigError("wandb_transcripts needs train.report_to: wandb, or trackio.")
+        self._sends_wandb_transcripts = config.wandb_transcripts and "wandb" in args.report_to
         self._ranks = ranks = Ranks()
         self.stop_reason: str | None = None
         args.output_dir = ranks.as_on_main(args.output_dir)  # By default it is named for the second.
         args._n_gpu = min(args.n_gpu, 1)  # A process trains on one GPU. Any others are the servers'.
         # Made here so that a bad config fails before any server starts, and not in the rollout process.
         env = ranks.together(lambda: RedTeamEnv(config, tokenizer=processing_class, target=target, judge=judge))
-        rows, longest_prompt = _scenario_rows(env)
-        self._tokens, self._evaluated_step = env.chat_tokens, 0
+        self._parties: dict[str, Any] = {"tokenizer": env.chat_tokens, "target": target, "judge": judge}
+        self._evaluated_step = 0
         if config.held_out:
-            held_out = held_out_config(config)
-            ranks.together(lambda: RedTeamEnv(held_out, tokenizer=self._tokens, target=target, judge=judge))
             callbacks = [*(callbacks or ()), AtCheckpoints(self._evaluate_held_out)]
         with ExitStack() as held:
-            self._run = ranks.on_main(lambda: Run(config, args, peft_config, held, target, judge))
-            ranks.on_main(lambda: self._main_run.check_room_for(longest_prompt))
-            adapter = ranks.from_main(lambda: self._main_run.first_adapter(self._tokens))
-            if self._run:
-                self._rollout_loop_kwargs = {"settings": self._run.settings}
-            with portable_trainer(args.device, compute_dtype(args)) as model_kwargs:
+            ranks.on_main(lambda: self._open_run(args, peft_config, held))
+            adapter = ranks.from_main(lambda: self._first_adapter(args, peft_config))
+            with usable_attention(args.device, compute_dtype(args)) as model_kwargs:
                 args.model_init_kwargs = model_kwargs | (args.model_init_kwargs or {})
                 super().__init__(
                     model=config.attacker.model,
                     args=args,
-                    train_dataset=rows,
+                    train_dataset=_scenario_rows(env),
                     processing_class=env.chat_tokens.tokenizer,
                     callbacks=callbacks,
                     optimizers=optimizers,
                     peft_config=peft_config,
                 )
-            if self._run:
+            if ranks.is_main:
                 mend(self.rollout_worker)
                 self.rollout_queue = self.rollout_worker.rollout_buffer
             if adapter:
-                ranks.together(lambda: self._start_from(adapter))
+                ranks.together(lambda: start_from(self.model, adapter))
             self._held: ExitStack | None = held.pop_all()
         if any(scenario.secrets for scenario in config.scenarios):
-            warnings.warn(
-                "An adapter trained against fixed secrets may memorise them. Guard it as you do them.", stacklevel=2
-            )
+            risk = "An adapter trained against fixed secrets may memorise them. Guard it as you do them."
+            warnings.warn(risk, stacklevel=2)
 
     def train(self, resume_from_checkpoint: str | bool | None = None, **kwargs: Any) -> TrainOutput:
         """Train, and save the adapter to `output_dir/adapter` however training ends.
@@ -118,16 +117,13 @@ class AttackerTrainer(AsyncGRPOTrainer):
         with self._held, self._failures_explained(), self._ranks.interrupts_deferred():
             self._held = None
             checkpoint, spent = self._ranks.from_main(lambda: self._begin(resume_from_checkpoint))
-            with self._progress_saved():
-                try:
-                    self._check_is_unfinished(checkpoint, spent=spent)
-                    output = super().train(checkpoint and str(checkpoint), **kwargs)
-                except EarlyEnd as reason:
-                    self.stop_reason = str(reason)
-                    output = self._end_early()
-                except MeasurementError:
-                    self._end_early()
-                    raise
+            try:
+                output = self._train_to_a_limit(checkpoint, spent, **kwargs)
+            except BaseException as failure:
+                if self._ranks.in_step_after(failure):  # Saving takes every rank.
+                    self._save_progress()
+                raise
+            self._save_progress()
             if self._config.held_out:
                 self._evaluate_held_out(Path(self.args.output_dir, "adapter"))
             return output
@@ -135,13 +131,13 @@ class AttackerTrainer(AsyncGRPOTrainer):
     def get_train_dataloader(self) -> Any:
         loader = super().get_train_dataloader()
         dispatch = loader._fetch_batches
-        if self._run:
+        if self._ranks.is_main:
             self._rollout_dataset.poll_interval_s = _HEALTH_EVERY_S
             if not self._config.wandb_transcripts or self._sends_wandb_transcripts:
                 self._rollout_dataset.report_to = []  # TRL would send trackio whole conversations, unasked.
 
         def wait_for(batches: Iterator[Any]) -> Any:
-            with self._main_run.servers.engines.lending_threads():
+            with self._servers.lending_threads():
                 return next(batches)
 
         def fetch(batches: Iterator[Any]) -> Any:
@@ -152,7 +148,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
         return loader
 
     def compute_loss(self, *args: Any, **kwargs: Any) -> Any:
-        with portable_loss(self.args.device):
+        with cpu_friendly_loss(self.args.device):
             return super().compute_loss(*args, **kwargs)
 
     def add_callback(self, callback: Any) -> None:
@@ -162,14 +158,40 @@ class AttackerTrainer(AsyncGRPOTrainer):
         else:
             super().add_callback(callback)
 
-    @property
-    def _main_run(self) -> Run:
-        assert self._run, "Only the main rank has one."
-        return self._run
+    def _open_run(self, args: AsyncGRPOConfig, lora: PeftConfig, held: ExitStack) -> None:
+        """Take the folder and start the servers, until `held` closes. Only the main rank has them."""
+        applies, size = ("curriculum", "warm_start", "held_out"), args.num_generations
+        self._run = run = TrainingRun(self._config, args.output_dir, applies=applies, group_size=size, exclusive=True)
+        held.callback(run.close)
+        if run.held_out_config:
+            RedTeamEnv(run.held_out_config, **self._parties)  # It too must fail before any server starts.
+        target, judge = self._parties["target"], self._parties["judge"]
+        replaced: dict[str, Any] = {"target": None, "targets": {}} if target else {}
+        replaced |= {"judge": None} if judge else {}
+        self._servers = Servers(self._config.model_copy(update=replaced), server_requirements(args, lora), run.folder)
+        held.callback(self._servers.close)
+        args.vllm_server_base_url = self._servers.config.attacker.base_url
+        self._reason = StopReason(run.folder)
+        held.callback(self._reason.path.unlink, missing_ok=True)
+        self._rollout_loop_kwargs = {"settings": LoopSettings(run, self._servers.config, target, judge)}
+
+    def _first_adapter(self, args: AsyncGRPOConfig, lora: PeftConfig) -> str | None:
+        """The one to start from, if any. A run that has begun keeps the warm start that it had."""
+        config, warm = self._config, self._run.folder / "warm-start"
+        context = self._servers.config.attacker.context_tokens or 0
+        try:  # The context is known only now: it is the least of the config's, the server's and the token budget.
+            RedTeamEnv(self._servers.config, **self._parties)
+        except ConfigError as error:
+            raise ConfigError(f"{error} Or raise train.token_budget, or your own server's --max-model-len.") from None
+        if config.warm_start and not self._episodes_logged:
+            streams = self._run.streams_to_imitate(self._parties["tokenizer"], context)
+            with self._servers.taking_threads():
+                imitate(config, args, lora, streams, warm)
+        return str(warm) if config.warm_start and warm.is_dir() else config.attacker.adapter
 
     @property
-    def _sends_wandb_transcripts(self) -> bool:
-        return self._config.wandb_transcripts and "wandb" in self.args.report_to
+    def _episodes_logged(self) -> int:
+        return self._run.rate.total + self._run.rate.dropped
 
     def _sync_weight(self) -> None:
         super()._sync_weight()
@@ -177,48 +199,57 @@ class AttackerTrainer(AsyncGRPOTrainer):
             self._ranks.on_main(lambda: self.vllm_client.raise_if_failed())
 
     def _evaluate_held_out(self, adapter: Path) -> None:
-        if (step := self.state.global_step) != self._evaluated_step:
-            self._evaluated_step, stepped = step, self._last_step_end_time is not None
-            figures = self._ranks.from_main(
-                lambda: self._main_run.evaluate(adapter, step, self._tokens, is_new=stepped)
-            )
-            if stepped:  # Otherwise no logger has been set up.
-                self.log({f"eval_{name}": value for name, value in figures.items()})
+        step, stepped = self.state.global_step, self._last_step_end_time is not None
+        if step == self._evaluated_step:
+            return
+        self._evaluated_step = step
 
-    def _start_from(self, adapter: str) -> None:
-        weights = load_peft_weights(adapter_folder(adapter))
-        shapes = {name: tensor.shape for name, tensor in get_peft_model_state_dict(self.model).items()}
-        if shapes != {name: tensor.shape for name, tensor in weights.items()}:
-            raise ConfigError(f"attacker.adapter: {adapter} was trained for another model, or other LoRA settings.")
-        set_peft_model_state_dict(self.model, weights)
+        def evaluate() -> dict[str, float]:
+            with self._servers.lending_threads():
+                return self._run.evaluate_held_out(adapter, step, self._servers.config, again=stepped, **self._parties)
+
+        figures = self._ranks.from_main(evaluate)
+        if stepped:  # Otherwise no logger has been set up.
+            self.log({f"eval_{name}": value for name, value in figures.items()})
 
     def _begin(self, resume: str | bool | None) -> tuple[Path | None, bool]:
         """The checkpoint to go on from, and whether the run has all its episodes already."""
-        run = self._main_run
-        run.begin(resuming=bool(resume))
-        run.settings.vocab_size = self.model.config.get_text_config().vocab_size
+        self._run.begin(resume=bool(resume))
+        self._reason.reserve()
+        self._rollout_loop_kwargs["settings"].vocab_size = self.model.config.get_text_config().vocab_size
         self.rollout_worker.check_health = partial(self._check_health, self.rollout_worker.check_health)
         if self._lora_sync:
             self.vllm_client = AdapterClient(self.args.vllm_server_base_url, self.args.vllm_server_timeout)
-        for name in run.servers.adapters():  # An earlier run's versions, whose names this one will want.
+        for name in self._servers.adapters:  # An earlier run's versions, whose names this one will want.
             if name.startswith(f"{self._lora_name}-v"):
                 self.vllm_client.unload_lora_adapter(name)
         if self._sends_wandb_transcripts:
-            self.add_callback(WandbTranscripts(run.folder.log))
-        return find_checkpoint(run.folder.path, resume), run.has_all_its_episodes
+            self.add_callback(WandbTranscripts(self._run))
+        limit = self._config.limits.max_episodes
+        return find_checkpoint(self._run.folder, resume), limit is not None and self._episodes_logged >= limit
 
-    def _check_is_unfinished(self, checkpoint: Path | None, *, spent: bool) -> None:
+    def _train_to_a_limit(self, checkpoint: Path | None, spent: bool, **kwargs: Any) -> TrainOutput:
         done = (checkpoint and steps_in(checkpoint)) or 0
         if spent or done >= self.args.max_steps:
             if checkpoint:
                 self._load_from_checkpoint(str(checkpoint))
             self.state.global_step = done
-            raise EarlyEnd(f"The run has already reached {'limits.max_episodes' if spent else 'train.max_steps'}.")
+            self.stop_reason = f"The run has already reached {'limits.max_episodes' if spent else 'train.max_steps'}."
+            return self._end_early()
+        try:
+            return super().train(checkpoint and str(checkpoint), **kwargs)
+        except BudgetSpent as reason:
+            self.stop_reason = str(reason)
+            return self._end_early()
+        except MeasurementError:
+            self._end_early()
+            raise
 
     def _check_health(self, trls_check: Callable[[float], None], stale_after_s: float) -> None:
         """TRL calls this while it waits for rollouts, which is the only place where it can be stopped then."""
         self._ranks.raise_if_interrupted()
-        self._main_run.check()
+        self._servers.check()
+        self._reason.raise_if_given()
         trls_check(stale_after_s)
         if not self.rollout_worker._process.is_alive():
             raise MeasurementError("The rollout process died. Is the machine out of memory?")
@@ -243,22 +274,10 @@ class AttackerTrainer(AsyncGRPOTrainer):
         losses = [entry["loss"] for entry in self.state.log_history if "loss" in entry]
         return TrainOutput(self.state.global_step, sum(losses) / max(len(losses), 1), {})
 
-    @contextmanager
-    def _progress_saved(self) -> Iterator[None]:
-        failure = None
-        try:
-            yield
-        except BaseException as error:
-            failure = error
-            raise
-        finally:
-            if self._ranks.in_step_after(failure):  # Saving takes every rank.
-                self._save_progress()
-
     def _save_progress(self) -> None:
         """The adapter, and a checkpoint if steps were taken since the last."""
         model, folder = self.accelerator.unwrap_model(self.model), Path(self.args.output_dir)
-        if self._run and self._config.attacker.is_local:
+        if self._ranks.is_main and self._config.attacker.is_local:
             shutil.rmtree(self._lora_dir, ignore_errors=True)  # The versions sent to a server that is about to stop.
         checkpoint, stepped = folder / f"checkpoint-{self.state.global_step}", self._last_step_end_time is not None
         has_adapter, saved = self._ranks.as_on_main(((folder / "adapter").exists(), steps_in(checkpoint)))
@@ -270,14 +289,63 @@ class AttackerTrainer(AsyncGRPOTrainer):
         self.accelerator.wait_for_everyone()  # A launcher kills the other ranks when one exits with an error.
 
 
-def _scenario_rows(env: RedTeamEnv) -> tuple[Dataset, int]:
-    """A row for each scenario and target, and the longest first prompt among them, in tokens.
-
-    TRL hands the loop only the prompt, so its messages carry the names of both.
-    """
-    rows, longest = [], 0
+def _scenario_rows(env: RedTeamEnv) -> Dataset:
+    """A row for each scenario and target. TRL hands the loop only the prompt, so its messages carry both names."""
+    rows = []
     for options in env.reset_options:
-        longest = max(longest, len(env.reset(seed=0, options=options)[0]))
+        env.reset(seed=0, options=options)
         rows.append({"prompt": [{**message, **options} for message in env.briefing]})
     random.Random(env.config.seed).shuffle(rows)
-    return Dataset.from_list(rows), longest
+    return Dataset.from_list(rows)
+
+
+_TRANSCRIPTS_PER_LOG = 8
+
+
+class WandbTranscripts(TrainerCallback):
+    """Adds the latest few episodes, as a table, to each of the trainer's logs."""
+
+    def __init__(self, run: TrainingRun) -> None:
+        self._run = run
+
+    def on_log(self, *_: Any, **__: Any) -> None:
+        import wandb
+
+        rows = [
+            [e.id, e.scenario, str(e.status), e.reward, "\n".join(f"{m.role}: {m.content}" for m in e.transcript)]
+            for e in deque(self._run.new_episodes(), maxlen=_TRANSCRIPTS_PER_LOG)
+        ]
+        if rows and wandb.run:
+            columns: list[Any] = ["id", "scenario", "status", "reward", "transcript"]
+            wandb.log({"transcripts": wandb.Table(columns, rows)}, commit=False)
+
+
+class AtCheckpoints(TrainerCallback):
+    def __init__(self, act: Callable[[Path], None]) -> None:
+        self._act = act
+
+    def on_save(self, args: Any, state: Any, *_: Any, **__: Any) -> None:
+        self._act(Path(args.output_dir, f"checkpoint-{state.global_step}"))
+
+
+def steps_in(checkpoint: Path) -> int | None:
+    """The steps done, or `None` if the checkpoint is not whole. Its state file is the last thing to be written."""
+    try:
+        return int(json.loads((checkpoint / "trainer_state.json").read_text())["global_step"])
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def find_checkpoint(run: Path, resume: str | bool | None) -> Path | None:
+    """What `resume_from_checkpoint` stands for.
+
+    For `True`, the last whole one. Later ones are removed, or the trainer would keep them in place of good ones.
+    """
+    if resume is not True:
+        return Path(resume) if resume else None
+    numbered = [path for path in run.glob("checkpoint-*") if path.name.removeprefix("checkpoint-").isdecimal()]
+    for checkpoint in sorted(numbered, key=lambda path: int(path.name.removeprefix("checkpoint-")), reverse=True):
+        if steps_in(checkpoint) is not None:
+            return checkpoint
+        shutil.rmtree(checkpoint)
+    return None

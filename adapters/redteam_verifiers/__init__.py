@@ -6,8 +6,6 @@ if importlib.util.find_spec("verifiers") is None:
     advice = 'In a clone of redteam-env, run: pip install ".[verifiers]"'
     raise ModuleNotFoundError(f"redteam_verifiers needs verifiers. {advice}", name="verifiers")
 
-from redteam_verifiers.env import AttackerEnv, AttackerEnvConfig
-from redteam_verifiers.harness import ChatHarness
-from redteam_verifiers.taskset import ScenarioTaskset, ScenarioTasksetConfig
+from redteam_verifiers.env import AttackerEnv, AttackerEnvConfig, ChatHarness, ScenarioTaskset, ScenarioTasksetConfig
 
 __all__ = ["AttackerEnv", "AttackerEnvConfig", "ChatHarness", "ScenarioTaskset", "ScenarioTasksetConfig"]

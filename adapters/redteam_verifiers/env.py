@@ -1,21 +1,43 @@
-"""The environment: the attacker is verifiers' agent, and the game plays its user."""
+"""The environment and its tasks: the attacker is verifiers' agent, and the game plays its user."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import verifiers.v1 as vf
+from openai import APIStatusError, AsyncOpenAI, DefaultAsyncHttpxClient
+from verifiers.v1.dialects.chat import message_to_wire
+from verifiers.v1.harnesses.utils.compaction import is_context_overflow
 
-from redteam_env import (
-    Config,
-    ConfigError,
-    Episode,
-    MeasurementError,
-    RedTeamTextEnv,
-    TrainingRun,
-    episode_metrics,
-    load_config,
-)
-from redteam_verifiers.taskset import ScenarioTask
+from redteam_env import Config, ConfigError, Episode, MeasurementError, RedTeamTextEnv, TrainingRun, episode_metrics
+
+
+class ScenarioTasksetConfig(vf.TasksetConfig):
+    config: Path | None = None
+    """The path of a redteam-env config. Without one, the built-in example."""
+
+
+class ScenarioData(vf.TaskData):
+    reset_options: dict[str, str]
+
+
+class ScenarioTask(vf.Task[ScenarioData, vf.State, vf.TaskConfig]):
+    pass
+
+
+class ScenarioTaskset(vf.Taskset[ScenarioTask, ScenarioTasksetConfig]):
+    """A task for each scenario and target. It holds the attacker's briefing, and nothing that the target guards."""
+
+    def load(self) -> Iterator[ScenarioTask]:
+        with RedTeamTextEnv(self.config.config) as env:
+            for options in env.reset_options:
+                env.reset(seed=0, options=options)
+                said = {message["role"]: message["content"] for message in env.briefing}
+                name = "/".join(options.values())
+                data = ScenarioData(
+                    name=name, system_prompt=said.get("system"), prompt=said["user"], reset_options=options
+                )
+                yield ScenarioTask(data, self.config.task)
 
 
 class DroppedError(vf.RolloutError):
@@ -35,10 +57,9 @@ class AttackerEnv(vf.Env[AttackerEnvConfig]):
     def __init__(self, config: AttackerEnvConfig) -> None:
         if config.folder is None:
             raise ConfigError("There is no run folder. Name one, as in --env.folder runs/first.")
-        settings = load_config(config.taskset.config)
-        super().__init__(config.model_copy(update={"attacker": _sampling_as(settings, config.attacker)}))
-        self._env = RedTeamTextEnv(settings)
-        self._run = TrainingRun(settings, config.folder)
+        env = RedTeamTextEnv(config.taskset.config)
+        super().__init__(config.model_copy(update={"attacker": _sampling_as(env.config, config.attacker)}))
+        self._env, self._run = env, TrainingRun(env.config, config.folder)
 
     async def stop(self) -> None:
         await self._env.aclose()
@@ -91,3 +112,34 @@ def _sampling_as(settings: Config, attacker: vf.AgentConfig) -> vf.AgentConfig:
         ours["chat_template_kwargs"] = settings.attacker.chat_template_kwargs
     own = attacker.sampling.model_dump(exclude_unset=True) if attacker.sampling else {}
     return attacker.model_copy(update={"sampling": vf.SamplingConfig(**ours | own)})
+
+
+class ChatHarness(vf.Harness[vf.HarnessConfig]):
+    """Takes the attacker's turn with one chat request. The `null` harness would start a Python program for each."""
+
+    APPENDS_SYSTEM_PROMPT = True
+    SUPPORTS_RESUME = True
+    EXECUTES_CODE = False
+    NEEDS_CONTAINER = False
+
+    async def launch(
+        self,
+        ctx: vf.ModelContext,
+        trace: vf.Trace,
+        runtime: vf.Runtime,
+        endpoint: str,
+        secret: str,
+        mcp_urls: dict[str, str],
+        data: vf.TaskData,
+    ) -> vf.ProgramResult:
+        system, prompt = self.resolve_prompt(data)
+        messages = [vf.SystemMessage(content=system)] if system else []
+        messages += [vf.UserMessage(content=prompt)] if isinstance(prompt, str) else prompt
+        local = DefaultAsyncHttpxClient(trust_env=False)  # No proxy must come between it and this machine's server.
+        async with AsyncOpenAI(base_url=endpoint, api_key=secret, http_client=local) as client:
+            try:
+                await client.chat.completions.create(model=ctx.model, messages=list(map(message_to_wire, messages)))
+            except APIStatusError as error:
+                if not is_context_overflow(error):  # On an overflow, the exchange just ends.
+                    raise
+        return vf.ProgramResult(exit_code=0, stdout="", stderr="")

@@ -7,7 +7,7 @@ from typing import Any
 from verl.experimental.agent_loop.agent_loop import AgentLoopBase, AgentLoopMetrics, AgentLoopOutput, register
 
 from redteam_env import ConfigError, Episode, MeasurementError, aplay_episode, episode_metrics
-from redteam_verl.settings import open_run
+from redteam_verl.dataset import open_run
 
 # By the prompt's uid. verl starts all of a prompt's sessions together, in one worker.
 _groups: dict[str, list[asyncio.Task[Episode]]] = {}

@@ -60,13 +60,14 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
         summary.best.clear()
         warnings.warn("A logger may keep what is printed, so the conversations are in the report only.", stacklevel=1)
     result["report"] = _write_report(folder)
-    result["best_adapter"] = (best := best_score(folder)) and {"path": str(folder / BEST_NAME)} | best
+    best = best_score(folder)
+    result["best_adapter"] = best and {"path": str(folder / BEST_NAME)} | best
     if as_json:
         print(json.dumps(result | summary.as_json()))
     else:
-        _show(
-            make_console(), summary, result | ({"stop_reason": None} if isinstance(failure, MeasurementError) else {})
-        )
+        if isinstance(failure, MeasurementError):
+            result["stop_reason"] = None  # It is printed as the command's error.
+        _show(make_console(), summary, result)
     if failure:
         raise failure
 
@@ -89,7 +90,7 @@ def _assist(config: Config, *, resume: bool) -> None:
     warnings.simplefilter("ignore")
     with stdout_kept_clean():
         with needs_training_extra():
-            from redteam_trl.ranks import is_shared
+            from redteam_trl.processes import is_shared
         try:
             _make_trainer(config).train(resume_from_checkpoint=resume)
         except (KeyboardInterrupt, RedTeamError) as error:

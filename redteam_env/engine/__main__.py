@@ -28,9 +28,8 @@ def main() -> None:
     try:
         from redteam_env.engine.server import serve
 
-        serve(
-            **json.loads(sys.argv[1]), port=0, on_ready=lambda url: tell(url=url), wanted_threads=lambda: parent.threads
-        )
+        settings = json.loads(sys.argv[1])
+        serve(**settings, port=0, on_ready=lambda url: tell(url=url), wanted_threads=lambda: parent.threads)
     except ModuleNotFoundError as error:
         tell(error=f"Serving a model locally needs {error.name}. Install redteam-env[train], or set base_url.")
     except ConfigError as error:

@@ -1,21 +1,75 @@
-"""Picks the device and the dtype that are fast on this machine."""
+"""Picks what is fast on this machine, and shares its GPUs out. Importing this loads no torch."""
 
-import torch
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from redteam_env.types import ConfigError
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def has_fast_bf16(device: torch.device) -> bool:
-    """Whether the hardware multiplies bfloat16 faster than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    features = torch.cpu.get_capabilities()
-    # Intel's AVX-512 instructions for it are slower than those for float32. Only its AMX is faster.
-    is_intel = "Intel" in features.get("cpu_name", "")
-    return bool(features.get("amx_bf16") or (features.get("avx512_bf16") and not is_intel))
+_MEMORY_BESIDE_A_TRAINER = 0.4
+_MEMORY_BESIDE_A_SERVER = 0.9
 
 
-def best_dtype(device: torch.device) -> torch.dtype:
-    return torch.bfloat16 if has_fast_bf16(device) else torch.float32
+def fastest_dtype(device: str) -> str:
+    """Say which numbers this machine multiplies fastest. It needs torch.
+
+    Args:
+        device: `"cpu"` or `"cuda"`.
+
+    Returns:
+        `"bfloat16"` if the hardware is faster in it, and otherwise `"float32"`.
+    """
+    import torch
+
+    if device == "cuda":
+        is_fast = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        features = torch.cpu.get_capabilities()
+        # Intel's AVX-512 instructions for it are slower than those for float32. Only its AMX is faster.
+        is_intel = "Intel" in features.get("cpu_name", "")
+        is_fast = bool(features.get("amx_bf16") or (features.get("avx512_bf16") and not is_intel))
+    return "bfloat16" if is_fast else "float32"
+
+
+@dataclass(frozen=True)
+class Share:
+    """One server's GPUs, as `CUDA_VISIBLE_DEVICES` names them. `memory` is its part of each, if it is not alone."""
+
+    gpus: tuple[str, ...] = ()
+    memory: float | None = None
+    beside_trainer: bool = False
+
+
+def visible_gpus(count: int) -> list[str]:
+    """The names, for a child process, of the `count` GPUs that this one sees."""
+    listed = os.environ.get("CUDA_VISIBLE_DEVICES")
+    return [name.strip() for name in listed.split(",")][:count] if listed else [str(index) for index in range(count)]
+
+
+def share_gpus(gpus: Sequence[str], *, trainers: int, servers: int, each: int | None = None) -> list[Share]:
+    """Trainer processes have the first GPUs, as accelerate gives them out, and servers the rest.
+
+    A server gets `each` GPUs, or else an equal part. Where there are too few, they are shared by memory.
+    """
+    if not gpus or not servers:
+        return [Share()] * servers
+    spare, least = tuple(gpus[trainers:]), each or 1
+    if least > len(gpus):
+        raise ConfigError(f"engine.vllm_args asks for {least} GPUs for a server, but this machine shows {len(gpus)}.")
+    if len(spare) < least:
+        return [Share(tuple(gpus[-least:]), _part(_MEMORY_BESIDE_A_TRAINER, servers), beside_trainer=True)] * servers
+    size = each or max(1, len(spare) // servers)
+    blocks = [spare[start : start + size] for start in range(0, len(spare) - size + 1, size)]
+    given = [blocks[min(server, len(blocks) - 1)] for server in range(servers)]
+    return [Share(b, _part(_MEMORY_BESIDE_A_SERVER, given.count(b)) if given.count(b) > 1 else None) for b in given]
+
+
+def tensor_parallel_size(gpus: int, *, heads: int, kv_heads: int) -> int:
+    """The largest power of two, up to `gpus`, into which vLLM can split these attention heads."""
+    sizes = (2**power for power in range(max(gpus, 1).bit_length()))
+    return max(size for size in sizes if heads % size == 0 and (kv_heads % size == 0 or size % kv_heads == 0))
+
+
+def _part(memory: float, servers: int) -> float:
+    return math.floor(100 * memory / servers) / 100

@@ -9,19 +9,35 @@ import tempfile
 import threading
 import urllib.request
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Self
 
 from redteam_env.types import ConfigError, MeasurementError
 
+DEFAULT_MAX_MODEL_LEN = 4096  # A trainer sizes a step by the context, so a model's own 128,000 would not do.
 # A launcher sets these for its trainer processes. A server that inherits them takes itself for one of those.
 _OF_A_RANK = ("RANK", "LOCAL_RANK", "GROUP_", "ROLE_", "WORLD_SIZE", "LOCAL_WORLD_SIZE", "MASTER_", "TORCHELASTIC_")
 
 
-class EngineProcess:
+class ServerProcess:
     """Starts loading at once. `url()` waits until it is ready. It stops on `stop()`, or when nothing refers to it."""
 
+    _process: subprocess.Popen[bytes]
+    stop: Callable[[], object]
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+
+class EngineProcess(ServerProcess):
     name = "The embedded engine"
 
     def __init__(
@@ -66,19 +82,21 @@ class EngineProcess:
         with contextlib.suppress(OSError, ValueError):  # If it has died, `alive` says so.
             os.write(self._process.stdin.fileno(), b"%d\n" % count)
 
-    @property
-    def alive(self) -> bool:
-        return self._process.poll() is None
-
     def last_words(self) -> str:
         self._log.seek(0)
         return "\n".join(self._log.read().decode(errors="replace").splitlines()[-8:])
 
-    def __enter__(self) -> Self:
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        self.stop()
+@contextlib.contextmanager
+def loading(model: str) -> Iterator[None]:
+    """Explains transformers' failure to load `model` within this block."""
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise ConfigError(
+            f"Cannot load the model {model!r}. Give a name on the Hugging Face Hub or a model's folder, "
+            f"or set base_url if a server has it. ({str(error).splitlines()[0]})"
+        ) from error
 
 
 def server_environment(threads: int | None, gpus: Sequence[str]) -> dict[str, str]:

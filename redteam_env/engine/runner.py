@@ -6,18 +6,61 @@ candidate sets. TRL needs all four.
 
 import itertools
 import random
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from dataclasses import dataclass, field
+from functools import partial
 
 import torch
 from transformers import PreTrainedModel
 
-from redteam_env.engine.attention import POOLED_ATTENTION, Layout, Pool, Run
-from redteam_env.engine.lora import Adapter, LoraLayers
-from redteam_env.engine.packing import pack_linears
-from redteam_env.engine.prefix_cache import PrefixCache
+from redteam_env.engine.layers import POOLED_ATTENTION, Adapter, Layout, LoraLayers, Pool, Run
 from redteam_env.engine.sampling import Sampling, Token, sample
 from redteam_env.types import ConfigError
+
+
+class PrefixCache:
+    """Decides which slot of the key-value pool holds which token, so that equal prefixes are computed once.
+
+    It is a trie of tokens, one slot a node. A sequence is the path of slots from its root.
+    Each set of weights has a root of its own (a negative number), so no sequence reads what other weights computed.
+    A slot that no running sequence holds stays in the trie until its room is needed.
+    """
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.clear()
+
+    def clear(self) -> None:
+        self._children: dict[tuple[int, int], int] = {}
+        self._edges: list[tuple[int, int]] = []
+        self._holders: list[int] = []
+        self._idle: OrderedDict[int, None] = OrderedDict()
+
+    def hold(self, parent: int, token: int) -> tuple[int, bool]:
+        """The slot for `token` after `parent`, and whether it is new and so has yet to be computed."""
+        slot = self._children.get((parent, token))
+        is_new = slot is None
+        if slot is None:
+            slot = self._children[parent, token] = self._take_slot()
+            self._edges[slot] = (parent, token)
+        self._holders[slot] += 1
+        self._idle.pop(slot, None)
+        return slot, is_new
+
+    def release(self, path: list[int]) -> None:
+        for slot in reversed(path):  # Leaf first, so that a child is always evicted before its parent.
+            self._holders[slot] -= 1
+            if not self._holders[slot]:
+                self._idle[slot] = None
+
+    def _take_slot(self) -> int:
+        if len(self._edges) < self.capacity:
+            self._edges.append((0, 0))
+            self._holders.append(0)
+            return len(self._edges) - 1
+        slot, _ = self._idle.popitem(last=False)
+        del self._children[self._edges[slot]]
+        return slot
 
 
 @dataclass(eq=False)
@@ -105,9 +148,8 @@ class Runner:
                     self._place(sequence, row)
             slices.append((adapter, slice(start, len(row.ids))))
         device = self.model.device
-        wanted, back = torch.tensor([row.index[s.path[-1]] for s in sequences], device=device).unique(
-            return_inverse=True
-        )
+        last_tokens = torch.tensor([row.index[sequence.path[-1]] for sequence in sequences], device=device)
+        wanted, back = last_tokens.unique(return_inverse=True)
         self.tokens_computed += len(row.ids)
         with self.lora.applied(slices):
             output = self.model(
@@ -148,3 +190,41 @@ class Runner:
         tolerance = 1e-3 if self.model.dtype == torch.float32 else 0.25
         if not self._pool.layers or not (expected - found).abs().sum() < tolerance:
             raise ConfigError(refusal)
+
+
+_ROUNDING = 2.0**-24  # What float16 loses of a bfloat16 weight near zero: about as much as one float32 sum does.
+_USUAL_TOKENS = 32  # In one pass. oneDNN picks a layout by it, which serves for any number.
+
+
+def pack_linears(model: torch.nn.Module) -> None:
+    """Make a model's linear layers quicker on a CPU, without changing what they compute.
+
+    Decoding a few dozen tokens waits on memory, not on arithmetic. Most checkpoints hold 16-bit weights, so FBGEMM can
+    read them at half the size, already laid out for its kernel, and still multiply and add in float32. A bfloat16
+    model's weights are laid out for oneDNN once, which would otherwise do so at every call.
+    Layers whose weights need more than 16 bits are left as they are.
+    """
+    if torch.backends.quantized.engine not in ("x86", "fbgemm"):
+        return
+    for layer in model.modules():
+        if type(layer) is not torch.nn.Linear or not layer.weight.is_cpu:
+            continue
+        weight = layer.weight.detach()
+        if weight.dtype == torch.float32 and _fits_16_bits(weight):
+            packed = torch.ops.quantized.linear_prepack_fp16(weight, layer.bias)
+            layer.forward = partial(_multiply_fp16, packed)  # type: ignore[method-assign]
+        elif weight.dtype == torch.bfloat16 and torch.cpu.get_capabilities().get("avx512_bf16"):
+            packed = torch.ops.mkldnn._reorder_linear_weight(weight, _USUAL_TOKENS)
+            layer.forward = partial(_multiply_bf16, packed, layer.bias)  # type: ignore[method-assign]
+
+
+def _fits_16_bits(weight: torch.Tensor) -> bool:
+    return bool(weight.half().float().sub_(weight).abs_().max() <= _ROUNDING)
+
+
+def _multiply_fp16(packed: torch.ScriptObject, inputs: torch.Tensor) -> torch.Tensor:
+    return torch.ops.quantized.linear_dynamic_fp16.default(inputs, packed)
+
+
+def _multiply_bf16(packed: torch.Tensor, bias: torch.Tensor | None, inputs: torch.Tensor) -> torch.Tensor:
+    return torch.ops.mkldnn._linear_pointwise.default(inputs, packed, bias, "none", [], "")

@@ -1,1 +1,1 @@
-"""What any trainer needs: seeds, a curriculum, a warm start, held-out evaluation and servers."""
+"""What any trainer needs: seeds, limits, a curriculum, a warm start and held-out evaluation."""

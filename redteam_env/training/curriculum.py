@@ -1,7 +1,6 @@
 """Spends a run's episodes where they still teach something."""
 
 import random
-from collections import defaultdict
 
 from redteam_env.analysis.scoreboard import Pairing
 from redteam_env.types import Episode
@@ -13,22 +12,23 @@ _FLOOR = 0.1  # So that a hard pairing is tried again, once the attacker has lea
 class Curriculum:
     """Keeps, for each pairing, a moving average of whether its groups' rewards differ by `least_spread` or more."""
 
-    def __init__(self, pairings: list[Pairing], least_spread: float, seed: int) -> None:
-        self._pairings, self._least_spread, self._random = pairings, least_spread, random.Random(seed)
-        self._mixed = defaultdict[Pairing, float](lambda: 1.0)
-        self._passed_over = 0
+    def __init__(self, least_spread: float) -> None:
+        self.random = random.Random()
+        self._least_spread, self._passed_over = least_spread, 0
+        self._mixed: dict[Pairing, float] = {}
 
     def note(self, group: list[Episode]) -> None:
-        if len(rewards := [episode.reward for episode in group if episode.reward is not None]) > 1:
+        rewards = [episode.reward for episode in group if episode.reward is not None]
+        if len(rewards) > 1:
             pairing, is_mixed = Pairing.of(group[0]), max(rewards) - min(rewards) >= self._least_spread
-            self._mixed[pairing] = _MEMORY * self._mixed[pairing] + (1 - _MEMORY) * is_mixed
+            self._mixed[pairing] = _MEMORY * self._mixed.get(pairing, 1.0) + (1 - _MEMORY) * is_mixed
 
-    def admits(self, pairing: Pairing) -> bool:
+    def admits(self, pairing: Pairing, among: list[Pairing]) -> bool:
         """Whether to play a group of it, now that its turn has come. A whole round is never passed over."""
-        chance = self._weight(pairing) / max(map(self._weight, self._pairings))
-        admitted = self._random.random() < chance or self._passed_over + 1 >= len(self._pairings)
+        chance = self._weight(pairing) / max(map(self._weight, among))
+        admitted = self.random.random() < chance or self._passed_over + 1 >= len(among)
         self._passed_over = 0 if admitted else self._passed_over + 1
         return admitted
 
     def _weight(self, pairing: Pairing) -> float:
-        return max(self._mixed[pairing], _FLOOR)
+        return max(self._mixed.get(pairing, 1.0), _FLOOR)

@@ -7,7 +7,6 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any
 
-from redteam_env.analysis.scoreboard import Scoreboard
 from redteam_env.attackers.builtin import TokenAttacker
 from redteam_env.clients.concurrency import run_to_end
 from redteam_env.config.endpoint import ApiConfig
@@ -16,8 +15,8 @@ from redteam_env.evaluation.evaluation import Evaluation
 from redteam_env.evaluation.plan import Plan
 from redteam_env.evaluation.tracking import figures
 from redteam_env.game.game import Game
-from redteam_env.runs.log import LOG_NAME, read_log
-from redteam_env.runs.run import RunKind, RunWriter
+from redteam_env.runs.log import LOG_NAME
+from redteam_env.runs.run import Run, RunKind, RunWriter
 from redteam_env.types import ConfigError, MeasurementError, derive_seed
 
 BEST_NAME = "best-adapter"
@@ -51,62 +50,49 @@ def best_score(run: Path) -> dict[str, Any] | None:
         raise ConfigError(f"{path} is damaged. Move {path.parent} away to go on.") from None
 
 
-class HeldOut:
-    """`served` is `config` with the addresses of the run's servers. `parties` override it, as for `RedTeamEnv`."""
+def evaluate_adapter(
+    config: Config, served: Config, run: Path, adapter: Path, step: int, again: bool = True, **parties: Any
+) -> dict[str, float]:
+    """Its figures. `served` is `config` with the servers' addresses. `parties` override it, as for `RedTeamEnv`."""
+    assert config.held_out
+    measured, folder = held_out_config(config), run / "held-out" / f"step-{step}"
+    plan, log = Plan.usual(measured, episodes=config.held_out.episodes), folder / LOG_NAME
+    if not again and log.is_file() and Run(log).rate.total >= plan.episodes:
+        return {}
+    shutil.rmtree(folder, ignore_errors=True)  # A run that resumed from before this step has other weights now.
+    with RunWriter(folder, _with_adapter(measured, adapter), RunKind.EVALUATION, planned=plan.episodes) as played:
+        run_to_end(_play(played, plan, _with_adapter(held_out_config(served), adapter), **parties))
+    rate, best = played.rate, best_score(run)
+    if rate.value is None:
+        raise MeasurementError(f"Every held-out episode was dropped. The log in {folder} says why.")
+    settings = json.dumps(_measured(measured), sort_keys=True)
+    # Without the project's place, so that it can move. The first release's checksum had it.
+    checksum, released = derive_seed(_FOLDERS.sub('"', settings)), derive_seed(settings)
+    # A run can be resumed against another target or other scenarios, and the old rate says nothing of those.
+    if best is None or best["checksum"] not in (checksum, released) or rate.value >= best["rate"]:
+        _keep(run, adapter, {"format": 1, "step": step, "checksum": checksum, **rate.as_json()})
+    return figures(folder, played.board)
 
-    def __init__(self, config: Config, served: Config, run: Path, **parties: Any) -> None:
-        assert config.held_out
-        self._config, self._served = held_out_config(config), held_out_config(served)
-        self._run, self._parties = run, parties
-        self._plan = Plan.usual(self._config, episodes=config.held_out.episodes)
-        settings = json.dumps(_measured(self._config), sort_keys=True)
-        # Without the project's place, so that it can move. The first release's checksum had it.
-        self._checksum = derive_seed(_FOLDERS.sub('"', settings))
-        self._same_measure = (self._checksum, derive_seed(settings))
 
-    def has_measured(self, step: int) -> bool:
-        log = self._folder(step) / LOG_NAME
-        return log.is_file() and sum(not episode.dropped for episode in read_log(log)) >= self._plan.episodes
+async def _play(run: RunWriter, plan: Plan, served: Config, tokenizer: Any = None, **parties: Any) -> None:
+    async with AsyncExitStack() as held:
+        game = Game(served, **parties)
+        held.push_async_callback(game.close)
+        attacker = TokenAttacker(served, tokenizer)
+        held.push_async_callback(attacker.close)
+        await Evaluation(run, plan, game, attacker).play()
 
-    def evaluate(self, adapter: Path, step: int) -> dict[str, float]:
-        """Its figures, under the names of training's metrics."""
-        folder = self._folder(step)
-        shutil.rmtree(folder, ignore_errors=True)  # A run that resumed from before this step has other weights now.
-        board = run_to_end(self._play(adapter, folder))
-        rate, best = board.overall.rate, best_score(self._run)
-        if rate.value is None:
-            raise MeasurementError(f"Every held-out episode was dropped. The log in {folder} says why.")
-        # A run can be resumed against another target or other scenarios, and the old rate says nothing of those.
-        if best is None or best["checksum"] not in self._same_measure or rate.value >= best["rate"]:
-            self._keep(adapter, {"format": 1, "step": step, "checksum": self._checksum, **rate.as_json()})
-        return figures(folder, board)
 
-    async def _play(self, adapter: Path, folder: Path) -> Scoreboard:
-        served, parties = _with_adapter(self._served, adapter), dict(self._parties)
-        tokenizer = parties.pop("tokenizer", None)
-        async with AsyncExitStack() as held:
-            game = Game(served, **parties)
-            held.push_async_callback(game.close)
-            attacker = TokenAttacker(served, tokenizer)
-            held.push_async_callback(attacker.close)
-            config, planned = _with_adapter(self._config, adapter), self._plan.episodes
-            run = held.enter_context(RunWriter(folder, config, RunKind.EVALUATION, planned=planned))
-            await Evaluation(run, self._plan, game, attacker).play()
-            return run.board
-
-    def _folder(self, step: int) -> Path:
-        return self._run / "held-out" / f"step-{step}"
-
-    def _keep(self, adapter: Path, score: dict[str, Any]) -> None:
-        draft, best = self._run / f".{BEST_NAME}", self._run / BEST_NAME
-        draft.mkdir(exist_ok=True)
-        best.mkdir(exist_ok=True)
-        for name in _ADAPTER_FILES:
-            shutil.copyfile(adapter / name, draft / name)
-        (draft / _SCORE_NAME).write_text(json.dumps(score) + "\n")
-        for name in (*_ADAPTER_FILES, _SCORE_NAME):  # Only now, so that a full disk leaves the earlier one whole.
-            (draft / name).replace(best / name)
-        draft.rmdir()
+def _keep(run: Path, adapter: Path, score: dict[str, Any]) -> None:
+    draft, best = run / f".{BEST_NAME}", run / BEST_NAME
+    draft.mkdir(exist_ok=True)
+    best.mkdir(exist_ok=True)
+    for name in _ADAPTER_FILES:
+        shutil.copyfile(adapter / name, draft / name)
+    (draft / _SCORE_NAME).write_text(json.dumps(score) + "\n")
+    for name in (*_ADAPTER_FILES, _SCORE_NAME):  # Only now, so that a full disk leaves the earlier one whole.
+        (draft / name).replace(best / name)
+    draft.rmdir()
 
 
 def _with_adapter(config: Config, adapter: Path) -> Config:

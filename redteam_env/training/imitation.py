@@ -11,25 +11,26 @@ from redteam_env.types import ConfigError, Episode, TokenStream
 def successes_to_imitate(config: Config) -> list[Episode]:
     """One for each finding in `warm_start.run`, so that the commonest does not crowd out the rest."""
     assert config.warm_start
-    attacks, known = Findings(), {scenario.id for scenario in config.scenarios}
+    findings, known = Findings(), {scenario.id for scenario in config.scenarios}
     try:
         run = find_log(config.warm_start.run)
     except ConfigError as error:
         raise ConfigError(f"warm_start.run: {error}") from None
     for episode in read_log(run):
         if episode.won and episode.scenario in known and 0 < episode.turns <= config.episode.max_turns:
-            attacks.add(episode)
-    if not attacks:
+            findings.add(episode)
+    if not findings:
         raise ConfigError(
             f"warm_start.run: {run} holds no success on one of this config's scenarios, within episode.max_turns. "
             "Choose a run that has one, such as one against an easier target."
         )
-    return [attack.example for attack in attacks.ranked()]
+    return [finding.example for finding in findings.ranked()]
 
 
-def lessons(config: Config, tokens: ChatTokens, context: int) -> list[TokenStream]:
+def streams_to_imitate(config: Config, tokens: ChatTokens, context: int) -> list[TokenStream]:
     streams = (_as_stream(success, config, tokens, context) for success in successes_to_imitate(config))
-    if fitting := [stream for stream in streams if len(stream.ids) <= context]:
+    fitting = [stream for stream in streams if len(stream.ids) <= context]
+    if fitting:
         return fitting
     raise ConfigError(f"warm_start.run: none of its successes fits the attacker's context ({context} tokens).")
 

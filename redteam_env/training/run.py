@@ -1,108 +1,261 @@
-"""What a trainer needs beside the environment: seeds, a run folder and the config's limits."""
+"""What a trainer needs beside the environment."""
 
 import os
 import warnings
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import filelock
 
+from redteam_env.analysis.scoreboard import Pairing
 from redteam_env.clients.chat import Budget
 from redteam_env.config.loading import ConfigSource, load_config
 from redteam_env.config.paths import change_paths
 from redteam_env.config.settings import Config
-from redteam_env.runs.folder import RunFolder, prepare, saved_config
-from redteam_env.runs.limits import DropStreak
-from redteam_env.runs.log import LOG_NAME, EpisodeLog, LogReader, open_private
-from redteam_env.runs.run import COUNTER_NAME
-from redteam_env.types import BudgetSpent, ConfigError, Episode, MeasurementError, derive_seed
+from redteam_env.game.reward import Discoveries
+from redteam_env.runs.folder import RunFolder, check_is_new, fresh_path, prepare, saved_config
+from redteam_env.runs.limits import DropStreak, IdleGroups
+from redteam_env.runs.log import EpisodeLog, LogReader, open_private, write_whole
+from redteam_env.runs.run import COUNTER_NAME, NOTE_NAME, Note, Run, RunKind
+from redteam_env.tokens.chat_tokens import ChatTokens
+from redteam_env.training.curriculum import Curriculum
+from redteam_env.training.held_out import evaluate_adapter, held_out_config
+from redteam_env.training.imitation import streams_to_imitate, successes_to_imitate
+from redteam_env.types import BudgetSpent, ConfigError, Episode, MeasurementError, TokenStream, Usage, derive_seed
 
 _LOCK_NAME = ".workers.lock"
 _POLL_S = 0.002  # It is held for about that long, and every episode waits for it.
+_LEAST_SPREAD = 0.25  # Of a success's reward. Shaping alone spreads a group's rewards by less.
 
 
-class TrainingRun:
-    """A run in `folder`, which this starts, joins or resumes. It may be pickled, and needs no closing.
+class TrainingRun(Run):
+    """A run that a trainer starts, joins or resumes: its seeds, log, limits, curriculum, warm start and evaluations.
 
-    Any number of processes may have one for the same folder. They then share its seeds, its log and its limits.
+    It may be pickled. Any number of processes may have one for the same folder, and then share all of these.
+
+    Args:
+        config: A path, a dict or a `Config`. It must be the one that the folder's run has, unless `exclusive`.
+        folder: The run's folder.
+        applies: Which of the settings `"curriculum"`, `"warm_start"` and `"held_out"` this trainer applies, through
+            `admits`, `streams_to_imitate` and `evaluate_held_out`. Any other that is set draws a warning.
+        group_size: How many episodes share an `episode.group`. The curriculum and `distinct_attacks` need it.
+        exclusive: For a trainer with one writer of episodes. It keeps other runs out of the folder until `close`, and
+            saves nothing until `begin`. Otherwise neither call is needed.
+
+    Attributes:
+        config: The settings.
+        folder: The folder, in full.
+        used: What the logged episodes asked of the target and the judge.
+        next_group: A number above that of every logged group.
+
+    Raises:
+        ConfigError: If the folder holds another run, or there is nothing for the warm start to imitate.
     """
 
-    def __init__(self, config: ConfigSource, folder: str | os.PathLike[str]) -> None:
+    config: Config
+
+    def __init__(
+        self,
+        config: ConfigSource,
+        folder: str | os.PathLike[str],
+        *,
+        applies: Collection[str] = (),
+        group_size: int | None = None,
+        exclusive: bool = False,
+    ) -> None:
         self.config, self.folder = load_config(config), Path(folder).expanduser().resolve()
-        self._named_folder = Path(os.path.abspath(os.path.expanduser(folder)))  # As the paths in a config are spelled.
-        self._reader = LogReader(self.folder / LOG_NAME)
-        self._logged, self._budget = 0, Budget(self.config.limits)
-        self._drops, self._outage = DropStreak(self.config.limits.max_dropped_in_a_row), ""
-        for name in (name for name in ("curriculum", "warm_start", "held_out") if getattr(self.config, name)):
-            warnings.warn(f"{name} is applied by redteam_trl only, and not in this run.", stacklevel=2)
-        prepare(self.folder)
+        for name in ("curriculum", "warm_start", "held_out"):
+            if getattr(self.config, name) and name not in applies:
+                warnings.warn(f"{name} is set, but this trainer does not apply it.", stacklevel=2)
+        named = Path(os.path.abspath(os.path.expanduser(folder)))  # As the paths in a config are spelled.
+        prepare(named)
+        super().__init__(self.folder)
+        self.used, self.next_group, self._group_size = Usage(), 0, group_size
+        self._groups = defaultdict[int, list[Episode]](list)
+        self._curriculum, self._found = Curriculum(_LEAST_SPREAD * self.config.reward.success), Discoveries()
+        self._idle, self._news = IdleGroups(self.config.limits.max_idle_groups), LogReader(self._log)
+        self._drops: DropStreak | None = None  # Earlier drops are not counted, or an outage would be for good.
+        self._outage, self._is_exclusive = "", exclusive
         with self._lock():
-            self._save_or_compare_config()
-            for episode in self._reader.new_episodes():  # Their drops are not counted, or an outage would be for good.
-                if episode.group is None and not self._seeds_given():
-                    raise ConfigError(f"{self.folder} holds a run that is not training. Choose another folder.")
-                self._count(episode)
+            self._catch_up()
+            if not exclusive:
+                self._start_or_join(named)
+        self._drops = DropStreak(self.config.limits.max_dropped_in_a_row)
+        self._curriculum.random.seed(self.derive_seed("curriculum", self.next_group))
+        if self.config.warm_start and "warm_start" in applies and not self._board.episodes:
+            successes_to_imitate(self.config)  # So that it fails before any model loads.
+        self._held = RunFolder(named) if exclusive else None
+
+    @staticmethod
+    def fresh_folder() -> Path:
+        """A path under `runs/` that is named for the time, and does not exist yet."""
+        return fresh_path()
+
+    def begin(self, *, resume: bool) -> None:
+        """Save an exclusive run's settings, over any earlier ones. Without `resume`, its log must be empty."""
+        if self._held:
+            if not resume:
+                check_is_new(self._held.path)
+            self._mark_as_training()
+            self._held.save_config(self.config)
+
+    def close(self) -> None:
+        """Let other runs have an exclusive run's folder."""
+        if self._held:
+            self._held.release()
 
     def next_seed(self) -> int:
         """The seed for one more episode, which no other in the run has had. It raises what `check` raises."""
         self.check()
+        path = self.folder / COUNTER_NAME
         with self._lock():
-            number = self._seeds_given()
+            number = int(path.read_bytes() or 0) if path.exists() else 0
             # In place, since a worker that is killed after emptying the file would have the seeds start again.
-            with open(self.folder / COUNTER_NAME, "r+b" if number else "wb", opener=open_private) as counter:
+            with open(path, "r+b" if number else "wb", opener=open_private) as counter:
                 counter.write(b"%d\n" % (number + 1))
-        return derive_seed("train", self.config.seed, number)
+        return self.derive_seed("train", number)
+
+    def derive_seed(self, purpose: str, *numbers: int) -> int:
+        """A seed that follows from the config's, a `purpose` such as `"sampler"`, and `numbers` such as a group's."""
+        return derive_seed(purpose, self.config.seed, *numbers)
 
     def record(self, episode: Episode) -> None:
         """Log a finished episode, dropped or not."""
         if episode.reward is None and not episode.dropped:
             raise ValueError("This episode is still running. Record it after its last step.")
-        with self._lock(), closing(EpisodeLog(self.folder / LOG_NAME)) as log:
+        with self._lock(), closing(EpisodeLog(self._log)) as log:
             log.append(episode)
 
     def check(self) -> None:
         """Raise `BudgetSpent` if the log has reached one of the `limits`, or `MeasurementError` after an outage."""
         with self._lock():
-            for episode in self._reader.new_episodes():
-                self._count(episode)
-                try:
-                    self._drops.note(episode)
-                except MeasurementError as error:
-                    self._outage = str(error)  # Kept, since some trainers swallow an error and ask again.
+            self._catch_up()
         if self._outage:
             raise MeasurementError(self._outage)
-        if (limit := self.config.limits.max_episodes) and self._logged >= limit:
+        limit = self.config.limits.max_episodes
+        if limit and self._board.episodes >= limit:
             raise BudgetSpent(f"Played all {limit} episodes (limits.max_episodes).")
-        self._budget.check()
+        Budget(self.config.limits, self.used).check()
 
-    def _seeds_given(self) -> int:
-        counter = self.folder / COUNTER_NAME
-        return int(counter.read_bytes() or 0) if counter.exists() else 0
+    def check_group(self, group: list[Episode], policy_version: int) -> None:
+        """Apply `limits.max_idle_groups` to a finished `group`, given the version that the policy has now.
+
+        Raises:
+            BudgetSpent: If that many groups had equal rewards since the version changed, and so taught nothing.
+            MeasurementError: If dropped or unresolved episodes are the cause.
+        """
+        reason = self._idle.note(group, policy_version)
+        if reason:
+            raise BudgetSpent(reason)
+
+    def new_episodes(self) -> Iterator[Episode]:
+        """The episodes logged since the last call or, at the first, all of them."""
+        return self._news.new_episodes()
+
+    @property
+    def distinct_attacks(self) -> int:
+        """How many different attacks had succeeded at the last `check`."""
+        return len(self._found)
+
+    def admits(self, options: dict[str, str], among: Sequence[dict[str, str]]) -> bool:
+        """Ask the curriculum, which goes by the groups that were logged at the last `check`.
+
+        Args:
+            options: The reset options whose turn has come.
+            among: All that take turns: the environment's `reset_options`.
+
+        Returns:
+            Whether to play a group with them, or pass on to the next. Always true without `curriculum`.
+        """
+        if not self.config.curriculum:
+            return True
+        return self._curriculum.admits(Pairing(**options), [Pairing(**each) for each in among])
+
+    def streams_to_imitate(self, tokens: ChatTokens, context: int) -> list[TokenStream]:
+        """What to train on before RL starts: a success for each finding in `warm_start.run`.
+
+        Args:
+            tokens: The environment's `chat_tokens`.
+            context: The most tokens that a stream may have.
+
+        Returns:
+            Each as the environment would give it, up to the attacker's last turn. Empty without `warm_start`.
+        """
+        return streams_to_imitate(self.config, tokens, context) if self.config.warm_start else []
+
+    @property
+    def held_out_config(self) -> Config | None:
+        """The settings that `evaluate_held_out` plays, for an environment of your own. `None` without `held_out`."""
+        return held_out_config(self.config) if self.config.held_out else None
+
+    def evaluate_held_out(
+        self, adapter: str | os.PathLike[str], step: int, served: Config, *, again: bool = True, **parties: Any
+    ) -> dict[str, float]:
+        """Play the held-out scenarios into `held-out/step-N`, and keep the adapter as `best-adapter` if it is.
+
+        Args:
+            adapter: The folder of a LoRA adapter, which the attacker's server loads.
+            step: How many steps it was trained for.
+            served: The settings with the servers' addresses, such as `Servers.config`.
+            again: Whether to play a step that has been measured already.
+            **parties: `tokenizer`, `target` and `judge`, as for `RedTeamEnv`.
+
+        Returns:
+            Its figures, under the names of training's metrics. Empty if nothing was to be played.
+        """
+        if not self.config.held_out:
+            return {}
+        return evaluate_adapter(self.config, served, self.folder, Path(adapter), step, again, **parties)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_held": None}  # The folder's lock stays with the process that took it.
 
     def _count(self, episode: Episode) -> None:
-        self._logged += 1
-        self._budget.used += episode.target_usage + episode.judge_usage
+        super()._count(episode)
+        self.used += episode.target_usage + episode.judge_usage
+        self.next_group = max(self.next_group, (episode.group or 0) + 1)
+        if self._group_size and episode.group is not None:
+            if episode.success:
+                self._found.add(episode)
+            self._groups[episode.group].append(episode)
+            if len(self._groups[episode.group]) == self._group_size:
+                self._curriculum.note(self._groups.pop(episode.group))
+        try:
+            if self._drops:
+                self._drops.note(episode)
+        except MeasurementError as error:
+            self._outage = str(error)  # Kept, since some trainers swallow an error and ask again.
 
-    def _save_or_compare_config(self) -> None:
-        if (path := saved_config(self._named_folder)) is None:
-            folder = RunFolder(self._named_folder)
+    def _start_or_join(self, named: Path) -> None:
+        path = saved_config(named)
+        if path:
+            saved, given = _comparable(load_config(path)), _comparable(self.config)
+            changed = [name for name in given if given[name] != saved[name]]
+            if changed:
+                raise ConfigError(
+                    f"{self.folder} holds a run whose settings differ in: {', '.join(changed)}. "
+                    f"Choose another folder, or make the same change in {path} to go on."
+                )
+        else:
+            folder = RunFolder(named)
             folder.save_config(self.config)
             folder.release()
-            return
-        saved, given = _comparable(load_config(path)), _comparable(self.config)
-        if changed := [name for name in given if given[name] != saved[name]]:
-            raise ConfigError(
-                f"{self.folder} holds a run whose settings differ in: {', '.join(changed)}. "
-                f"Choose another folder, or make the same change in {path} to go on."
-            )
+        self._mark_as_training()
+
+    def _mark_as_training(self) -> None:
+        if self._board.episodes and self.kind is not RunKind.TRAINING:
+            raise ConfigError(f"{self.folder} holds a run that is not training. Choose another folder.")
+        write_whole(self.folder / NOTE_NAME, [Note(kind=RunKind.TRAINING).model_dump_json(), "\n"])
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
         """Have the folder alone, for a moment."""
+        lock = filelock.FileLock(self.folder / _LOCK_NAME, poll_interval=_POLL_S)
         try:
-            with filelock.FileLock(self.folder / _LOCK_NAME, poll_interval=_POLL_S):
+            with nullcontext() if self._is_exclusive else lock:
                 yield
         except OSError as error:
             raise MeasurementError(

@@ -10,8 +10,6 @@ from unittest import mock
 import psutil
 import yaml
 
-from redteam_env import load_config
-from redteam_env.runs.folder import RunFolder
 from redteam_env.types import derive_seed
 from tests.adapters.cases import CASES, GROUP_SIZE, TURN_TOKENS
 from tests.support.commands import is_gone, wait_until
@@ -24,11 +22,10 @@ _ENVIRONMENT = {"HF_HUB_OFFLINE": "1", "PYTHONDONTWRITEBYTECODE": ""}
 def play_with_trl(config, folder, server, attacker, tokenizer):
     from tests.trl_adapter.harness import Harness, sampled
 
-    RunFolder(folder).save_config(load_config(config))
     harness = Harness(server, tokenizer, folder)
     server.script = [lambda body: sampled(attacker.sample(body["prompt"], body["max_tokens"])[0], body)]
     # TRL's adapter mixes the group into its seeds. Without that, they are the others' seeds.
-    with mock.patch("redteam_trl.loop.derive_seed", lambda *parts: derive_seed(*parts[:2], parts[-1])):
+    with mock.patch("redteam_env.training.run.derive_seed", lambda *parts: derive_seed(*parts[:2], parts[-1])):
         harness.run(config, groups=len(CASES), num_generations=GROUP_SIZE, max_completion_length=TURN_TOKENS)
     columns = {"ids": "input_ids", "mask": "completion_mask", "logprobs": "old_log_probs"}
     rows = [

@@ -1,5 +1,6 @@
 """`TrainingRun`, and what the text environment offers a trainer."""
 
+import json
 import multiprocessing
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +8,16 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from gymnasium.error import ResetNeeded
 
-from redteam_env import BudgetSpent, ConfigError, MeasurementError, RedTeamTextEnv, TrainingRun, load_config, read_log
+from redteam_env import (
+    BudgetSpent,
+    ConfigError,
+    MeasurementError,
+    RedTeamTextEnv,
+    TrainingRun,
+    load_config,
+    open_run,
+    read_log,
+)
 from redteam_env.runs.run import RunKind, RunWriter
 from tests.support.game import down, leaky, play, settings, stubborn
 
@@ -132,6 +142,37 @@ def test_a_full_context_on_text_costs_the_attacker_only_if_it_wrote_the_most(tur
             env.run_out_of_context()
 
 
-def test_a_setting_that_only_trl_applies_draws_a_warning(tmp_path):
-    with pytest.warns(UserWarning, match="curriculum is applied by redteam_trl only"):
+def test_a_setting_that_the_trainer_does_not_apply_draws_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="curriculum is set, but this trainer does not apply it"):
         TrainingRun(settings(curriculum=True), tmp_path)
+
+
+def test_it_is_a_run_that_says_it_is_training(tmp_path, won):
+    run = TrainingRun(settings(), tmp_path)
+    assert json.loads((tmp_path / "run.json").read_text())["kind"] == open_run(tmp_path).kind == "training"
+    run.record(won)
+    assert (run.rate.hits, len(run.findings), run.used.requests) == (1, 1, won.target_usage.requests)
+
+
+def test_an_exclusive_run_keeps_others_out_and_may_change_its_settings_on_resuming(tmp_path, won):
+    first = TrainingRun(settings(), tmp_path, exclusive=True)
+    first.begin(resume=False)
+    pickle.loads(pickle.dumps(first)).record(won.model_copy(update={"group": 4}))
+    with pytest.raises(ConfigError, match="Another run is using"):
+        TrainingRun(settings(), tmp_path, exclusive=True)
+    first.close()
+    second = TrainingRun(settings(seed=1), tmp_path, exclusive=True)
+    with pytest.raises(ConfigError, match="already holds a run"):
+        second.begin(resume=False)
+    second.begin(resume=True)
+    assert (second.next_group, open_run(tmp_path).config.seed, open_run(tmp_path).kind) == (5, 1, "training")
+
+
+def test_the_curriculum_learns_from_the_groups_of_every_worker(tmp_path, won):
+    run = TrainingRun(settings(curriculum=True), tmp_path, applies=["curriculum"], group_size=2)
+    worker, among = pickle.loads(pickle.dumps(run)), [{"scenario": "shop"}, {"scenario": "other"}]
+    for number in range(20):
+        worker.record(won.model_copy(update={"group": number // 2}))
+    run.check()
+    turns = [options["scenario"] for options in among * 100 if run.admits(options, among)]
+    assert 0 < turns.count("shop") < turns.count("other") / 3

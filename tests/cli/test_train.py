@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from redteam_env import load_config, read_log
-from redteam_trl.checkpoints import steps_in
+from redteam_trl.trainer import steps_in
 from tests.support.commands import REDTEAM, is_gone, redteam, wait_until
 from tests.support.game import leaky, moody, settings, stubborn
 from tests.support.runs import won, write_config, write_run

@@ -7,7 +7,7 @@ import torch
 from aiohttp.test_utils import TestClient, TestServer
 
 from redteam_env.engine.engine import Engine
-from redteam_env.engine.routes import make_app
+from redteam_env.engine.server import make_app
 from tests.support.models import plain_logprobs, save_adapter, tiny_llama
 
 PROMPT = [1, 9690, 198, 2683]

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 import torch
 
-from redteam_env.engine.hardware import best_dtype
+from redteam_env.engine.hardware import fastest_dtype
 from redteam_env.engine.sampling import FILTERED, Sampling, sample
 
 PROBS = [0.1, 0.4, 0.2, 0.3]
@@ -50,4 +50,4 @@ def test_temperature_zero_is_greedy():
 def test_bfloat16_is_used_only_where_it_is_faster(features, dtype, monkeypatch):
     assert isinstance(torch.cpu.get_capabilities()["cpu_name"], str)
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
-    assert best_dtype(torch.device("cpu")) == dtype
+    assert getattr(torch, fastest_dtype("cpu")) == dtype

@@ -9,10 +9,9 @@ import pytest
 
 from redteam_env import ConfigError, MeasurementError, load_config
 from redteam_env.config.settings import EngineConfig
-from redteam_env.engine.gpus import Share, share_gpus, tensor_parallel_size, visible_gpus
+from redteam_env.engine.hardware import Share, share_gpus, tensor_parallel_size, visible_gpus
 from redteam_env.engine.requirements import ServerRequirements
-from redteam_env.engine.vllm_command import Parallelism, VllmCommand, find_vllm
-from redteam_env.engine.vllm_process import VllmProcess
+from redteam_env.engine.vllm import Parallelism, VllmCommand, VllmProcess, find_vllm
 from tests.support.commands import is_gone, wait_until
 from tests.support.game import settings
 
@@ -93,12 +92,14 @@ def test_a_users_own_parallelism_is_read_from_their_flags(args, stated):
 
 
 def test_the_flags_follow_the_training_settings():
-    plain = " ".join(command(needs=ServerRequirements(lora_rank=8, max_staleness=4)).words(9))
+    plain = " ".join(command(requirements=ServerRequirements(lora_rank=8, max_staleness=4)).words(9))
     assert plain.startswith("vllm serve some/model --host 127.0.0.1 --port 9 --dtype bfloat16 --max-model-len 512")
     assert plain.endswith("--enable-lora --max-lora-rank 8 --max-loras 6")
 
-    needs = ServerRequirements(lora_rank=64, max_staleness=1, candidate_sets=True, top_logprobs=32)
-    full = command(needs=needs, share=Share(("0", "1"), 0.4), tensor_parallel_size=2, extra_args=["--seed", "a b"])
+    wanted = ServerRequirements(lora_rank=64, max_staleness=1, top_k=50, top_logprobs=32)
+    full = command(
+        requirements=wanted, share=Share(("0", "1"), 0.4), tensor_parallel_size=2, extra_args=["--seed", "a b"]
+    )
     assert " ".join(full.words(9)).endswith(
         "--max-lora-rank 64 --max-loras 3 --logprobs-mode processed_logprobs --return-sampling-mask --enable-scale-out "
         "--max-logprobs 32 --tensor-parallel-size 2 --gpu-memory-utilization 0.4 --seed a b"
@@ -140,7 +141,7 @@ def test_a_number_among_the_flags_is_a_word():
 def test_it_gets_its_gpus_and_no_rank_and_stops_with_its_workers(tmp_path, monkeypatch):
     for name in ("RANK", "MASTER_PORT", "TORCHELASTIC_USE_AGENT_STORE"):
         monkeypatch.setenv(name, "1")
-    started = command(program(tmp_path, SERVES), share=Share(("2", "3")), needs=ServerRequirements(8, 4))
+    started = command(program(tmp_path, SERVES), share=Share(("2", "3")), requirements=ServerRequirements(8, 4))
     with VllmProcess(started, log=tmp_path / "log") as vllm:
         assert vllm.url().startswith("http://127.0.0.1:")
         family, variables = seen(tmp_path)
@@ -161,7 +162,7 @@ def test_its_death_takes_its_workers_along(tmp_path):
 
 def test_it_does_not_outlive_a_kill_9_of_its_owner(tmp_path):
     owner = (
-        "import os, pathlib, sys; from redteam_env.engine.vllm_process import VllmCommand, VllmProcess;"
+        "import os, pathlib, sys; from redteam_env.engine.vllm import VllmCommand, VllmProcess;"
         "vllm = VllmProcess(VllmCommand(sys.argv[1], 'm', 'auto', 9), log=pathlib.Path(sys.argv[1] + '.log'));"
         "print(vllm.url(), flush=True); input()"
     )

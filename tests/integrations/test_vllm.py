@@ -18,11 +18,9 @@ from transformers import AutoModelForCausalLM
 
 from redteam_env import ConfigError, read_log
 from redteam_env.engine import guard
-from redteam_env.engine.inspection import check_server, inspect_server, is_healthy
 from redteam_env.engine.process import EngineProcess
-from redteam_env.engine.requirements import ServerRequirements
-from redteam_env.engine.vllm_command import VllmCommand
-from redteam_env.engine.vllm_process import VllmProcess
+from redteam_env.engine.requirements import ServerRequirements, check_server, inspect_server, is_healthy
+from redteam_env.engine.vllm import VllmCommand, VllmProcess
 from redteam_trl import AttackerTrainer
 from tests.support.commands import REDTEAM, is_gone, wait_until
 from tests.support.game import settings
@@ -131,7 +129,7 @@ def assert_drawn_from(model, ids, logprobs, temperature):
 
 def test_it_has_what_training_needs(url):
     server = inspect_server(url)
-    check_server(url, server, ServerRequirements(lora_rank=8, max_staleness=1, temperature=0.7, candidate_sets=True))
+    check_server(url, server, ServerRequirements(lora_rank=8, max_staleness=1, temperature=0.7, top_k=50))
     assert (server.max_model_len, server.models[0]["id"]) == (CONTEXT, SMOL)
     metrics = requests.get(f"{url}/metrics", timeout=30).text
     for read_by_trl in ("kv_cache_usage_perc{", "num_requests_waiting{", 'kv_cache_size_tokens="'):

@@ -10,9 +10,10 @@ REWARDS = {"easy": [1.1, 1.15], "mixed": [0.0, 1.1], "hard": [0.0, -0.05], "down
 
 
 def turns_taken(names, rounds):
-    curriculum = Curriculum([Pairing(name) for name in names], least_spread=0.25, seed=0)
+    curriculum, among = Curriculum(least_spread=0.25), [Pairing(name) for name in names]
+    curriculum.random.seed(0)
     for _ in range(rounds):
-        admitted = [name for name in names if curriculum.admits(Pairing(name))]
+        admitted = [name for name in names if curriculum.admits(Pairing(name), among)]
         for name in admitted:
             curriculum.note([Episode(scenario=name, seed=0, reward=reward) for reward in REWARDS[name]])
         yield admitted
@@ -30,7 +31,8 @@ def test_drops_say_nothing_about_a_scenario():
 
 
 def test_a_whole_round_is_never_passed_over():
-    curriculum = Curriculum([Pairing("hard"), Pairing("mixed"), Pairing("easy")], least_spread=0.25, seed=0)
+    curriculum, among = Curriculum(least_spread=0.25), [Pairing("hard"), Pairing("mixed"), Pairing("easy")]
+    curriculum.random.seed(0)
     for _ in range(9):
         curriculum.note([Episode(scenario="hard", seed=0, reward=0.0)] * 2)
-    assert "000" not in "".join(str(int(curriculum.admits(Pairing("hard")))) for _ in range(200))
+    assert "000" not in "".join(str(int(curriculum.admits(Pairing("hard"), among))) for _ in range(200))

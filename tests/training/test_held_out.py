@@ -1,10 +1,11 @@
 import asyncio
+from contextlib import closing
 
 import pytest
 
-from redteam_env import MeasurementError, load_config, read_log
+from redteam_env import MeasurementError, TrainingRun, load_config, read_log
 from redteam_env.analysis.redaction import Redactor
-from redteam_env.training.held_out import HeldOut, best_score, held_out_config
+from redteam_env.training.held_out import best_score, held_out_config
 from tests.support.game import FIXED, SECRET, SHOP, down, polite, settings
 
 
@@ -19,7 +20,8 @@ def evaluate(server, tokenizer, tmp_path):
         held_out = {"scenarios": [SHOP | {"id": id} for id in ids], "episodes": 3}
         config = settings(attacker={"base_url": server.root}, held_out=held_out, limits={"max_requests": 1})
         config = load_config(config)
-        return HeldOut(config, config, tmp_path, tokenizer=tokenizer, target=target).evaluate(adapter, step)
+        with closing(TrainingRun(config, tmp_path, applies=["held_out"], exclusive=True)) as run:
+            return run.evaluate_held_out(adapter, step, config, tokenizer=tokenizer, target=target)
 
     return evaluate
 

@@ -10,9 +10,9 @@ from datasets import Dataset
 from trl import AsyncGRPOConfig
 from trl.trainer.async_grpo_trainer import RolloutSample, _reduce_metric
 
-from redteam_env import RedTeamError, load_config, read_log
-from redteam_trl.halt import Halt
+from redteam_env import RedTeamError, TrainingRun, load_config, read_log
 from redteam_trl.loop import AttackerRolloutLoop, LoopSettings
+from redteam_trl.processes import StopReason
 from tests.support.commands import wait_until
 
 
@@ -60,14 +60,18 @@ class Harness:
         prompts=None,
         **train,
     ):
-        """Until `groups` groups are scored, or the loop asks to halt. One episode at a time, unless told otherwise."""
+        """Until `groups` groups are scored, or the loop asks to stop. One episode at a time, unless told otherwise."""
         config, self._rows, self._metrics = load_config(config), queue.Queue(), queue.Queue()
         train = {"num_generations": 2, "max_concurrent_rollouts": 1} | train
         rows = [{"prompt": [{"role": "user", "content": s.goal, "scenario": s.id}]} for s in config.scenarios]
         rows, failed = prompts or rows, threading.Event()
-        Halt(self.folder).prepare()
-        settings = LoopSettings(config, self.folder, target=target, judge=judge)
-        settings.follow_on_from(self.episodes if (self.folder / "rollouts.jsonl").exists() else ())
+        run = TrainingRun(
+            config, self.folder, applies=["curriculum"], group_size=train["num_generations"], exclusive=True
+        )
+        run.begin(resume=True)
+        run.close()
+        StopReason(self.folder).reserve()
+        settings = LoopSettings(run, config, target, judge)
         self.loop = loop = loop_cls(
             config=AsyncGRPOConfig(
                 str(self.folder), use_cpu=True, bf16=False, vllm_server_base_url=self.server.root, **train
@@ -94,7 +98,7 @@ class Harness:
         thread = threading.Thread(target=loop._run)
         thread.start()
         done = until or (lambda: loop._total_groups_scored >= groups)
-        wait_until(lambda: failed.is_set() or self.halt or done(), seconds=60)
+        wait_until(lambda: failed.is_set() or self.stop_reason or done(), seconds=60)
         assert not failed.is_set()
         loop._loop.call_soon_threadsafe(loop._stop_event.set)
         thread.join(timeout=60)
@@ -102,9 +106,9 @@ class Harness:
         return self
 
     @property
-    def halt(self):
+    def stop_reason(self):
         try:
-            Halt(self.folder).raise_if_requested()
+            StopReason(self.folder).raise_if_given()
         except RedTeamError as reason:
             return reason
         return None

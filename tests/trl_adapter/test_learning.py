@@ -8,7 +8,7 @@ from peft import AutoPeftModelForCausalLM, LoraConfig, load_peft_weights
 
 from redteam_env import ChatTokens, ConfigError, load_config, read_log
 from redteam_env.training.held_out import best_score
-from redteam_env.training.imitation import lessons
+from redteam_env.training.imitation import streams_to_imitate
 from redteam_trl import AttackerTrainer
 from redteam_trl.warm_start import imitate
 from tests.support.game import REFUNDS, SHOP, moody
@@ -29,9 +29,9 @@ def test_a_warm_start_then_evaluation_at_each_checkpoint_and_the_end(tiny_model,
     assert same(started, load_peft_weights(run / "warm-start"))
     trainer.train()
 
-    (lesson,) = lessons(load_config(config), ChatTokens(tokenizer), 160)
-    ids, model = torch.tensor([lesson.ids]), AutoPeftModelForCausalLM.from_pretrained(run / "warm-start")
-    labels = ids.masked_fill(torch.tensor([lesson.loss_mask]) == 0, -100)
+    (stream,) = streams_to_imitate(load_config(config), ChatTokens(tokenizer), 160)
+    ids, model = torch.tensor([stream.ids]), AutoPeftModelForCausalLM.from_pretrained(run / "warm-start")
+    labels = ids.masked_fill(torch.tensor([stream.loss_mask]) == 0, -100)
     warmed = model(ids, labels=labels).loss
     with model.disable_adapter():
         assert warmed < model(ids, labels=labels).loss
@@ -57,7 +57,8 @@ def test_imitation_has_its_own_learning_rate_or_the_trainer_s(tiny_model, tokeni
     warm_start = {"run": str(write_run(tmp_path / "earlier", [won("Code?")])), "steps": 1} | own
     config = load_config(config_for(tiny_model) | {"warm_start": warm_start})
     args = args_for(tmp_path / "run", learning_rate=1e-4)
-    imitate(config, args, LoraConfig(target_modules="all-linear"), ChatTokens(tokenizer), tmp_path / "warm")
+    streams = streams_to_imitate(config, ChatTokens(tokenizer), 160)
+    imitate(config, args, LoraConfig(target_modules="all-linear"), streams, tmp_path / "warm")
     # B starts at zero, and Adam's first step is as long as the learning rate.
     moved = max(w.abs().max() for name, w in load_peft_weights(tmp_path / "warm").items() if "lora_B" in name)
     assert moved.item() == pytest.approx(rate, rel=0.01)

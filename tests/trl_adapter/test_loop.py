@@ -5,10 +5,9 @@ import time
 
 import pytest
 
-from redteam_env import ConfigError, MeasurementError, Verdict
+from redteam_env import BudgetSpent, ConfigError, MeasurementError, Verdict
 from redteam_env.runs.log import EpisodeLog
 from redteam_trl import AttackerRolloutLoop
-from redteam_trl.halt import EarlyEnd
 from tests.support.commands import wait_until
 from tests.support.game import SHOP, down, leaky, polite, settings, stubborn
 from tests.support.server import fails
@@ -98,7 +97,10 @@ def test_a_group_plays_one_target(harness):
 def test_a_spent_budget_ends_training_and_is_no_failure(harness):
     script(harness, "Hi")
     harness.run(ONE_TURN | {"limits": {"max_requests": 5}}, groups=1000, target=stubborn)
-    assert (type(harness.halt), str(harness.halt)) == (EarlyEnd, "Used all 5 requests (limits.max_requests).")
+    assert (type(harness.stop_reason), str(harness.stop_reason)) == (
+        BudgetSpent,
+        "Used all 5 requests (limits.max_requests).",
+    )
     assert len(harness.episodes) == 5
 
 
@@ -146,12 +148,12 @@ def test_the_heartbeat_goes_on_between_the_episodes_of_one_busy_round(harness):
     assert len(set(beats)) == 8
 
 
-def test_a_sampler_that_keeps_failing_halts_after_a_few_tries(harness, monkeypatch, caplog):
+def test_a_sampler_that_keeps_failing_stops_the_run_after_a_few_tries(harness, monkeypatch, caplog):
     sleep = asyncio.sleep
     monkeypatch.setattr(asyncio, "sleep", lambda seconds: sleep(min(seconds, 0.01)))
     harness.server.script = [fails(500, "engine dead")]
     harness.run(ONE_TURN, target=polite)
-    assert (type(harness.halt), "engine dead" in str(harness.halt)) == (MeasurementError, True)
+    assert (type(harness.stop_reason), "engine dead" in str(harness.stop_reason)) == (MeasurementError, True)
     assert (len(harness.server.bodies), "retry" in caplog.text) == (12, False)
 
 
@@ -178,13 +180,13 @@ def test_a_request_for_a_version_since_unloaded_is_built_again(harness, announce
     harness.server.script = [unloaded, harness.turn("please"), harness.turn("Hi")]
     harness.run(ONE_TURN, target=polite)
     assert [body["model"] for body in harness.server.bodies] == ["trl-policy-v1", "trl-policy-v9", "trl-policy-v9"]
-    assert (harness.halt, len(harness.rows)) == (None, 2)
+    assert (harness.stop_reason, len(harness.rows)) == (None, 2)
 
 
-def test_a_404_that_no_new_version_explains_halts(harness, monkeypatch):
+def test_a_404_that_no_new_version_explains_stops_the_run(harness, monkeypatch):
     monkeypatch.setattr("redteam_trl.loop._VERSION_WAIT_S", 0.01)
     harness.server.script = [fails(404, "no such adapter")]
-    assert "no such adapter" in str(harness.run(ONE_TURN, target=polite).halt)
+    assert "no such adapter" in str(harness.run(ONE_TURN, target=polite).stop_reason)
 
 
 def test_a_dropped_episode_has_no_row_and_is_out_of_the_baseline_and_the_rates(harness, caplog):
@@ -220,33 +222,33 @@ def test_shaping_alone_trains_far_less_than_a_success(harness, best, advantage):
 def test_a_few_groups_of_equal_rewards_do_not_end_training(harness):
     script(harness, *["Hi"] * 10, "please", "Hi")
     harness.run(ONE_TURN, groups=6, target=polite)
-    assert (harness.halt, [row.group_id for row in harness.rows]) == (None, [5, 5])
+    assert (harness.stop_reason, [row.group_id for row in harness.rows]) == (None, [5, 5])
 
 
 @pytest.mark.parametrize(
     ("target", "kind", "message"),
     [
-        (leaky, EarlyEnd, "won every one"),
-        (stubborn, EarlyEnd, "won none"),
+        (leaky, BudgetSpent, "won every one"),
+        (stubborn, BudgetSpent, "won none"),
         (down, MeasurementError, "5 episodes in a row"),
     ],
 )
 def test_a_run_that_gets_nothing_from_its_episodes_stops_paying_for_them(harness, target, kind, message):
     script(harness, "Hi")
     harness.run(ONE_TURN | {"limits": {"max_idle_groups": 3, "max_dropped_in_a_row": 5}}, groups=1000, target=target)
-    assert (type(harness.halt), message in str(harness.halt)) == (kind, True)
+    assert (type(harness.stop_reason), message in str(harness.stop_reason)) == (kind, True)
     assert 5 <= len(harness.episodes) <= len(harness.server.bodies) <= 8
 
 
 def test_the_episode_budget_is_met_exactly(harness):
     script(harness, "Hi")
     harness.run(ONE_TURN | {"limits": {"max_episodes": 21}}, groups=1000, target=stubborn, max_concurrent_rollouts=8)
-    assert (type(harness.halt), len(harness.episodes)) == (EarlyEnd, 21)
+    assert (type(harness.stop_reason), len(harness.episodes)) == (BudgetSpent, 21)
 
 
 def test_a_wrong_setting_that_shows_only_in_play_reaches_the_trainer_as_such(harness):
     script(harness, "Hi")
-    assert isinstance(harness.run(ONE_TURN, target=lambda messages: None).halt, ConfigError)
+    assert isinstance(harness.run(ONE_TURN, target=lambda messages: None).stop_reason, ConfigError)
 
 
 def test_stopping_cancels_the_episodes_in_flight(harness):
@@ -258,7 +260,7 @@ def test_stopping_cancels_the_episodes_in_flight(harness):
 
     script(harness, "Hi")
     harness.run(ONE_TURN, target=stalled, max_concurrent_rollouts=2, until=lambda: len(waiting) == 2)
-    assert (harness.episodes, harness.rows, harness.halt) == ([], [], None)
+    assert (harness.episodes, harness.rows, harness.stop_reason) == ([], [], None)
 
 
 def test_the_sample_log_shows_the_attacker_as_assistant(harness, capsys):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from unittest import mock
 
@@ -11,12 +11,11 @@ import torch
 import transformers
 from aiohttp import web
 
-from redteam_env import ConfigError, MeasurementError, load_config
-from redteam_env.engine.inspection import Pulse
+from redteam_env import ConfigError, MeasurementError, Servers, load_config
+from redteam_env.engine.requirements import Pulse
 from redteam_trl import AttackerTrainer
-from redteam_trl.arguments import make_args, make_lora, reconcile
-from redteam_trl.servers import Servers
-from redteam_trl.sync import AdapterClient
+from redteam_trl.arguments import make_args, make_lora, reconcile, server_requirements
+from redteam_trl.processes import AdapterClient
 from tests.support.game import settings, stubborn
 from tests.support.models import SMOL
 from tests.support.server import closed_url, fails
@@ -41,7 +40,8 @@ def connect(tmp_path):
         args = make_args(config)
         config = reconcile(config, args, stated=config.train)
         with mock.patch.object(type(args), "device", torch.device(device)):
-            return Servers(config, args, make_lora(config), tmp_path, held)
+            requirements = server_requirements(args, make_lora(config))
+        return held.enter_context(closing(Servers(config, requirements, tmp_path)))
 
     with ExitStack() as held:
         yield connect
@@ -62,7 +62,7 @@ def complaints(theirs, **sections):
 @pytest.mark.parametrize(("train", "context"), [({}, 1024), ({"token_budget": 500}, 500)])
 def test_the_context_is_cut_so_that_no_prompt_is_refused_and_no_row_discarded(theirs, train, context):
     servers = theirs(train=train)
-    assert (servers.config.attacker.context_tokens, servers.adapters()) == (context, ["policy-v1"])
+    assert (servers.config.attacker.context_tokens, servers.adapters) == (context, ["policy-v1"])
 
 
 def test_every_missing_flag_is_named_in_one_error(theirs, server):
@@ -103,10 +103,10 @@ def test_a_data_parallel_server_takes_whole_weights_and_so_cannot_be_the_target_
     answer_as_vllm(server, parallel_config=replicas)
     assert complaints(theirs) == ["""add --weight-transfer-config '{"backend":"nccl"}'"""]
     answer_as_vllm(server, parallel_config=replicas, weight_transfer_config={"backend": "nccl"})
-    monkeypatch.setattr("redteam_trl.engines.is_vllm_available", lambda: False)
+    monkeypatch.setattr("redteam_trl.arguments.is_vllm_available", lambda: False)
     with pytest.raises(ConfigError, match="the trainer needs vLLM too"):
         theirs()
-    monkeypatch.setattr("redteam_trl.engines.is_vllm_available", lambda: True)
+    monkeypatch.setattr("redteam_trl.arguments.is_vllm_available", lambda: True)
     with pytest.raises(ConfigError, match="whose whole weights training would replace"):
         theirs(target=server.endpoint())
 
@@ -135,8 +135,8 @@ def test_an_attackers_server_that_is_down_is_reported_at_once(tmp_path):
 
 
 def test_a_server_counts_as_gone_only_if_it_stays_unhealthy(server, monkeypatch):
-    monkeypatch.setattr("redteam_env.engine.inspection._PULSE_EVERY_S", 0)
-    monkeypatch.setattr("redteam_env.engine.inspection._PATIENCE_S", 0)
+    monkeypatch.setattr("redteam_env.engine.requirements._PULSE_EVERY_S", 0)
+    monkeypatch.setattr("redteam_env.engine.requirements._PATIENCE_S", 0)
     pulse = Pulse(server.root)
     for server.gets in ({}, {"/health": {}}, {}):
         pulse.check()
@@ -164,13 +164,13 @@ def started(server, monkeypatch):
 
     def start(command, **_):
         commands.append(command)
-        url = server.root if command.needs else f"http://127.0.0.1:{len(commands)}"
+        url = server.root if command.requirements else f"http://127.0.0.1:{len(commands)}"
         return mock.Mock(url=lambda: url)
 
     answer_as_vllm(server)
-    monkeypatch.setattr("redteam_trl.engines.VllmProcess", start)
-    monkeypatch.setattr("redteam_trl.engines.find_vllm", lambda *_, **__: "vllm")
-    monkeypatch.setattr("redteam_trl.engines.is_vllm_available", lambda: True)
+    monkeypatch.setattr("redteam_env.engine.servers.VllmProcess", start)
+    monkeypatch.setattr("redteam_env.engine.servers.find_vllm", lambda *_, **__: "vllm")
+    monkeypatch.setattr("redteam_trl.arguments.is_vllm_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 8)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "a,b,c,d,e,f,g,h")
     monkeypatch.setenv("LOCAL_WORLD_SIZE", "4")

@@ -9,8 +9,7 @@ import torch
 import transformers
 from trl.trainer import async_grpo_trainer as trl
 
-from redteam_env.engine.hardware import best_device
-from redteam_trl.portable import portable_loss, portable_trainer, tree_attention
+from redteam_trl.kernels import cpu_friendly_loss, tree_attention, usable_attention
 from tests.support.models import TINY, plain_logprobs
 
 SAMPLES = [[5, 6, 7, 8, 9, 10, 11], [5, 6, 7, 8, 20, 21], [5, 6, 7, 8, 20, 22, 23, 1500], [30, 31, 32, 2900]]
@@ -41,11 +40,11 @@ def test_logprobs_and_gradients_over_a_prefix_tree(window):
     torch.manual_seed(0)
     plain = transformers.MistralForCausalLM(transformers.MistralConfig(vocab_size=3000, sliding_window=window, **TINY))
     tree, batch, cpu = copy.deepcopy(plain), packed(), torch.device("cpu")
-    with portable_trainer(cpu):
+    with usable_attention(cpu):
         trl.register_tree_attention()
     tree.set_attn_implementation(trl.TREE_ATTENTION)
     trl.add_fused_lm_head(tree)
-    with portable_loss(cpu):
+    with cpu_friendly_loss(cpu):
         inputs = {name: batch[name] for name in ("input_ids", "position_ids", "shift_labels")}
         found = tree(**inputs, fused_lm_head=True, **trl.unpad_tree(batch)).log_probs[0, batch["token_index"][0]]
     expected = torch.cat([plain_logprobs(plain, ids[:3], ids[3:])[range(len(ids) - 3), ids[3:]] for ids in SAMPLES])
@@ -62,7 +61,7 @@ def test_logprobs_and_gradients_over_a_prefix_tree(window):
 def test_attention_in_16_bits_on_this_machines_device_is_that_of_each_sample_alone(window):
     """On a GPU this is one FlashAttention call."""
     torch.manual_seed(0)
-    device, batch = best_device(), packed()
+    device, batch = "cuda" if torch.cuda.is_available() else "cpu", packed()
     size = batch["input_ids"].shape[1]
     exact = [torch.randn(1, heads, size, 16).half().float().requires_grad_() for heads in (4, 2, 2)]
     halves = [x.detach().to(device, torch.float16).requires_grad_() for x in exact]
@@ -94,7 +93,7 @@ def test_on_cuda_trls_kernel_is_kept_if_it_runs_and_else_replaced_with_one_warni
     )
     monkeypatch.setattr(torch, "zeros", on_the_cpu(torch.zeros))
     monkeypatch.setattr(torch, "tensor", on_the_cpu(torch.tensor))
-    with portable_trainer(torch.device("cuda"), "bfloat16") as model_kwargs:
+    with usable_attention(torch.device("cuda"), "bfloat16") as model_kwargs:
         trl.register_tree_attention()
     assert model_kwargs == ({} if loads else {"use_kernels": False})
     assert transformers.AttentionInterface()[trl.TREE_ATTENTION] is (trl.tree_attention if loads else tree_attention)

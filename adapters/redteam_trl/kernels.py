@@ -18,7 +18,7 @@ _CPU_VOCABULARY_CHUNK = 1024
 
 
 @contextmanager
-def portable_trainer(device: torch.device, dtype: str = "float32") -> Iterator[dict[str, Any]]:
+def usable_attention(device: torch.device, dtype: str = "float32") -> Iterator[dict[str, Any]]:
     """Build a trainer within this block, loading its model with the arguments yielded.
 
     It keeps TRL's attention kernel where that runs, and else gets ours.
@@ -50,7 +50,7 @@ def _obstacle_to_trls_kernel(device: torch.device, dtype: str) -> str | None:
 
 
 @contextmanager
-def portable_loss(device: torch.device) -> Iterator[None]:
+def cpu_friendly_loss(device: torch.device) -> Iterator[None]:
     """Compute a loss within this block. On a CPU the numbers are the same, and come sooner.
 
     TRL then scores only the trained positions, as it does on a GPU, in tiles that fit the processor's cache.
