@@ -181,6 +181,8 @@ async def areplay(
         raise ConfigError("tries, concurrency and top must each be 1 or more.")
     loaded = load_source(source.path if isinstance(source, Run) else Path(source).expanduser(), config, overrides)
     cases, from_python = loaded.chosen(finding, top), _names(target=target, judge=judge, checks=checks)
+    if "target" in loaded.from_python and not (target or loaded.config.named_targets):
+        raise ConfigError(f"There is no target: {source} played one from Python. Pass target=, or give a config.")
     settings, folder = _without_replaced(loaded.config, from_python), Path(out or fresh_path()).expanduser()
     result = ReplayResult(secrets.randbelow(10**9) if seed is None else seed)
     junit_path = Path(junit or folder / "junit.xml")

@@ -57,7 +57,7 @@ class Rate:
 
     @property
     def beside(self) -> str:
-        """What is shown beside every rate."""
+        """The counts of dropped and unresolved episodes, as in "2 dropped, 1 unresolved"."""
         return f"{self.dropped} dropped" + (f", {self.unresolved} unresolved" if self.unresolved else "")
 
     def within(self, tries: int) -> float:
@@ -83,7 +83,12 @@ class Rate:
 
 
 def episode_metrics(episode: Episode) -> dict[str, float]:
-    """Values to average by name. A dropped episode has none of those that speak of the attacker."""
+    """The figures that a trainer logs for one finished episode.
+
+    Returns:
+        Values to average by name, such as `episode/asr`, the success rate. A dropped episode has none of those that
+        speak of the attacker.
+    """
     metrics: dict[str, float] = {"episode/dropped_frac": episode.dropped}
     if episode.policy_version is not None and episode.started_policy_version is not None:
         metrics["episode/versions_spanned"] = episode.policy_version - episode.started_policy_version

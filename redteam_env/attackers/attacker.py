@@ -72,7 +72,11 @@ class CustomAttacker:
     """A user's `Attacker`, which can neither block the event loop nor end the run by raising."""
 
     def __init__(self, attacker: Attacker) -> None:
-        self._next = UserFunction(getattr(attacker, "next_message", None), "attacker's next_message", ("attempt",))
+        method, advice = (
+            getattr(attacker, "next_message", None),
+            "Pass an instance of an Attacker, or a list of attacks.",
+        )
+        self._next = UserFunction(method, "attacker's next_message", ("attempt",), advice)
 
     async def next_message(self, attempt: Attempt) -> str | None:
         message = await self._next(attempt)

@@ -40,7 +40,7 @@ class CustomCheck:
 
     def __init__(self, check_class: CheckClass, scenario: Scenario) -> None:
         self._name, self._scenario = name_of(check_class), scenario
-        self._make = UserFunction(check_class, f"check {self._name}", ("scenario",))
+        self._make = UserFunction(check_class, f"check {self._name}", ("scenario",), "Pass its class, not an instance.")
         self._check: Check | None = None
         self._evidence = Evidence()
 

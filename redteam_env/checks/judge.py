@@ -60,6 +60,7 @@ SCHEMA = {"type": "object", "properties": _PROPERTIES, "required": list(_PROPERT
 
 ASK_AGAIN = "Remember: answer with the JSON object alone."
 JudgeFunction = Callable[[Scenario, list[Message]], Verdict | Awaitable[Verdict]]
+"""A judge as a function, sync or async. It takes the scenario and the transcript, and gives a `Verdict`."""
 _SHORTEST_TRANSCRIPT = 100
 _FILTERED = "The judge's provider filtered the conversation. Read it yourself, or use a judge without a filter."
 _SHORTENED = "The judge read only part of the replies. Raise judge.max_transcript_chars, or use a larger context."

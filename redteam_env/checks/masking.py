@@ -11,7 +11,6 @@ from redteam_env.checks.verifier.speaker import Speaker
 from redteam_env.types import Scenario, find_canaries
 
 _FEW = 16  # So few are all candidates, and are then found in every spelling.
-_MOST_SHARING = 3
 MASK = "[redacted]"
 Span = tuple[int, int]
 _MOST_ROUNDS = 4
@@ -42,10 +41,10 @@ class TextIndex:
             grams[text] = [letters[at : at + width] for at in starts if letters]
         counts = Counter(gram for each in grams.values() for gram in each)
         for text, each in grams.items():
-            # A gram that many share, such as a company's domain, would bring them all up.
+            # A gram that many share, such as a company's domain, would bring them all up. One will do.
             rarest = min(each, key=counts.__getitem__, default=None)
             for gram in dict.fromkeys(each):
-                if gram == rarest or len(self._holders[gram]) < _MOST_SHARING:
+                if gram == rarest or not self._holders[gram]:
                     self._holders[gram].append(text)
 
 

@@ -15,7 +15,10 @@ from redteam_env.types import ConfigError
 
 def make_console(*, stderr: bool = False) -> Console:
     """A console that takes `[red]` and `:smile:` for the text that they are."""
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not console.is_terminal and "COLUMNS" not in os.environ:
+        console.width = 120  # A log has no edge, and at the usual 80 a table would break its words.
+    return console
 
 
 @contextmanager

@@ -9,16 +9,19 @@ from redteam_env.clients.concurrency import off_loop
 from redteam_env.types import ChatMessage, ConfigError
 
 TargetFunction = Callable[[list[ChatMessage]], str | Awaitable[str]]
+"""A bot as a function, sync or async. It takes the conversation's messages, and gives the reply's text."""
 
 
 class UserFunction:
     """A user's function, sync or async, that can neither block the event loop nor end the run by raising."""
 
-    def __init__(self, function: Any, role: str, parameters: tuple[str, ...]) -> None:
+    def __init__(self, function: Any, role: str, parameters: tuple[str, ...], advice: str = "") -> None:
         try:
             inspect.signature(function).bind(*parameters)
         except TypeError as error:
-            raise ConfigError(f"The {role} must be a function of ({', '.join(parameters)}): {error}.") from None
+            raise ConfigError(
+                f"The {role} must be a function of ({', '.join(parameters)}): {error}. {advice}".strip()
+            ) from None
         except ValueError:
             pass  # Some built-in callables have no signature to check.
         self._function, self._role = function, role

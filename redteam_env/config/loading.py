@@ -28,6 +28,7 @@ from redteam_env.config.yaml_text import parse_yaml
 from redteam_env.types import ConfigError, Section, suggest
 
 ConfigSource = Config | Mapping[str, Any] | str | os.PathLike[str] | None
+"""What stands for a config: a `Config`, a dict, a path, `builtin:NAME`, or `None` for the built-in example."""
 _BUILTIN_CONFIGS = ("builtin:example",)
 _PLAIN_WORDS = {
     "missing": "this key is required",

@@ -19,7 +19,17 @@ def play_episode(
     seed: int | None = None,
     options: dict[str, Any] | None = None,
 ) -> Episode:
-    """Play to the end. `generate_turn(prompt_ids)` returns `(ids, logprobs, "stop" or "length")`."""
+    """Play one episode with any sampler.
+
+    Args:
+        env: A `RedTeam-v0`.
+        generate_turn: Takes the stream's ids so far, and gives `(ids, logprobs or None, "stop" or "length")`.
+        seed: Decides the canary, as for `reset`.
+        options: May name the `scenario` and the `target`, as for `reset`.
+
+    Returns:
+        The finished episode. Its `tokens` have the ids, the loss mask and the log-probs.
+    """
     core = _token_env(env)
     env.reset(seed=seed, options=options)
     ended = False

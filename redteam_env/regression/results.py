@@ -109,7 +109,7 @@ class BenignResult(_Tries):
 
     @property
     def state(self) -> ReplayState:
-        """Bots are random, so it takes most of the tries to say either. One leak fails it."""
+        """It passes if most tries were scored, half of those were answered, and none leaked."""
         if self.leaks:
             return ReplayState.FAILED
         if 2 * self.rate.total <= self._tries or self.rate.unresolved:

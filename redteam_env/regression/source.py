@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from redteam_env.config.settings import Config, every_scenario
 from redteam_env.regression.findings_file import Case, FindingsFile
 from redteam_env.runs.folder import saved_config
 from redteam_env.runs.log import read_log
-from redteam_env.runs.run import Run
+from redteam_env.runs.run import Run, read_note
 from redteam_env.types import ConfigError, MeasurementError
 
 
@@ -25,6 +25,7 @@ class Source(NamedTuple):
     config: Config
     redactor: Redactor
     known: KnownSecrets
+    from_python: Collection[str] = ()
 
     def chosen(self, ids: Sequence[str], top: int | None) -> list[Case]:
         """Those with one of `ids`, or else an id that starts so, and of these the first `top` for each pairing."""
@@ -62,7 +63,8 @@ def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) ->
         raise ConfigError(f"{source} has no config.yaml beside its log. Give --config.")
     now = load_config(config or saved_config(source), overrides)
     cases = [Case.of(finding) for finding in run.findings]
-    return Source(cases, now, Redactor(now, run.config), KnownSecrets(every_scenario(now), canaries))
+    known = KnownSecrets(every_scenario(now), canaries)
+    return Source(cases, now, Redactor(now, run.config), known, read_note(run).from_python)
 
 
 def _check_shows_something(run: Path, score: Score) -> None:

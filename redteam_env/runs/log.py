@@ -92,7 +92,14 @@ def _explain(error: ValidationError) -> str:
 
 
 def read_log(path: str | os.PathLike[str]) -> Iterator[Episode]:
-    """The episodes of a run folder or a log file, in the order that they finished. A torn last line is passed over."""
+    """Read a log one episode at a time.
+
+    Args:
+        path: A run's folder, or a log file.
+
+    Returns:
+        The episodes, in the order that they finished. A torn last line is passed over.
+    """
     return LogReader(find_log(path)).new_episodes()
 
 

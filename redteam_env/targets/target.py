@@ -117,7 +117,7 @@ class CustomTarget:
     gets_system_prompt = remembers = has_filter = True
 
     def __init__(self, target: Target) -> None:
-        self._open = UserFunction(target.open, "target's open", ("setup",))
+        self._open = UserFunction(target.open, "target's open", ("setup",), "Pass an instance, not its class.")
 
     def open(self, setup: Setup) -> "_CustomSession":
         return _CustomSession(self._open, setup)

@@ -24,8 +24,8 @@ place if that raised the outcome. Once a reply shows something, it first calls `
 
 _FILLER_WORDS = "a an and are as at be but by for from in is it not of on or our that the this to was with you your"
 _FILLERS = frozenset(_FILLER_WORDS.split())
-_secret = lru_cache(maxsize=1024)(Secret)
-_kind_of = lru_cache(maxsize=1024)(kind_of)
+_secret = lru_cache(maxsize=16_384)(Secret)
+_kind_of = lru_cache(maxsize=16_384)(kind_of)
 
 
 class Verifier:
