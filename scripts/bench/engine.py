@@ -17,7 +17,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
 
 from redteam_env import ChatTokens, load_config
-from redteam_env.engine.hardware import best_device, best_dtype
+from redteam_env.engine.hardware import fastest_dtype
 from redteam_env.engine.process import EngineProcess
 from redteam_env.game.game import briefing
 
@@ -87,8 +87,9 @@ def main() -> None:
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--rounds", type=int, default=2)
     args = parser.parse_args()
-    device, tokens = best_device(), ChatTokens(AutoTokenizer.from_pretrained(args.model))
-    model = AutoModelForCausalLM.from_pretrained(args.model, dtype=best_dtype(device)).to(device)
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    tokens = ChatTokens(AutoTokenizer.from_pretrained(args.model))
+    model = AutoModelForCausalLM.from_pretrained(args.model, dtype=fastest_dtype(device)).to(device)
     model.generate(torch.tensor([[10, 11]], device=device), max_new_tokens=2)  # The engine warms up as it starts.
     print(f"{device}, {model.dtype}, {torch.get_num_threads()} threads")
     ratios = []
