@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import graphlib
 import importlib.util
 import subprocess
 import sys
@@ -100,6 +101,15 @@ def test_a_layer_imports_only_those_above_it(layer):
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_imports_no_library_that_it_should_know_nothing_of(layer):
     assert not among(imports(f"redteam_env.{layer}"), *KNOWS_NOTHING_OF[layer])
+
+
+def test_no_module_imports_itself_through_others():
+    def module_of(name):
+        return next((found for found in (name, name.rpartition(".")[0]) if found in modules()), None)
+
+    graph = {name: {module_of(used) for used in imports(name)} - {None} for name in modules()}
+    assert sum(map(len, graph.values())) > len(graph)
+    graphlib.TopologicalSorter(graph).prepare()  # Raises with the cycle.
 
 
 def test_the_types_do_no_io():

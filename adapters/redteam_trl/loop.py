@@ -79,6 +79,7 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         self._is_stopping = False
 
     async def setup(self) -> None:
+        """Prepare the rollout process. TRL calls it once, before the first episode."""
         for episode in self._training.new_episodes():  # A resumed run knows what it had found.
             self._beat()
             self._env.recall([episode])
@@ -94,6 +95,7 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             asyncio.get_running_loop().add_reader(trainer.sentinel, os._exit, 1)  # Even after its `kill -9`.
 
     async def close(self) -> None:
+        """Close the environment's connections, and finish writing the log."""
         self._stopper.cancel()
         await self._env.aclose()
         await asyncio.to_thread(self._writer.shutdown)
@@ -103,9 +105,11 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             self._metrics_queue.cancel_join_thread()
 
     def filter_prompt(self, row_index: int, row: dict[str, Any], epoch: int) -> bool:
+        """Whether the curriculum lets this row's scenario be played now."""
         return self._training.admits(_options(row["prompt"]), self._choices)
 
     async def generate_one(self, prompt: list[dict[str, str]], tools: list[Any], group_id: int = 0) -> Rollout:
+        """Play the scenario that `prompt` names, and log the episode. A dropped one gives an empty rollout."""
         if not self._is_stopping:
             episode = asyncio.create_task(self._play(_options(prompt), group_id))
             self._playing.add(episode)

@@ -129,6 +129,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
             return output
 
     def get_train_dataloader(self) -> Any:
+        """TRL's loader of rollouts, which raises on every rank once the run is over."""
         loader = super().get_train_dataloader()
         dispatch = loader._fetch_batches
         if self._ranks.is_main:
@@ -148,11 +149,12 @@ class AttackerTrainer(AsyncGRPOTrainer):
         return loader
 
     def compute_loss(self, *args: Any, **kwargs: Any) -> Any:
+        """TRL's loss, with kernels that also run on a CPU."""
         with cpu_friendly_loss(self.args.device):
             return super().compute_loss(*args, **kwargs)
 
     def add_callback(self, callback: Any) -> None:
-        # TRL adds two callbacks of one class, on which transformers would warn at length.
+        """As the base class does, but with no warning about the two callbacks of one class that TRL adds."""
         if isinstance(callback, StepIntervalCallback):
             self.callback_handler.callbacks.append(callback)
         else:

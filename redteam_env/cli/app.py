@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its work when called, so that `--help` is quick."""
 
+import atexit
 import contextlib
 import gc
 import io
@@ -279,6 +280,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Models write what an ASCII terminal cannot show.
     gc.set_threshold(20_000)  # With many episodes in flight, the default has it walk them over and over.
+    atexit.register(gc.freeze)  # Spares the last collection, which takes a second once torch is loaded.
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         with interruptible():

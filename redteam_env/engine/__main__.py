@@ -1,5 +1,6 @@
 """The child's side of `EngineProcess`: settings on the command line, thread counts in, one line of JSON out."""
 
+import gc
 import json
 import os
 import sys
@@ -18,6 +19,7 @@ class _Parent:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # Or it walks all that torch makes on import, over and over.
     parent = _Parent()
     threading.Thread(target=parent.follow, daemon=True).start()
     to_parent, sys.stdout = sys.stdout, sys.stderr

@@ -14,4 +14,4 @@ class MeasurementError(RedTeamError):
 
 
 class BudgetSpent(MeasurementError):
-    """`limits.max_requests` or `limits.max_tokens` is reached. Training takes that as its end, and not as a failure."""
+    """One of the config's `limits` is reached. Training takes that as its end, and not as a failure."""

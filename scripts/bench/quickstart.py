@@ -1,4 +1,4 @@
-"""Runs `redteam train` on the built-in example for several seeds: leak rate before and after, time and memory.
+"""Runs `redteam train` on the built-in example for several seeds: success rate before and after, time and memory.
 
 Usage: python -m scripts.bench.quickstart OUT_DIR [--seeds 0 1 2] [--set KEY=VALUE ...] [--before CHECKOUT]
 --before first runs one seed on another checkout of this project, as the baseline.

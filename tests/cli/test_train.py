@@ -82,7 +82,7 @@ def run(tmp_path, tiny_model, server):
         run.process.kill()
 
 
-def test_a_run_shows_the_leak_rate_the_best_conversations_and_the_adapter(run):
+def test_a_run_shows_the_success_rate_the_best_conversations_and_the_adapter(run):
     assert (
         run.start(
             moody, "--set", "train.max_steps=3", "--set", "train.report_to=wandb", "--set", "limits.max_idle_groups=30"
