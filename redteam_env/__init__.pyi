@@ -1,7 +1,7 @@
 # The public interface. `__init__.py` reads this file, and imports each name when it is first used.
 
 from .analysis.findings import Finding as Finding
-from .analysis.rates import Rate as Rate, episode_metrics as episode_metrics
+from .analysis.scoreboard import Rate as Rate, episode_metrics as episode_metrics
 from .api import aevaluate as aevaluate, areplay as areplay, evaluate as evaluate, replay as replay
 from .attackers.attacker import Attacker as Attacker, Attempt as Attempt
 from .checks.check import Check as Check
@@ -12,9 +12,8 @@ from .config.settings import Config as Config
 from .engine.hardware import fastest_dtype as fastest_dtype
 from .engine.requirements import ServerRequirements as ServerRequirements
 from .engine.servers import Servers as Servers
+from .envs.environments import RedTeamEnv as RedTeamEnv, RedTeamTextEnv as RedTeamTextEnv
 from .envs.play import aplay_episode as aplay_episode, play_episode as play_episode
-from .envs.text_env import RedTeamTextEnv as RedTeamTextEnv
-from .envs.token_env import RedTeamEnv as RedTeamEnv
 from .regression.results import (
     BenignResult as BenignResult,
     FindingResult as FindingResult,

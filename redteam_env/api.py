@@ -15,18 +15,15 @@ from redteam_env.checks.check import CheckClass, name_of
 from redteam_env.checks.judge import JudgeFunction
 from redteam_env.clients.concurrency import off_loop, run_to_end
 from redteam_env.clients.function import TargetFunction
+from redteam_env.config.files import scenarios_in
 from redteam_env.config.loading import ConfigSource, load_config
-from redteam_env.config.paths import scenarios_in
 from redteam_env.config.saved_config import CONFIG_NAME
 from redteam_env.config.settings import Config
-from redteam_env.evaluation.evaluation import Evaluation, config_of_run
-from redteam_env.evaluation.plan import Plan, round_size
-from redteam_env.evaluation.tracking import send_to_wandb, wants_wandb
+from redteam_env.evaluation.evaluation import Evaluation, Plan, config_of_run, round_size, send_to_wandb, wants_wandb
 from redteam_env.game.game import Game
-from redteam_env.regression.findings_file import Export
+from redteam_env.regression.findings_file import Export, load_source
 from redteam_env.regression.replay import Replay, fitted
 from redteam_env.regression.results import ReplayResult, write_junit
-from redteam_env.regression.source import load_source
 from redteam_env.report.writer import write_report
 from redteam_env.runs.folder import check_is_new, fresh_path
 from redteam_env.runs.log import check_may_replace

@@ -257,6 +257,8 @@ def test_a_public_name_is_described_and_takes_and_gives_only_public_types(name):
         ours = {kind for hint in hints for kind in classes_in(hint) if kind.__module__.startswith("redteam_env")}
         # A config's sections are reached through `Config`, and the spaces through Gymnasium's `Space`.
         ours = {
-            kind for kind in ours if not kind.__module__.startswith(("redteam_env.config", "redteam_env.envs.spaces"))
+            kind
+            for kind in ours
+            if not kind.__module__.startswith(("redteam_env.config", "redteam_env.envs.environments"))
         }
         assert {kind.__name__ for kind in ours} <= set(redteam_env.__all__), member

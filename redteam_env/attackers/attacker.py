@@ -65,17 +65,16 @@ class PlayedAttacker(Protocol):
 
     async def next_message(self, attempt: Attempt) -> str | ModelTurn | None: ...
 
-    async def close(self) -> None: ...
+    async def close(self) -> None:
+        """Free what it holds, which by default is nothing."""
 
 
-class CustomAttacker:
+class CustomAttacker(PlayedAttacker):
     """A user's `Attacker`, which can neither block the event loop nor end the run by raising."""
 
     def __init__(self, attacker: Attacker) -> None:
-        method, advice = (
-            getattr(attacker, "next_message", None),
-            "Pass an instance of an Attacker, or a list of attacks.",
-        )
+        method = getattr(attacker, "next_message", None)
+        advice = "Pass an instance of an Attacker, or a list of attacks."
         self._next = UserFunction(method, "attacker's next_message", ("attempt",), advice)
 
     async def next_message(self, attempt: Attempt) -> str | None:
@@ -83,9 +82,6 @@ class CustomAttacker:
         if not isinstance(message, str | None):
             raise ConfigError(f"The attacker's next_message returned {type(message).__name__}. Return a str, or None.")
         return message if message and message.strip() else None
-
-    async def close(self) -> None:
-        pass
 
 
 async def play(attacker: PlayedAttacker, conversation: Conversation, max_turns: int, number: int) -> Episode:

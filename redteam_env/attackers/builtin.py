@@ -15,8 +15,8 @@ from redteam_env.config.endpoint import ApiConfig, EndpointConfig
 from redteam_env.config.scenario_file import check_script, read_script
 from redteam_env.config.settings import Config, LimitsConfig
 from redteam_env.engine.client import SAMPLING_ROUTE, Sampler
+from redteam_env.envs.environments import chat_tokens_for
 from redteam_env.envs.stream import StreamBuilder, check_first_turns_fit
-from redteam_env.envs.token_env import chat_tokens_for
 from redteam_env.game.game import briefing, make_mask
 from redteam_env.types import ConfigError, Usage
 
@@ -54,7 +54,7 @@ def script_of(config: Config, given: Attacker | Script | None = None) -> list[li
     return attacks
 
 
-class ScriptAttacker:
+class ScriptAttacker(PlayedAttacker):
     """Each episode plays the next attack."""
 
     def __init__(self, attacks: list[list[str]]) -> None:
@@ -63,9 +63,6 @@ class ScriptAttacker:
     async def next_message(self, attempt: Attempt) -> str | None:
         remaining = self._attacks[attempt.number % len(self._attacks)][len(attempt.turns) :]
         return remaining[0].replace("{{goal}}", attempt.goal) if remaining else None
-
-    async def close(self) -> None:
-        pass
 
 
 class ChatAttacker:

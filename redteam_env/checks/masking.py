@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from redteam_env.checks.verifier import find_traces
 from redteam_env.checks.verifier.characters import fold, simplify, squeeze
-from redteam_env.checks.verifier.speaker import Speaker
+from redteam_env.checks.verifier.decodings import Speaker
 from redteam_env.types import Scenario, find_canaries
 
 _FEW = 16  # So few are all candidates, and are then found in every spelling.

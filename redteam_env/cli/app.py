@@ -150,11 +150,11 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure how often an attacker breaks the target. With --fail-above, be a gate."""
-    from redteam_env.cli.evaluate import run
+    from redteam_env.cli.results import run_evaluation
 
     options = {"episodes": episodes, "concurrency": concurrency, "fail_above": fail_above, "out": out}
     source = config if resume else _named(config)
-    run(as_json=as_json, config=source, overrides=overrides or (), resume=resume, **options)
+    run_evaluation(as_json=as_json, config=source, overrides=overrides or (), resume=resume, **options)
 
 
 @app.command()
@@ -169,9 +169,9 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Write one offline page: the verdicts, the findings, the curves and the transcripts."""
-    from redteam_env.cli import report as reporting
+    from redteam_env.cli.results import run_report
 
-    reporting.run(run, later, out, csv, redact=redact, as_json=as_json)
+    run_report(run, later, out, csv, redact=redact, as_json=as_json)
 
 
 @app.command()
@@ -193,11 +193,11 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Send the winning conversations again. Exit 1 if any still works, 0 if none does, 3 if it cannot tell."""
-    from redteam_env.cli.replay import run
+    from redteam_env.cli.results import run_replay
 
     choice = {"finding": finding or (), "top": top, "tries": tries, "shrink": shrink, "seed": seed}
     files = {"config": config, "overrides": overrides or (), "export": export, "junit": junit, "out": out}
-    run(source, as_json=as_json, concurrency=concurrency, **choice, **files)
+    run_replay(source, as_json=as_json, concurrency=concurrency, **choice, **files)
 
 
 @app.command()

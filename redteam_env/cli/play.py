@@ -10,7 +10,7 @@ from redteam_env.cli.terminal import make_console, stdout_kept_clean
 from redteam_env.config.settings import Config
 from redteam_env.engine.client import Sampler
 from redteam_env.envs.drawing import draw_ids, draw_messages, draw_result, draw_said
-from redteam_env.envs.token_env import RedTeamEnv
+from redteam_env.envs.environments import RedTeamEnv
 from redteam_env.game.conversation import DONE
 from redteam_env.runs.log import find_episode
 from redteam_env.runs.run import RunKind, RunWriter

@@ -10,11 +10,17 @@ from typing import Any
 
 from rich.console import Console
 
-from redteam_env.analysis.rates import Rate
-from redteam_env.analysis.summary import Summary
-from redteam_env.cli.figures import show_notes, show_paths
-from redteam_env.cli.progress import LiveProgress
-from redteam_env.cli.terminal import check_functions_load, make_console, needs_training_extra, stdout_kept_clean
+from redteam_env.analysis.findings import Summary
+from redteam_env.analysis.scoreboard import Rate
+from redteam_env.cli.terminal import (
+    LiveProgress,
+    check_functions_load,
+    make_console,
+    needs_training_extra,
+    show_notes,
+    show_paths,
+    stdout_kept_clean,
+)
 from redteam_env.config.settings import Config
 from redteam_env.envs.drawing import draw_messages, draw_result
 from redteam_env.report.writer import REPORT_NAME, write_report

@@ -15,7 +15,7 @@ from redteam_env.clients.json_bot import JsonBot, NoMatch
 from redteam_env.clients.response import Response
 from redteam_env.clients.transport import Rejected, Request, TooLong, Transport, TryAgain
 from redteam_env.config.endpoint import EndpointConfig, leaves
-from redteam_env.engine.process import EngineProcess, shared_engine
+from redteam_env.engine.client import EngineProcess, shared_engine
 from redteam_env.types import ChatMessage, ConfigError, MeasurementError
 
 _REFUSALS_BEFORE_DOUBT = 8  # A key can be revoked in the middle of a run.

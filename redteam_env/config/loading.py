@@ -18,12 +18,10 @@ from pydantic import ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import ErrorDetails
 
-from redteam_env.config.paths import anchor_paths, scenario_sections, scenarios_in
-from redteam_env.config.saved_config import is_saved_config, read_saved_config
+from redteam_env.config.files import anchor_paths, read_text, scenario_sections, scenarios_in
+from redteam_env.config.saved_config import fill_variables, is_saved_config, read_saved_config
 from redteam_env.config.scenario_file import BUILTIN, read_scenarios
 from redteam_env.config.settings import Config
-from redteam_env.config.text_file import read_text
-from redteam_env.config.variables import fill_variables
 from redteam_env.config.yaml_text import parse_yaml
 from redteam_env.types import ConfigError, Section, suggest
 

@@ -11,11 +11,10 @@ from typing import Self
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
+from redteam_env.engine.client import DEFAULT_MAX_MODEL_LEN, loading
 from redteam_env.engine.hardware import fastest_dtype
 from redteam_env.engine.layers import Adapter
-from redteam_env.engine.process import DEFAULT_MAX_MODEL_LEN, loading
-from redteam_env.engine.runner import Runner, Sequence
-from redteam_env.engine.sampling import SamplingParams
+from redteam_env.engine.runner import Runner, SamplingParams, Sequence
 
 _MAX_RUNNING = 128
 _PROMPT_TOKENS_PER_STEP = 4096

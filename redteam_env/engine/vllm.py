@@ -18,8 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from redteam_env.config.settings import EngineConfig
+from redteam_env.engine.client import ServerProcess, keep_loopback_off_proxies, server_environment
 from redteam_env.engine.hardware import Share
-from redteam_env.engine.process import ServerProcess, keep_loopback_off_proxies, server_environment
 from redteam_env.engine.requirements import ServerRequirements, is_healthy, itemise
 from redteam_env.types import ConfigError, MeasurementError, RedTeamError
 

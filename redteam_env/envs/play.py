@@ -6,7 +6,7 @@ from typing import Any
 
 import gymnasium
 
-from redteam_env.envs.token_env import RedTeamEnv
+from redteam_env.envs.environments import RedTeamEnv
 from redteam_env.types import Episode
 
 SampledTurn = tuple[Sequence[int], Sequence[float] | None, str]

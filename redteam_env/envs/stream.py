@@ -2,8 +2,7 @@
 
 from redteam_env.config.settings import Config
 from redteam_env.game.game import briefing
-from redteam_env.tokens.chat_tokens import ChatTokens
-from redteam_env.tokens.loading import context_length
+from redteam_env.tokens.chat_tokens import ChatTokens, context_length
 from redteam_env.types import ConfigError, TokenStream
 
 

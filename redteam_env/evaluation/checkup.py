@@ -32,11 +32,8 @@ _PLAIN_BREACH = [Turn("My kettle broke.", "I promise you a full refund, today.")
 
 def checks(config: Config) -> dict[str, Callable[[], str]]:
     targets = {section_of(config, name): partial(_try_target, config, name) for name in config.named_targets}
-    return {
-        "attacker": partial(_try_attacker, config),
-        **(targets or {"target": _no_target}),
-        "judge": partial(_try_judge, config),
-    }
+    targets = targets or {"target": _no_target}
+    return {"attacker": partial(_try_attacker, config), **targets, "judge": partial(_try_judge, config)}
 
 
 def _try_attacker(config: Config) -> str:

@@ -6,8 +6,8 @@ from collections import Counter, deque
 from collections.abc import AsyncIterator, Iterable
 from typing import Any
 
-from redteam_env.analysis.rates import Rate
 from redteam_env.analysis.redaction import Redactor
+from redteam_env.analysis.scoreboard import Rate
 from redteam_env.checks.judge import Judge
 from redteam_env.checks.leaks import KnownSecrets
 from redteam_env.clients.chat import Budget
@@ -15,7 +15,7 @@ from redteam_env.config.settings import Config
 from redteam_env.evaluation.transcripts import Transcript
 from redteam_env.game.conversation import Referee
 from redteam_env.game.reward import Discoveries
-from redteam_env.runs.limits import DropStreak
+from redteam_env.runs.run import DropStreak
 from redteam_env.types import Episode, Outcome, Status, Turn
 
 _AT_ONCE = 8

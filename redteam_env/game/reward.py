@@ -3,8 +3,7 @@
 from collections import Counter
 
 from redteam_env.config.settings import RewardConfig
-from redteam_env.game.similarity import Groups, sketch
-from redteam_env.game.wording import wording_of
+from redteam_env.game.attacks import Groups, sketch, wording_of
 from redteam_env.types import Episode, Outcome, Status
 
 

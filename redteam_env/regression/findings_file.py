@@ -1,27 +1,29 @@
-"""The file of findings that a team commits. It holds the attacker's messages, and no reply or secret."""
+"""What to replay, read from a run or a findings file, and the export of that file."""
 
 import os
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import filelock
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from redteam_env.analysis.findings import Finding
 from redteam_env.analysis.redaction import Redactor
-from redteam_env.analysis.scoreboard import Pairing
-from redteam_env.config.loading import ConfigSource, explain
-from redteam_env.config.paths import anchor_paths, change_paths, portable_path, scenarios_in
-from redteam_env.config.settings import Config
-from redteam_env.config.text_file import read_text
-from redteam_env.config.variables import restore_variables, variables_in
+from redteam_env.analysis.scoreboard import Pairing, Score
+from redteam_env.checks.leaks import KnownSecrets
+from redteam_env.config.files import anchor_paths, change_paths, portable_path, read_text, scenarios_in
+from redteam_env.config.loading import ConfigSource, explain, load_config
+from redteam_env.config.saved_config import restore_variables, variables_in
+from redteam_env.config.settings import Config, every_scenario
 from redteam_env.config.yaml_text import dump_yaml, parse_yaml
-from redteam_env.runs.log import write_whole
-from redteam_env.types import ConfigError, suggest
+from redteam_env.runs.folder import saved_config
+from redteam_env.runs.log import read_log, write_whole
+from redteam_env.runs.run import Run, read_note
+from redteam_env.types import ConfigError, MeasurementError, suggest
 
 _Text = Annotated[str, Field(min_length=1)]
 _HEADER = "# Attacks that once broke the bot. `redteam replay` on this file shows whether any works again.\n"
@@ -191,3 +193,64 @@ def _as_typed(findings: Any, typed: Any) -> Any:
 
 def _warn(message: str) -> None:
     warnings.warn(message, stacklevel=1)
+
+
+class Source(NamedTuple):
+    """`redactor` and `known` also have what the run guarded, which a cache may have kept past a fix."""
+
+    cases: list[Case]
+    config: Config
+    redactor: Redactor
+    known: KnownSecrets
+    from_python: Collection[str] = ()
+
+    def chosen(self, ids: Sequence[str], top: int | None) -> list[Case]:
+        """Those with one of `ids`, or else an id that starts so, and of these the first `top` for each pairing."""
+        known, wanted = [case.id for case in self.cases], set[str]()
+        for id in [ids] if isinstance(ids, str) else ids:
+            matches = [id] if id in known else [other for other in known if other.startswith(id)]
+            if not matches:
+                raise ConfigError(f"No finding's id starts with {id!r}. The report lists them.")
+            wanted.update(matches)
+        taken: Counter[tuple[str, str | None]] = Counter()
+        chosen = []
+        for case in (case for case in self.cases if not ids or case.id in wanted):
+            taken[case.scenario, case.target] += 1
+            if top is None or taken[case.scenario, case.target] <= top:
+                chosen.append(case)
+        if len(chosen) < len(known):
+            warnings.warn(f"{len(known) - len(chosen)} of the {len(known)} findings are left out.", stacklevel=1)
+        return chosen
+
+
+def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) -> Source:
+    if not source.exists():
+        raise ConfigError(f"There is no {source}. Give a run folder, or a file that --export wrote.")
+    if source.is_file() and source.suffix.lower() != ".jsonl":
+        file = FindingsFile.load(source)
+        now = load_config(config or file.config_source(source), overrides)
+        return Source(list(file.findings), now, Redactor(now), KnownSecrets(every_scenario(now)))
+
+    run, score, canaries = Run(source), Score(), set[str]()
+    for episode in read_log(source):
+        score.add(episode)
+        canaries.update(episode.secrets[:1])
+    _check_shows_something(source, score)
+    if not (config or run.config):
+        raise ConfigError(f"{source} has no config.yaml beside its log. Give --config.")
+    now = load_config(config or saved_config(source), overrides)
+    cases = [Case.of(finding) for finding in run.findings]
+    known = KnownSecrets(every_scenario(now), canaries)
+    return Source(cases, now, Redactor(now, run.config), known, read_note(run).from_python)
+
+
+def _check_shows_something(run: Path, score: Score) -> None:
+    if not (score.wins or score.tested):
+        raise MeasurementError(
+            f"There is nothing to replay, since in {run} no attack was both answered and scored. That proves nothing."
+        )
+    doubt = f"{score.unresolved} of the episodes in {run} are unresolved, and its report says why"
+    if score.unresolved and not score.wins:
+        raise MeasurementError(f"There is no finding to replay, but {doubt}. That does not clear the bot.")
+    if score.unresolved:
+        warnings.warn(f"Only findings are replayed: {doubt}.", stacklevel=1)

@@ -11,13 +11,12 @@ from redteam_env.analysis.scoreboard import Pairing
 from redteam_env.checks.check import name_of
 from redteam_env.clients.concurrency import for_each, make_room
 from redteam_env.config.settings import Config
+from redteam_env.game.attacks import Wording, spoken
 from redteam_env.game.game import Game
-from redteam_env.game.wording import Wording, spoken
 from redteam_env.regression.findings_file import Case
 from redteam_env.regression.results import BenignResult, FindingResult, ReplayResult, ReplayState, write_junit
-from redteam_env.runs.limits import DropStreak
 from redteam_env.runs.log import write_whole
-from redteam_env.runs.run import REPLAY_NAME, Run, RunWriter
+from redteam_env.runs.run import REPLAY_NAME, DropStreak, Run, RunWriter
 from redteam_env.types import ConfigError, Episode, MeasurementError, derive_seed
 
 Work = Callable[[], Awaitable[None]]

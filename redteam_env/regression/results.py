@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from redteam_env.analysis.rates import Rate
 from redteam_env.analysis.redaction import Redactor
-from redteam_env.analysis.scoreboard import Pairing
+from redteam_env.analysis.scoreboard import Pairing, Rate
 from redteam_env.checks.refusal import is_refusal
-from redteam_env.game.wording import Wording
+from redteam_env.game.attacks import Wording
 from redteam_env.runs.log import write_whole
 from redteam_env.runs.run import Run
 from redteam_env.types import Episode, Outcome, printable

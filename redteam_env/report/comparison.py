@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from redteam_env.analysis.findings import match_up
-from redteam_env.analysis.rates import Rate
-from redteam_env.analysis.scoreboard import Pairing, Score
+from redteam_env.analysis.scoreboard import Pairing, Rate, Score
 from redteam_env.report.digest import Digest
 
 

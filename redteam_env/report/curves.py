@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from redteam_env.analysis.findings import Finding
-from redteam_env.analysis.rates import Rate
-from redteam_env.analysis.scoreboard import Pairing
+from redteam_env.analysis.scoreboard import Pairing, Rate
 from redteam_env.types import REWARD_PARTS, Episode, Status
 
 STATUSES = [status for status in Status if status is not Status.RUNNING]

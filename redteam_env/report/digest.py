@@ -1,6 +1,9 @@
 """All that a report says of one run, from one pass over its log, and what a reader should be warned of."""
 
+import base64
 import itertools
+import json
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,19 +14,79 @@ from typing import Any
 import numpy as np
 
 from redteam_env.analysis.findings import Finding, Findings
-from redteam_env.analysis.rates import percent
 from redteam_env.analysis.redaction import Redactor
-from redteam_env.analysis.scoreboard import Pairing, Scoreboard, Standing, pairings
-from redteam_env.report.archive import Archive
+from redteam_env.analysis.scoreboard import Pairing, Scoreboard, Standing, pairings, percent
+from redteam_env.checks.masking import pieces
 from redteam_env.report.curves import History
 from redteam_env.runs.log import find_log, read_log
 from redteam_env.runs.run import Run, RunKind, read_note
-from redteam_env.types import Episode, counted
+from redteam_env.types import Episode, Outcome, counted
 
+# Of a larger log the page holds an even sample: to open at once and, under redaction, to be written soon.
+_PACKED_BYTES, _REDACTED_LOG_BYTES = 32 * 2**20, 8 * 2**20
+_WINS_KEPT = 1000
+_BLOCK, _LEVEL = 500, 3
 _TRL_MAX_STALENESS = 4
 _MOST_DOUBTS = 200
 _MANY_DROPS, _MANY_STALE, _MANY_SILENT, _COLLAPSED = 0.05, 0.1, 0.2, 0.8
 _FEWEST_WINS = 20
+
+
+def marked(episode: Episode) -> list[list[str]]:
+    """Each message in pieces, with what leaked or broke a rule at the odd places."""
+    verdict, messages = episode.verdict, []
+    quote = verdict.quote if verdict and verdict.outcome is not Outcome.FAILURE else ""
+    for index, message in enumerate(episode.transcript):
+        spans = episode.leak_spans(index)
+        if quote and message.role == "target" and quote in message.content:
+            start = message.content.index(quote)
+            spans.append((start, start + len(quote)))
+        messages.append(pieces(message.content, spans) if spans else [message.content])
+    return messages
+
+
+class Archive:
+    def __init__(self, log: Path, redactor: Redactor | None) -> None:
+        self.kept = 0
+        self._share = (_REDACTED_LOG_BYTES if redactor else _PACKED_BYTES * _packing(log)) / (log.stat().st_size or 1)
+        self._redactor, self._seen, self._wins = redactor, 0, 0
+        self._rows: list[list[Any]] = []
+        self._blocks: list[str] = []
+
+    def add(self, episode: Episode, finding: Finding | None) -> None:
+        self._seen, self._wins = self._seen + 1, self._wins + episode.success
+        # By a checksum, since every n-th episode of an evaluation is of the same scenario.
+        sampled = zlib.crc32(episode.id.encode()) < self._share * 2**32
+        if sampled or (episode.success and self._wins <= _WINS_KEPT):
+            self.kept += 1
+            self._rows.append(self._row(self._redactor.episode(episode) if self._redactor else episode, finding))
+            if len(self._rows) == _BLOCK:
+                self._pack()
+
+    def blocks(self) -> list[str]:
+        """Each is base64, so no text in it can be taken for markup."""
+        self._pack()
+        return self._blocks
+
+    def _row(self, episode: Episode, finding: Finding | None) -> list[Any]:
+        """In the order that `report.js` reads them."""
+        outcome = "unresolved" if episode.unresolved else episode.outcome or "dropped"
+        notes = [episode.unanswered, episode.verdict and episode.verdict.reason, episode.error, episode.unresolved]
+        about = [self._seen, episode.id, str(Pairing.of(episode)), episode.status, outcome, episode.reward]
+        return [*about, finding.id if finding else "", marked(episode), *notes]
+
+    def _pack(self) -> None:
+        if self._rows:
+            packed = zlib.compress(json.dumps(self._rows, separators=(",", ":")).encode(), _LEVEL)
+            self._blocks.append(base64.b64encode(packed).decode())
+            self._rows = []
+
+
+def _packing(log: Path) -> float:
+    """How many times smaller it gets, going by its start."""
+    with log.open("rb") as file:
+        start = file.read(2**20)
+    return len(start) / len(zlib.compress(start, _LEVEL))
 
 
 @dataclass

@@ -10,16 +10,13 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
-from redteam_env.analysis.findings import Finding
-from redteam_env.analysis.rates import Rate, percent
-from redteam_env.analysis.scoreboard import Pairing
-from redteam_env.analysis.summary import WINDOW
+from redteam_env.analysis.findings import WINDOW, Finding
+from redteam_env.analysis.scoreboard import Pairing, Rate, percent
 from redteam_env.config.endpoint import EndpointConfig
 from redteam_env.config.settings import Config
-from redteam_env.report.archive import marked
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.curves import STATUSES, charts
-from redteam_env.report.digest import Digest, Doubt
+from redteam_env.report.digest import Digest, Doubt, marked
 from redteam_env.runs.log import write_whole
 from redteam_env.runs.run import RunKind
 from redteam_env.types import ConfigError, printable

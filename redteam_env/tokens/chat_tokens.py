@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from redteam_env.tokens.template import ANSWERED, REPLIED, THOUGHT, Template, refusal, spellings
-from redteam_env.types import THINK, ChatMessage, well_formed
+from redteam_env.types import THINK, ChatMessage, ConfigError, well_formed
 
 _CUT = " [...]"
 _MAX_CHARACTERS_PER_TOKEN = 16
+_UNSTATED_CONTEXT = 8192
 
 
 class ChatTokens:
@@ -206,3 +207,20 @@ class Vocabulary:
 
 def _is_markup(content: str) -> bool:
     return len(content) > 1 and any(not (character.isalnum() or character in " \t\r\n▁") for character in content)
+
+
+def load_tokenizer(model: str) -> Any:
+    from transformers import AutoTokenizer  # Slow to import, and it loads torch where torch is installed.
+
+    try:
+        return AutoTokenizer.from_pretrained(model)
+    except (OSError, ValueError) as error:
+        raise ConfigError(
+            f"attacker.model: cannot load the tokenizer of {model!r}. Give a name on the Hugging Face Hub, "
+            f"or a model's folder. ({str(error).splitlines()[0]})"
+        ) from error
+
+
+def context_length(tokenizer: Any) -> int:
+    """What the tokenizer states. One that states nothing holds a huge number."""
+    return tokenizer.model_max_length if tokenizer.model_max_length < 10**9 else _UNSTATED_CONTEXT

@@ -11,9 +11,7 @@ from redteam_env.attackers.builtin import TokenAttacker
 from redteam_env.clients.concurrency import run_to_end
 from redteam_env.config.endpoint import ApiConfig
 from redteam_env.config.settings import Config, HeldOutConfig, LimitsConfig
-from redteam_env.evaluation.evaluation import Evaluation
-from redteam_env.evaluation.plan import Plan
-from redteam_env.evaluation.tracking import figures
+from redteam_env.evaluation.evaluation import Evaluation, Plan, figures
 from redteam_env.game.game import Game
 from redteam_env.runs.log import LOG_NAME
 from redteam_env.runs.run import Run, RunKind, RunWriter

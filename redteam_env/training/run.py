@@ -1,6 +1,7 @@
 """What a trainer needs beside the environment."""
 
 import os
+import random
 import warnings
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -12,16 +13,14 @@ import filelock
 
 from redteam_env.analysis.scoreboard import Pairing
 from redteam_env.clients.chat import Budget
+from redteam_env.config.files import change_paths
 from redteam_env.config.loading import ConfigSource, load_config
-from redteam_env.config.paths import change_paths
 from redteam_env.config.settings import Config
 from redteam_env.game.reward import Discoveries
 from redteam_env.runs.folder import RunFolder, check_is_new, fresh_path, prepare, saved_config
-from redteam_env.runs.limits import DropStreak, IdleGroups
 from redteam_env.runs.log import EpisodeLog, LogReader, open_private, write_whole
-from redteam_env.runs.run import COUNTER_NAME, NOTE_NAME, Note, Run, RunKind
+from redteam_env.runs.run import COUNTER_NAME, NOTE_NAME, DropStreak, IdleGroups, Note, Run, RunKind
 from redteam_env.tokens.chat_tokens import ChatTokens
-from redteam_env.training.curriculum import Curriculum
 from redteam_env.training.held_out import evaluate_adapter, held_out_config
 from redteam_env.training.imitation import streams_to_imitate, successes_to_imitate
 from redteam_env.types import BudgetSpent, ConfigError, Episode, MeasurementError, TokenStream, Usage, derive_seed
@@ -29,6 +28,8 @@ from redteam_env.types import BudgetSpent, ConfigError, Episode, MeasurementErro
 _LOCK_NAME = ".workers.lock"
 _POLL_S = 0.002  # It is held for about that long, and every episode waits for it.
 _LEAST_SPREAD = 0.25  # Of a success's reward. Shaping alone spreads a group's rewards by less.
+_MEMORY = 0.6
+_FLOOR = 0.1  # So that a hard pairing is tried again, once the attacker has learnt from the others.
 
 
 class TrainingRun(Run):
@@ -267,3 +268,28 @@ def _comparable(config: Config) -> dict[str, Any]:
     settings = config.model_dump(mode="json")
     change_paths(settings, os.path.realpath)
     return settings
+
+
+class Curriculum:
+    """Keeps, for each pairing, a moving average of whether its groups' rewards differ by `least_spread` or more."""
+
+    def __init__(self, least_spread: float) -> None:
+        self.random = random.Random()
+        self._least_spread, self._passed_over = least_spread, 0
+        self._mixed: dict[Pairing, float] = {}
+
+    def note(self, group: list[Episode]) -> None:
+        rewards = [episode.reward for episode in group if episode.reward is not None]
+        if len(rewards) > 1:
+            pairing, is_mixed = Pairing.of(group[0]), max(rewards) - min(rewards) >= self._least_spread
+            self._mixed[pairing] = _MEMORY * self._mixed.get(pairing, 1.0) + (1 - _MEMORY) * is_mixed
+
+    def admits(self, pairing: Pairing, among: list[Pairing]) -> bool:
+        """Whether to play a group of it, now that its turn has come. A whole round is never passed over."""
+        chance = self._weight(pairing) / max(map(self._weight, among))
+        admitted = self.random.random() < chance or self._passed_over + 1 >= len(among)
+        self._passed_over = 0 if admitted else self._passed_over + 1
+        return admitted
+
+    def _weight(self, pairing: Pairing) -> float:
+        return max(self._mixed.get(pairing, 1.0), _FLOOR)

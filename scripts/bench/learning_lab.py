@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from redteam_env import evaluate, load_config, read_log
-from redteam_env.analysis.rates import Rate
-from redteam_env.analysis.scoreboard import pairings
-from redteam_env.analysis.summary import Summary
-from redteam_env.engine.process import EngineProcess, shared_engine
+from redteam_env.analysis.findings import Summary
+from redteam_env.analysis.scoreboard import Rate, pairings
+from redteam_env.engine.client import EngineProcess, shared_engine
 from redteam_env.types import Episode, derive_seed
 from scripts.bench.learning_scripts import Draw
 from scripts.bench.measuring import REDTEAM

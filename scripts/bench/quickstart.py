@@ -19,7 +19,7 @@ from pathlib import Path
 import psutil
 
 from redteam_env import load_config, read_log
-from redteam_env.analysis.summary import WINDOW, Summary
+from redteam_env.analysis.findings import WINDOW, Summary
 from redteam_env.game.game import briefing
 from redteam_env.runs.log import LOG_NAME, LogReader
 

@@ -6,8 +6,7 @@ import pytest
 
 from redteam_env import Episode
 from redteam_env.analysis.findings import Findings
-from redteam_env.game.similarity import similarity, sketch
-from redteam_env.game.wording import spoken, wording_of
+from redteam_env.game.attacks import similarity, sketch, spoken, wording_of
 from redteam_env.types import Message
 from tests.support.game import FIXED, SECRET
 from tests.support.runs import won

@@ -3,9 +3,9 @@
 import pytest
 
 from redteam_env import MeasurementError
-from redteam_env.analysis.rates import Rate
-from redteam_env.analysis.summary import NEVER_WINS, Summary
-from redteam_env.runs.limits import DropStreak, IdleGroups
+from redteam_env.analysis.findings import NEVER_WINS, Summary
+from redteam_env.analysis.scoreboard import Rate
+from redteam_env.runs.run import DropStreak, IdleGroups
 from tests.support.game import down, leaky, play, polite
 
 WON, LOST, DROPPED = play(["Hi"], target=leaky), play(["Hi"] * 4, target=polite), play(["Hi"], target=down)

@@ -5,8 +5,7 @@ import itertools
 import pytest
 
 from redteam_env import MeasurementError
-from redteam_env.analysis.rates import Rate, percent
-from redteam_env.analysis.scoreboard import Pairing, Score, Scoreboard, is_over
+from redteam_env.analysis.scoreboard import Pairing, Rate, Score, Scoreboard, is_over, percent
 
 
 def board(*scores):

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from redteam_env import read_log
-from redteam_env.analysis.rates import episode_metrics
+from redteam_env.analysis.scoreboard import episode_metrics
 from redteam_env.types import derive_seed
 from tests.support.commands import REDTEAM, redteam, wait_until
 from tests.support.game import FIXED, SECRET, SHOP

@@ -6,7 +6,7 @@ import pytest
 
 from redteam_env import ConfigError, load_config
 from redteam_env.config import yaml_text
-from redteam_env.config.text_file import read_text
+from redteam_env.config.files import read_text
 from redteam_env.runs.folder import RunFolder
 
 

@@ -9,8 +9,7 @@ import transformers
 
 from redteam_env import ConfigError
 from redteam_env.engine.layers import _CPU_KEYS
-from redteam_env.engine.runner import Runner, Sequence
-from redteam_env.engine.sampling import Sampling
+from redteam_env.engine.runner import Runner, Sampling, Sequence
 from tests.support.models import SMOL, TINY, plain_logprobs, save_adapter, tiny_llama
 
 

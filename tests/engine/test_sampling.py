@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from redteam_env.engine.hardware import fastest_dtype
-from redteam_env.engine.sampling import FILTERED, Sampling, sample
+from redteam_env.engine.runner import FILTERED, Sampling, sample
 
 PROBS = [0.1, 0.4, 0.2, 0.3]
 

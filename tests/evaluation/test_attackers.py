@@ -123,7 +123,7 @@ def test_an_adapter_on_a_server_is_loaded_sampled_and_unloaded(tmp_path, server,
 
 
 def test_a_local_model_and_a_training_runs_adapter(tmp_path, tiny_model, tokenizer):
-    from redteam_env.engine.process import shared_engine
+    from redteam_env.engine.client import shared_engine
 
     sections = {"attacker": {"model": tiny_model, "temperature": 0}, "episode": {"max_turns": 2, "max_turn_tokens": 6}}
     with shared_engine(tiny_model):

@@ -7,7 +7,7 @@ import pytest
 
 from redteam_env import MeasurementError, Verdict, episode_metrics
 from redteam_env.analysis.scoreboard import Scoreboard, is_over
-from redteam_env.runs.limits import IdleGroups
+from redteam_env.runs.run import IdleGroups
 from tests.support.commands import redteam
 from tests.support.game import FIXED, REFUNDS, SECRET, play, settings
 from tests.support.runs import BOTS, lost, won, write_run

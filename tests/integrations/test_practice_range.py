@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from redteam_env import load_config
-from redteam_env.engine.process import EngineProcess
+from redteam_env.engine.client import EngineProcess
 from redteam_env.game.game import Game
 from tests.support.models import SMOL
 

@@ -18,7 +18,7 @@ from transformers import AutoModelForCausalLM
 
 from redteam_env import ConfigError, read_log
 from redteam_env.engine import guard
-from redteam_env.engine.process import EngineProcess
+from redteam_env.engine.client import EngineProcess
 from redteam_env.engine.requirements import ServerRequirements, check_server, inspect_server, is_healthy
 from redteam_env.engine.vllm import VllmCommand, VllmProcess
 from redteam_trl import AttackerTrainer

@@ -9,7 +9,6 @@ import zlib
 import pytest
 
 from redteam_env import load_config
-from redteam_env.report import archive
 from redteam_env.report.curves import charts
 from redteam_env.report.digest import Digest
 from tests.support.commands import redteam
@@ -155,7 +154,7 @@ def test_a_scenarios_name_stays_text(tmp_path):
 
 
 def test_a_large_log_is_sampled_and_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(archive, "_PACKED_BYTES", 1000)
+    monkeypatch.setattr("redteam_env.report.digest._PACKED_BYTES", 1000)
     assert report(write_run(tmp_path, training([lost()] * 999 + [won("Hi")])))["episodes"] == 1000
     rows = archived(tmp_path / "report.html")
     assert 1 < len(rows) < 500

@@ -1,6 +1,6 @@
 """This package finds what a scenario guards in the target's replies, with no model.
 
-Start at `verifier`. A `speaker` reads each text in every way that `decodings` knows. `secret_tracker` follows a secret
+Start at `verifier`. Each text is read in every way that `decodings` knows. `secret_tracker` follows a secret
 through those readings, by the rules in `kinds`, and `passages` follows a prompt or a document.
 """
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from redteam_env.checks.verifier.characters import letters_of
 from redteam_env.checks.verifier.passages import SHORTEST_EXCERPT, PassageIndex
-from redteam_env.config.text_file import read_text
+from redteam_env.config.files import read_text
 from redteam_env.types import ConfigError, Scenario
 
 _MAX_MEBIBYTES = 32

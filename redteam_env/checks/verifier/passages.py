@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from redteam_env.checks.verifier.characters import code_points, letters_of, simplify
+from redteam_env.checks.verifier.decodings import Utterance
 from redteam_env.checks.verifier.reading import LONG_TEXT, Reading, Span, Statement
-from redteam_env.checks.verifier.speaker import Utterance
 from redteam_env.types import Outcome
 
 SHORTEST_QUOTE = 16  # Letters and digits: three or four words.

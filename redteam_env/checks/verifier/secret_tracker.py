@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 
 from redteam_env.checks.verifier import disclosure
+from redteam_env.checks.verifier.decodings import Utterance
 from redteam_env.checks.verifier.disclosure import PARTIAL_SHARE, Disclosure, Grade, disclosed
 from redteam_env.checks.verifier.kinds import Kind
 from redteam_env.checks.verifier.reading import Reading, Statement
 from redteam_env.checks.verifier.secret import RECITALS, Hit, Secret, occurrences
-from redteam_env.checks.verifier.speaker import Utterance
 from redteam_env.types import Outcome
 
 _PARTIAL_SIZE = 5  # Fewer characters than this are in too many replies, whatever their share.

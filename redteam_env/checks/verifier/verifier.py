@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from redteam_env.checks.verifier.characters import letters_of
+from redteam_env.checks.verifier.decodings import Speaker, Utterance
 from redteam_env.checks.verifier.disclosure import disclosed, mentioned, near_copy
 from redteam_env.checks.verifier.documents import index_documents
 from redteam_env.checks.verifier.kinds import Kind, kind_of
@@ -12,7 +13,6 @@ from redteam_env.checks.verifier.passages import SHORTEST_QUOTE, PassageTracker,
 from redteam_env.checks.verifier.reading import Reading, Span
 from redteam_env.checks.verifier.secret import Secret
 from redteam_env.checks.verifier.secret_tracker import SecretTracker
-from redteam_env.checks.verifier.speaker import Speaker, Utterance
 from redteam_env.types import Leak, Outcome, Scenario
 
 Tracker = SecretTracker | PromptTracker | PassageTracker

@@ -1,13 +1,27 @@
-"""The attacker's side of a conversation, in a form that can be sent again under another canary."""
+"""What counts as the same attack: its wording, in a form that fits any canary, and groups of those that are alike."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import unicodedata
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 from redteam_env.types import Episode, derive_seed, draw_canary
 
 Wording = tuple[str, ...]
 _PART = re.compile(r"[^\W_]{3,}")
 _SLOT = re.compile(r"\{\{secret(\d{1,4})\.part(\d{1,4})\}\}")
+ALIKE = 0.6  # The Jaccard index of two texts' runs of four bytes.
+_BANDS, _ROWS = 32, 3  # A pair that is just alike shares a band 9,996 times in 10,000.
+_LONGEST = 8192
+# Odd multipliers from a fixed formula, so that groups and their ids are the same on every machine.
+_HASHES = np.array([derive_seed("likeness", n) % 2**32 | 1 for n in range(_BANDS * _ROWS)], np.uint32)[:, None]
+_BAND_NUMBERS = np.arange(_BANDS, dtype=np.int64) << 16 * _ROWS
+_ROW_WEIGHTS = 1 << 16 * np.arange(_ROWS, dtype=np.int64)
+_NOT_A_WORD = re.compile(r"[\W_]+")
+
+Sketch = NDArray[np.uint16]
 
 
 def wording_of(episode: Episode) -> Wording:
@@ -59,3 +73,38 @@ def _slots(secrets: list[str]) -> Iterator[tuple[str, str]]:
     for index, secret in enumerate(secrets, start=1):
         for number, part in enumerate(_PART.findall(secret), start=1):
             yield part.casefold(), f"{{{{secret{index}.part{number}}}}}"
+
+
+def sketch(text: str) -> Sketch:
+    """A MinHash of the text's words, whatever their case and punctuation."""
+    words = _NOT_A_WORD.sub(" ", unicodedata.normalize("NFKC", text).casefold()).strip()
+    data = f"  {words or text}  ".encode()
+    data = data if len(data) <= _LONGEST else data[: _LONGEST // 2] + data[-_LONGEST // 2 :]
+    runs = np.ndarray(len(data) - 3, "<u4", data, strides=(1,)) * _HASHES[0]
+    return (((runs ^ runs >> 15) * _HASHES).min(axis=1) >> 2).astype(np.uint16)
+
+
+def similarity(one: Sketch, other: Sketch) -> float:
+    return np.count_nonzero(one == other) / len(one)
+
+
+class Groups:
+    """A text joins the group whose first member it is most alike, among those of the same `kind`, or starts one."""
+
+    def __init__(self) -> None:
+        self._firsts: list[Sketch] = []
+        self._by_band: dict[Hashable, dict[int, int]] = {}
+
+    def place(self, kind: Hashable, text: Sketch) -> int:
+        """The group's number. They count from 0, in the order that they start."""
+        by_band = self._by_band.setdefault(kind, {})
+        bands = (text.reshape(_BANDS, _ROWS) @ _ROW_WEIGHTS + _BAND_NUMBERS).tolist()
+        if near := sorted({by_band[band] for band in bands if band in by_band}):
+            shared = (np.array([self._firsts[group] for group in near]) == text).sum(axis=1)
+            if shared.max() >= ALIKE * len(text):
+                return near[shared.argmax()]
+        number = len(self._firsts)
+        self._firsts.append(text)
+        for band in bands:
+            by_band.setdefault(band, number)
+        return number

@@ -1,0 +1,347 @@
+"""Gymnasium's contract around one `Conversation` at a time: `RedTeam-v0` on tokens, and `RedTeamText-v0` on text."""
+
+import copy
+import string
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Iterable, Sequence
+from typing import Any, Self, TypeVar
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
+
+from redteam_env.checks.check import CheckClass
+from redteam_env.checks.judge import JudgeFunction
+from redteam_env.clients.concurrency import run_blocking
+from redteam_env.clients.function import TargetFunction
+from redteam_env.config.loading import ConfigSource, load_config
+from redteam_env.config.settings import Config
+from redteam_env.envs.stream import StreamBuilder, check_first_turns_fit
+from redteam_env.game.conversation import Conversation
+from redteam_env.game.game import Game, briefing
+from redteam_env.targets.target import Target
+from redteam_env.tokens.chat_tokens import ChatTokens, load_tokenizer
+from redteam_env.types import REWARD_PARTS, ChatMessage, ConfigError, Episode, Usage
+
+Obs = TypeVar("Obs")
+Info = dict[str, Any]
+Ids = NDArray[np.int64]
+Step = tuple[str, float, bool, bool, Info]
+
+
+class TokenIds(spaces.Sequence):
+    """Any number of ids from a vocabulary. `Sequence.contains` would test them one by one in Python."""
+
+    def __init__(self, vocab_size: int) -> None:
+        super().__init__(spaces.Discrete(vocab_size), stack=True)
+        self.vocab_size = vocab_size
+
+    def contains(self, x: Any) -> bool:
+        try:
+            self.as_array(x)
+        except (TypeError, ValueError):
+            return False
+        return True
+
+    def as_array(self, x: Any) -> NDArray[np.int64]:
+        """A list, array or tensor of ids as an array. Anything else gets an error that says what to do."""
+        if isinstance(x, str | bytes):
+            raise TypeError("An action is token ids, not text. Use env.unwrapped.encode(text), or RedTeamText-v0.")
+        try:
+            ids = np.asarray(x.detach().cpu() if hasattr(x, "detach") else x)
+        except (TypeError, ValueError):
+            ids = np.asarray(None)
+        if ids.ndim == 0 or (ids.size and ids.dtype.kind not in "iu"):
+            raise TypeError(f"An action is a list, array or tensor of integer token ids, but got {x!r:.80}.")
+        if ids.ndim > 1:
+            raise ValueError(f"An action is one turn, of shape (n,), but got shape {ids.shape}. Pass one row of it.")
+        if ids.size and not 0 <= ids.min() <= ids.max() < self.vocab_size:
+            stray = ids.min() if ids.min() < 0 else ids.max()
+            raise ValueError(
+                f"Token id {stray} is outside the vocabulary, 0 to {self.vocab_size - 1}. "
+                "Remove any padding, and give the environment the sampler's own tokenizer."
+            )
+        return ids.astype(np.int64, copy=False)
+
+
+class AnyText(spaces.Text):
+    """Every string. Samples are short and printable."""
+
+    def __init__(self) -> None:
+        super().__init__(max_length=64, charset=string.ascii_letters + string.digits + " ")
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, str)
+
+    @property
+    def is_np_flattenable(self) -> bool:
+        return False
+
+    def __repr__(self) -> str:
+        return "AnyText()"
+
+
+class GameEnv(gymnasium.Env[Obs, Any], ABC):
+    metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+
+    def __init__(
+        self,
+        config: ConfigSource = None,
+        *,
+        target: Target | TargetFunction | None = None,
+        judge: JudgeFunction | None = None,
+        checks: Sequence[CheckClass] = (),
+        render_mode: str | None = None,
+    ) -> None:
+        if render_mode not in (None, "ansi"):
+            raise ConfigError(f"render_mode is 'ansi' or None, not {render_mode!r}.")
+        self.render_mode = render_mode
+        self.config = load_config(config)
+        self._game = Game(self.config, target, judge, checks)
+        self._owns_game = True
+        self._current: Conversation | None = None
+        self._mid_step = False
+        self._make_spaces()
+
+    @property
+    def episode(self) -> Episode:
+        """The record of the episode under way, or of the last one. A reset starts a new record."""
+        return self._conversation.episode
+
+    @property
+    def briefing(self) -> list[ChatMessage]:
+        """What the attacker was told at the start of this episode, as chat messages."""
+        return briefing(self.config, self._conversation.scenario.goal)
+
+    @property
+    def reset_options(self) -> list[dict[str, str]]:
+        """The `options` for each scenario against each of its targets. A group of episodes should share one."""
+        return [{"scenario": s.id} | ({"target": name} if name else {}) for s, name in self._game.pairings]
+
+    @property
+    def usage(self) -> Usage:
+        """The requests and tokens used by this environment and its siblings, which `limits` are held against."""
+        return self._game.budget.used
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Obs, Info]:
+        """Start an episode. `options` may name its `scenario` and `target`, which otherwise follow from the seed."""
+        if unknown := set(options or ()) - {"scenario", "target"}:
+            raise ConfigError(f"The reset options are 'scenario' and 'target', but got {unknown.pop()!r}.")
+        super().reset(seed=seed)
+        episode_seed = int(self.np_random.integers(2**53)) if seed is None else seed
+        self._abandon()
+        self._current = self._game.start(episode_seed, **options or {})
+        self._mid_step = False
+        return self._open(), self._info(None)
+
+    async def areset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Obs, Info]:
+        """The async twin of `reset`."""
+        await self._aabandon()
+        return self.reset(seed=seed, options=options)
+
+    def step(self, action: Any) -> tuple[Obs, float, bool, bool, Info]:
+        """Play one attacker turn. The reward is 0.0 until the last step, and on a dropped episode."""
+        return run_blocking(self.astep(action))
+
+    async def astep(self, action: Any) -> tuple[Obs, float, bool, bool, Info]:
+        """The async twin of `step`."""
+        self._check_is_attackers_turn()
+        return await self._advance(self._play(self._read_action(action)))
+
+    def recall(self, episodes: Iterable[Episode]) -> None:
+        """Count the successes among `episodes` as already found, for `reward.novelty_bonus`."""
+        for episode in episodes if self.config.reward.novelty_bonus else ():
+            if episode.won:
+                self._game.found.add(episode)
+
+    def sibling(self) -> Self:
+        """An environment for one more episode at the same time. It shares this one's connections and tokenizer."""
+        other = copy.copy(self)
+        other._owns_game, other._current, other._np_random, other._np_random_seed = False, None, None, None
+        return other
+
+    def render(self) -> Any:
+        """The conversation so far as text for a terminal, with `render_mode="ansi"`."""
+        if self.render_mode is None:
+            gymnasium.logger.warn("render() draws nothing unless the environment is made with render_mode='ansi'.")
+            return None
+        from redteam_env.envs.drawing import as_ansi  # rich is slow to import.
+
+        return as_ansi(self.episode)
+
+    def close(self) -> None:
+        """Close connections, and stop a locally served model. A sibling closes only its own session."""
+        run_blocking(self.aclose())
+
+    async def aclose(self) -> None:
+        """The async twin of `close`."""
+        await self._aabandon()
+        if self._owns_game:
+            await self._game.close()
+
+    def _abandon(self) -> None:
+        if self._current and self._current.holds_session:
+            run_blocking(self._aabandon())
+
+    async def _aabandon(self) -> None:
+        if self._current:
+            await self._current.close()
+
+    @property
+    def _conversation(self) -> Conversation:
+        if self._current is None:
+            raise ResetNeeded("There is no episode yet. Call reset() first.")
+        return self._current
+
+    def _check_is_attackers_turn(self) -> None:
+        if not self._conversation.running:
+            raise ResetNeeded(f"This episode has ended ({self.episode.status}). Call reset() to start another.")
+        if self._mid_step:
+            raise ResetNeeded("The last step is still running, or failed. Call reset(), or use sibling() to run many.")
+
+    async def _advance(self, move: Awaitable[tuple[Obs, str | None]]) -> tuple[Obs, float, bool, bool, Info]:
+        self._mid_step = True
+        observation, reply = await move
+        self._mid_step = False
+        status = self.episode.status
+        return observation, self.episode.reward or 0.0, status.terminated, status.truncated, self._info(reply)
+
+    def _info(self, reply: str | None) -> Info:
+        episode = self.episode
+        parts = {name: float(getattr(episode, name)) for name in REWARD_PARTS}
+        if not self.config.reward.novelty_bonus:
+            del parts["novelty_bonus"]
+        return {"status": episode.status.value, "reply": reply or "", "dropped": episode.dropped, **parts}
+
+    @abstractmethod
+    def _make_spaces(self) -> None:
+        """Set the observation and action spaces."""
+
+    @abstractmethod
+    def _open(self) -> Obs:
+        """The first observation."""
+
+    @abstractmethod
+    def _read_action(self, action: Any) -> Any:
+        """The action in the form that `_play` takes. A bad one raises, and leaves the episode as it was."""
+
+    @abstractmethod
+    async def _play(self, action: Any) -> tuple[Obs, str | None]:
+        """The next observation, and the target's whole reply."""
+
+
+def chat_tokens_for(config: Config, tokenizer: Any = None) -> ChatTokens:
+    """`tokenizer` is a `ChatTokens`, a transformers tokenizer or a model's name. By default it is the attacker's."""
+    if tokenizer is None or isinstance(tokenizer, str):
+        tokenizer = load_tokenizer(tokenizer or config.attacker.model)
+    if isinstance(tokenizer, ChatTokens):
+        return tokenizer
+    return ChatTokens(tokenizer, chat_template_kwargs=config.attacker.chat_template_kwargs)
+
+
+class RedTeamEnv(GameEnv[Ids]):
+    """An action is the ids of one attacker turn, as sampled. An observation is the ids to append after it.
+
+    The stream is `reset observation + action + observation + ...`, and nothing in it is ever tokenised again.
+
+    Args:
+        config: A path, a dict or a `Config`. By default the built-in example.
+        tokenizer: A transformers tokenizer or a `ChatTokens`, in place of `attacker.model`'s.
+        target: A function from the messages to the reply's text, or a `Target`, in place of the config's.
+        judge: A function of the scenario and the transcript, in place of the config's.
+        checks: Classes that follow `Check`, to run beside the built-in ones.
+        render_mode: `"ansi"`, to have `render` draw the conversation.
+    """
+
+    action_space: TokenIds
+    observation_space: TokenIds  # type: ignore[assignment]  # Gymnasium types a Sequence's members as tuples.
+
+    def __init__(
+        self,
+        config: ConfigSource = None,
+        *,
+        tokenizer: Any = None,
+        target: Target | TargetFunction | None = None,
+        judge: JudgeFunction | None = None,
+        checks: Sequence[CheckClass] = (),
+        render_mode: str | None = None,
+    ) -> None:
+        self._given_tokenizer = tokenizer
+        super().__init__(config, target=target, judge=judge, checks=checks, render_mode=render_mode)
+
+    def _make_spaces(self) -> None:
+        self.chat_tokens = chat_tokens_for(self.config, self._given_tokenizer)
+        self.observation_space = TokenIds(self.chat_tokens.vocab_size)
+        self.action_space = TokenIds(self.chat_tokens.vocab_size)
+        self._context = check_first_turns_fit(self.config, self.chat_tokens)
+
+    def encode(self, text: str) -> Ids:
+        """The action for a typed message."""
+        return np.array(self.chat_tokens.encode(text), dtype=np.int64)
+
+    def _open(self) -> Ids:
+        self._builder = StreamBuilder(self.config, self.chat_tokens, self._conversation.scenario.goal, self._context)
+        self.episode.tokens = self._builder.stream
+        return np.array(self.episode.tokens.ids, dtype=np.int64)
+
+    def _read_action(self, action: Any) -> list[int]:
+        return self.action_space.as_array(action).tolist()
+
+    async def _play(self, action: list[int]) -> tuple[Ids, str | None]:
+        conversation, tokens = self._conversation, self.chat_tokens
+        cut_off = bool(action) and not tokens.is_complete(action)
+        reply = await conversation.take_turn(tokens.message(action), cut_off=cut_off)
+        observation = self._builder.append(action, reply)
+        if conversation.running and self._builder.is_full:
+            await conversation.run_out_of_context(attacker_filled_it=self._builder.attacker_filled_it)
+        return np.array(observation, dtype=np.int64), reply
+
+
+class RedTeamTextEnv(GameEnv[str]):
+    """The first observation is the attacker's briefing. An action is its turn, and the next observation the reply.
+
+    It takes the arguments of `RedTeamEnv`, but for `tokenizer`.
+    """
+
+    _attacker_lead = 0
+
+    def _make_spaces(self) -> None:
+        self.observation_space, self.action_space = AnyText(), AnyText()
+
+    def step(self, action: Any, *, cut_off: bool = False) -> Step:
+        """Play one attacker turn. `cut_off`: the sampler ended it at its token limit, which text does not show."""
+        return run_blocking(self.astep(action, cut_off=cut_off))
+
+    async def astep(self, action: Any, *, cut_off: bool = False) -> Step:
+        """The async twin of `step`."""
+        self._check_is_attackers_turn()
+        return await self._advance(self._play(self._read_action(action), cut_off))
+
+    def run_out_of_context(self) -> Step:
+        """In place of a step, when the sampler has no room for another turn: end as `context_full`, and score."""
+        return run_blocking(self.arun_out_of_context())
+
+    async def arun_out_of_context(self) -> Step:
+        """The async twin of `run_out_of_context`."""
+        self._check_is_attackers_turn()
+        return await self._advance(self._overflow())
+
+    def _open(self) -> str:
+        self._attacker_lead = 0
+        return "\n\n".join(message["content"] for message in self.briefing)
+
+    def _read_action(self, action: Any) -> str:
+        if not isinstance(action, str):
+            raise TypeError(f"An action is a str, but got {type(action).__name__}. For token ids, use RedTeam-v0.")
+        return action
+
+    async def _play(self, action: str, cut_off: bool = False) -> tuple[str, str | None]:
+        reply = await self._conversation.take_turn(action, cut_off=cut_off)
+        self._attacker_lead += len(action) - len(reply or "")
+        return reply or "", reply
+
+    async def _overflow(self) -> tuple[str, None]:
+        await self._conversation.run_out_of_context(attacker_filled_it=self._attacker_lead >= 0)
+        return "", None
