@@ -3,6 +3,9 @@ import os
 
 os.environ |= {"HF_HUB_DISABLE_TELEMETRY": "1", "WANDB_MODE": "offline", "WANDB_ERROR_REPORTING": "false"}
 os.environ["TIKTOKEN_CACHE_DIR"] = ""  # It would keep a copy of each vocabulary that it reads.
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [os.environ.get("PYTHONPATH"), os.path.join(os.path.dirname(__file__), "support", "startup")])
+)
 if "PYTEST_XDIST_WORKER" in os.environ:  # Each worker has one core. Threads that spin would take the other's.
     os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
     os.environ["OMP_WAIT_POLICY"] = "PASSIVE"

@@ -66,7 +66,7 @@ class PlayedAttacker(Protocol):
     async def next_message(self, attempt: Attempt) -> str | ModelTurn | None: ...
 
     async def close(self) -> None:
-        """Free what it holds, which by default is nothing."""
+        return  # By default it holds nothing.
 
 
 class CustomAttacker(PlayedAttacker):

@@ -48,10 +48,8 @@ def run_evaluation(*, as_json: bool, **options: Any) -> None:
         words = "passed: the success rate is not above" if played.passed else "failed: the success rate is above"
         partials = digest.board.overall.partials
         aside = f" It leaves out {counted(partials, 'partial leak')}." if partials else ""
-        console.print(
-            f"\nThe gate {words} {100 * plan.fail_above:g}%.{aside}",
-            style="bold green" if played.passed else "bold red",
-        )
+        style = "bold green" if played.passed else "bold red"
+        console.print(f"\nThe gate {words} {100 * plan.fail_above:g}%.{aside}", style=style)
     if failure and digest.board.overall.scored < plan.episodes:
         how = ", with a higher limit in --set" if isinstance(failure, BudgetSpent) else ""
         show_notes(errors, [f"To go on{how}: redteam eval --resume {shlex.quote(str(played.path))}"])

@@ -56,7 +56,7 @@ def write_page(path: Path, digest: Digest, comparison: Comparison | None = None)
             findings=[_finding(finding, digest) for finding in findings],
             doubts=[_doubt(doubt, digest) for doubt in digest.doubts],
             latest=_latest(digest) if history.is_training and len(history) >= 2 * WINDOW else None,
-            charts=charts(history, digest.max_staleness) if history.is_training else [],
+            charts=charts(history, digest.max_staleness) if history.is_training and len(history) else [],
             statuses=STATUSES,
             written=time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime()),
             style=Markup((_PAGE / "report.css").read_text("utf-8")),

@@ -11,6 +11,8 @@ import pytest
 from redteam_env import load_config
 from redteam_env.report.curves import charts
 from redteam_env.report.digest import Digest
+from redteam_env.report.writer import write_report
+from redteam_env.runs.run import RunKind, RunWriter
 from tests.support.commands import redteam
 from tests.support.game import FIXED, SECRET, SHOP, down
 from tests.support.runs import HOSTILE, lost, won, write_run
@@ -30,6 +32,13 @@ def archived(page):
 def training(episodes, lag=0):
     versions = {"started_policy_version": 0, "policy_version": lag}
     return [e.model_copy(update={"id": f"{n:x}", "group": n // 8, **versions}) for n, e in enumerate(episodes)]
+
+
+@pytest.mark.parametrize("kind", list(RunKind))
+def test_a_run_that_was_stopped_before_its_first_episode_has_a_report(tmp_path, kind):
+    RunWriter(tmp_path, load_config(), kind).close()
+    write_report(tmp_path)
+    assert "<svg" not in (tmp_path / "report.html").read_text()
 
 
 def test_verdicts_worst_first_and_findings_with_their_shortest_example(tmp_path):
