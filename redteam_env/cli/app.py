@@ -13,8 +13,8 @@ from typing import Annotated
 
 import typer
 
+import redteam_env
 from redteam_env.cli.interrupts import interruptible
-from redteam_env.types.errors import ConfigError, RedTeamError
 
 _USUAL_CONFIG = Path("redteam.yaml")
 
@@ -79,9 +79,9 @@ def init(
         with path.open("x", encoding="utf-8") as file:
             file.write((BUILTIN / "starter.yaml").read_text("utf-8"))
     except FileExistsError:
-        raise ConfigError(f"{path} already exists. Give another name.") from None
+        raise redteam_env.ConfigError(f"{path} already exists. Give another name.") from None
     except OSError as error:
-        raise ConfigError(f"Cannot write {path}: {error.strerror}.") from None
+        raise redteam_env.ConfigError(f"Cannot write {path}: {error.strerror}.") from None
     print(f"Wrote {path}. Describe your bot in it, then run: redteam check {path}")
 
 
@@ -113,13 +113,13 @@ def train(
     from redteam_env.runs.run import RunKind, open_run
 
     if resume and (config or out):
-        raise ConfigError("--resume takes the run's own config and folder. Change a setting with --set.")
+        raise redteam_env.ConfigError("--resume takes the run's own config and folder. Change a setting with --set.")
     if resume:
         config = saved_config(resume) if resume.is_dir() else None
         if not config:
-            raise ConfigError(f"{resume} holds no run to resume. Start one with --out.")
+            raise redteam_env.ConfigError(f"{resume} holds no run to resume. Start one with --out.")
         if open_run(resume).kind not in (RunKind.TRAINING, None):
-            raise ConfigError(f"{resume} is no training run. An evaluation goes on with `eval --resume`.")
+            raise redteam_env.ConfigError(f"{resume} is no training run. An evaluation goes on with `eval --resume`.")
     run(load_config(_named(config), overrides or ()), resume or out, resume=bool(resume), as_json=as_json)
 
 
@@ -222,13 +222,11 @@ def play(
 
     if log is None:
         if episode:
-            raise ConfigError("--episode picks from a log. Give --log RUN too.")
+            raise redteam_env.ConfigError("--episode picks from a log. Give --log RUN too.")
         settings = load_config(_named(config), overrides or ())
         session.play(settings, scenario, seed, out, propose=propose, show_ids=ids, as_json=as_json)
     elif scenario or seed is not None or propose or out:
-        raise ConfigError(
-            "--log shows an episode as it was played, so it takes no --scenario, --seed, --propose or --out."
-        )
+        raise redteam_env.ConfigError("--log plays nothing, so it takes no --scenario, --seed, --propose or --out.")
     else:
         settings = load_config(config or saved_config(log), overrides or ())
         session.step_through(settings, log, episode, show_ids=ids, as_json=as_json)
@@ -285,8 +283,10 @@ def main() -> None:
     try:
         with interruptible():
             app()
-    except RedTeamError as error:
-        from redteam_env.types.text import printable
+    except Exception as error:  # Naming the class here would load the types for `--help` too.
+        from redteam_env.types import ConfigError, RedTeamError, printable
 
+        if not isinstance(error, RedTeamError):
+            raise
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, ConfigError) else 3)
