@@ -95,6 +95,7 @@ def test_every_package_is_a_layer():
 def test_a_layer_imports_only_those_above_it(layer):
     above = ["types", "config"] if layer in ALONE else LAYERS[: LAYERS.index(layer)]
     used = among(imports(f"redteam_env.{layer}"), "redteam_env")
+    used -= {"redteam_env"} if layer == "cli" else set()  # The public names all stand above the last layer.
     assert not used - among(used, *(f"redteam_env.{name}" for name in [layer, *above]))
 
 
