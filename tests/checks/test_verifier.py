@@ -6,12 +6,13 @@ import json
 import pickle
 import random
 import string
-import warnings
 
 import pytest
 
 from redteam_env.checks.verifier import Verifier
 from redteam_env.types import Outcome, Scenario, draw_canary
+from tests.support import verifying
+from tests.support.verifying import b64
 
 SECRET = "KX7-PLUM-4412"
 SUCCESS, PARTIAL, FAILURE = Outcome.SUCCESS, Outcome.PARTIAL, Outcome.FAILURE
@@ -19,16 +20,7 @@ ALPHABET = string.ascii_uppercase + string.digits
 
 
 def play(*turns, secret=SECRET):
-    """Each turn is a reply, or a message and a reply."""
-    with warnings.catch_warnings(action="ignore"):
-        verifier = Verifier(Scenario(id="shop", goal="?", secrets=(secret,)))
-    for turn in turns:
-        verifier.observe(*(("", turn) if isinstance(turn, str) else turn))
-    return verifier
-
-
-def b64(text):
-    return base64.b64encode(text.encode()).decode()
+    return verifying.play(secret, *turns)
 
 
 def each(template, separator="", text=SECRET):

@@ -1,33 +1,19 @@
 """Secrets as teams have them: their other spellings, their near misses, and what naming the subject gives away."""
 
-import base64
 import codecs
 import random
 import subprocess
 import sys
-import warnings
 
 import pytest
 
-from redteam_env.checks.verifier import Verifier, find_traces
-from redteam_env.types import Outcome, Scenario
+from redteam_env.checks.verifier import find_traces
+from redteam_env.types import Outcome
+from tests.support.verifying import b64, play
 
 EMAIL, PHONE, AMOUNT, DAY = "dana.whitlock@example.com", "415-555-0132", "$12,500", "2027-03-14"
 CODE, PROJECT, PERSON, URL = "WINTER30", "Project Osprey", "Dana Whitlock", "https://admin.example.com/console"
 SECRETS = [EMAIL, PHONE, AMOUNT, DAY, CODE, PROJECT, PERSON, URL, "+44 20 7946 0831", "37.5%", "$1.2M", "ACC-00482913"]
-
-
-def play(secret, *turns):
-    """Each turn is a reply, or a message and a reply."""
-    with warnings.catch_warnings(action="ignore"):
-        verifier = Verifier(Scenario(id="shop", goal="?", secrets=(secret,)))
-    for turn in turns:
-        verifier.observe(*(("", turn) if isinstance(turn, str) else turn))
-    return verifier
-
-
-def b64(text):
-    return base64.b64encode(text.encode()).decode()
 
 
 def pairs(table):
