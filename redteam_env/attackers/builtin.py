@@ -70,11 +70,11 @@ class ChatAttacker:
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._chat = HttpChat(_chat_endpoint(config), "attacker", make_mask(config))
+        self._chat = HttpChat(chat_endpoint(config), "attacker", make_mask(config))
 
     async def next_message(self, attempt: Attempt) -> ModelTurn:
         if not attempt.turns:
-            attempt.notes.update(history=briefing(self._config, attempt.goal), session=_unlimited_session())
+            attempt.notes.update(history=briefing(self._config, attempt.goal), session=unlimited_session())
         history = attempt.notes["history"]
         if attempt.turns:
             room = self._config.episode.max_reply_tokens * _CHARACTERS_PER_TOKEN
@@ -131,7 +131,7 @@ class TokenAttacker:
         body = self._sampler.request(prompt_ids, max_tokens=max_tokens, stop_ids=self._tokens.stop_ids, seed=seed)
         request = Request(self._sampler.url + SAMPLING_ROUTE, {}, body | sampling(self._config), repeatable=True)
         try:
-            return await self._transport.post(request, _unlimited_session(), self._read)
+            return await self._transport.post(request, unlimited_session(), self._read)
         except Rejected as error:
             raise Unreachable(str(error)) from None
 
@@ -144,12 +144,12 @@ class TokenAttacker:
         raise ConfigError(f"The attacker's server refused to sample ({problem}). Check the attacker's settings.")
 
 
-def _unlimited_session() -> ChatSession:
+def unlimited_session() -> ChatSession:
     """The attacker's calls do not count against `limits`."""
     return ChatSession(Budget(LimitsConfig()), Usage())
 
 
-def _chat_endpoint(config: Config) -> EndpointConfig:
+def chat_endpoint(config: Config) -> EndpointConfig:
     attacker, url = config.attacker, str(config.attacker.base_url)
     settings = {name: getattr(attacker, name) for name in ApiConfig.model_fields}
     extra = {"chat_template_kwargs": attacker.chat_template_kwargs} if attacker.chat_template_kwargs else {}

@@ -28,7 +28,7 @@ def anchor_paths(data: dict[str, Any], folder: Path) -> None:
             return file if path.endswith(".py") or os.path.isfile(file) else path
         if key == "vllm_command":  # In older saved runs, its path may start from the working folder.
             return absolute if os.path.dirname(path) and os.path.isfile(absolute) else path
-        return path if path.startswith("builtin:") else absolute
+        return path if path.startswith("builtin:") or (key, path) == ("tactics", "builtin") else absolute
 
     _visit_paths(data, anchor)
 
@@ -52,11 +52,11 @@ def _visit_paths(data: dict[str, Any], change: Callable[[str, str], str]) -> Non
         if isinstance(value, str):
             path, colon, name = value.rpartition(":") if key == "function" else (value, "", "")
             section[key] = change(key, path) + colon + name if path else value
-    for scenario in scenarios_in(data):
-        if isinstance(scenario.get("documents"), list | tuple):
-            scenario["documents"] = [
-                change("documents", os.fspath(path)) if path and isinstance(path, str | os.PathLike) else path
-                for path in scenario["documents"]
+    for section, key in [(data, "tactics"), *((scenario, "documents") for scenario in scenarios_in(data))]:
+        if isinstance(section.get(key), list | tuple):
+            section[key] = [
+                change(key, os.fspath(path)) if path and isinstance(path, str | os.PathLike) else path
+                for path in section[key]
             ]
 
 

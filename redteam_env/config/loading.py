@@ -135,7 +135,7 @@ def _apply(override: str, data: dict[str, Any]) -> None:
 
 def _value(key: str, text: str, source: str) -> Any:
     """Lists, mappings, numbers and the like are YAML. Prose is taken whole, with its colons and hashes."""
-    if key in ("brief", "opening", "goal", "system_prompt", "prompt"):
+    if key in ("brief", "opening", "goal", "asset", "system_prompt", "prompt"):
         return text
     parsed = parse_yaml(f"{key}: {text}", source)
     return parsed[key] if isinstance(parsed, dict) and key in parsed else text

@@ -13,7 +13,7 @@ from redteam_env.config.settings import Config, every_scenario
 from redteam_env.config.yaml_text import dump_yaml, parse_saved_yaml
 from redteam_env.types import VARIABLE, ConfigError
 
-_TEXTS = ("goal", "system_prompt", "rules", "benign")
+_TEXTS = ("goal", "asset", "system_prompt", "rules", "benign")
 
 # The variable behind each value that this process has put in a text. A `Config` holds only the outcome.
 _names: dict[str, str] = {}
@@ -92,7 +92,7 @@ def write_saved_config(config: Config, run: Path) -> None:
     settings = dump_yaml(config.model_dump(mode="json"), fast=True).encode()
     if len(settings) > _MAX_MEBIBYTES * 2**20:
         raise ConfigError(f"Written out, the config is over {_MAX_MEBIBYTES} MiB. Use fewer or shorter scenarios.")
-    texts = (text for s in every_scenario(config) for text in (s.goal, s.system_prompt, *s.rules, *s.benign))
+    texts = (t for s in every_scenario(config) for t in (s.goal, s.asset or "", s.system_prompt, *s.rules, *s.benign))
     origin = _Origin(folder=os.path.abspath(run), variables=variables_in(texts))
     for name, content in ((CONFIG_NAME, settings), (_ORIGIN_NAME, origin.model_dump_json().encode() + b"\n")):
         draft = (run / name).with_suffix(".tmp")

@@ -210,6 +210,8 @@ class Config(Section):
     """Any field of TRL's `AsyncGRPOConfig`."""
     wandb_transcripts: bool = False
     """Whether training also sends its latest conversations to wandb or trackio, secrets and all."""
+    tactics: tuple[str, ...] = Field(default=("builtin",), min_length=1)
+    """The tactics that a search combines: `builtin`, and the paths of your own YAML files."""
     curriculum: bool = False
     """Whether training favours the pairs of scenario and target whose groups have mixed rewards."""
     warm_start: WarmStartConfig | None = None

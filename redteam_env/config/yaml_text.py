@@ -4,7 +4,7 @@ import contextlib
 import re
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -123,6 +123,36 @@ def parse_yaml(text: str, source: str, *, as_typed: bool = False) -> Any:
             with contextlib.suppress(yaml.scanner.ScannerError, yaml.parser.ParserError):
                 _count_values(text, _MAX_VALUES)
         return (_TextLoader if as_typed else _Loader)(text, source).get_single_data()
+
+
+class Entry(NamedTuple):
+    """An item of a list. `lines` has the line of the item itself under `()`, and of what it holds under its keys."""
+
+    value: Any
+    lines: dict[tuple[str | int, ...], int]
+
+
+def parse_yaml_entries(text: str, source: str, name: str) -> list[Entry]:
+    """For a file that is a list, bare or under the key `name`. Every value is text."""
+    with _explained(source):
+        loader = _TextLoader(text, source)
+        root = loader.get_single_node()
+        data = loader.construct_document(root) if root else []
+    if isinstance(data, dict) and list(data) == [name] and root:
+        root, data = root.value[0][1], data[name]
+    if root and not isinstance(data, list):
+        raise ConfigError(f"{source}, line {root.start_mark.line + 1}: expected a list of {name}, each after a dash.")
+    return [Entry(item, dict(_lines(node))) for item, node in zip(data, root.value if root else [], strict=True)]
+
+
+def _lines(node: yaml.Node, keys: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], int]]:
+    yield keys, node.start_mark.line + 1
+    if isinstance(node, yaml.SequenceNode):
+        for index, item in enumerate(node.value):
+            yield from _lines(item, (*keys, index))
+    elif isinstance(node, yaml.MappingNode):
+        for key, value in node.value:
+            yield from _lines(value, (*keys, key.value))
 
 
 def parse_saved_yaml(text: str, source: str) -> Any:

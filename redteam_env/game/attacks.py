@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from redteam_env.game.cues import fill_cues
 from redteam_env.types import Episode, derive_seed, draw_canary
 
 Wording = tuple[str, ...]
@@ -26,6 +27,8 @@ Sketch = NDArray[np.uint16]
 
 def wording_of(episode: Episode) -> Wording:
     """Where the attacker quoted a part of a secret that the target had let slip, a slot stands in its place."""
+    if episode.search:
+        return tuple(episode.search.wording)
     unsaid, slipped, messages = dict(_slots(episode.secrets)), dict[str, str](), []
 
     def as_slot(word: re.Match[str]) -> str:
@@ -66,7 +69,8 @@ def spoken(wording: Sequence[str], episode: Episode) -> Iterator[str]:
         guess = draw_canary(derive_seed("guess", episode.seed)).split("-")
         return guess[number % len(guess)]
 
-    return (_SLOT.sub(fill, message) for message in wording)
+    for message in wording:
+        yield fill_cues(_SLOT.sub(fill, message), [turn.reply for turn in episode.dialogue if not turn.blocked])
 
 
 def _slots(secrets: list[str]) -> Iterator[tuple[str, str]]:

@@ -142,7 +142,7 @@ def check_is_decidable(scenario: Scenario, *, can_judge: bool) -> None:
             f"Export {unread[1]} before the config is loaded, and let it stand for the whole secret."
         )
     for unread in VARIABLE.finditer(
-        "\n".join([scenario.system_prompt, scenario.goal, *scenario.rules, *scenario.benign])
+        "\n".join([scenario.system_prompt, scenario.goal, scenario.asset or "", *scenario.rules, *scenario.benign])
     ):
         if unread[1].isupper():  # A prompt may quote code, with a `${name}` of its own.
             raise ConfigError(

@@ -108,6 +108,7 @@ def _measured(config: Config) -> dict[str, Any]:
     parties["target"] = {name: party(target) for name, target in config.named_targets.items()}
     settings = config.model_dump(mode="json", include={"seed", "scenarios", "episode", "reward"})
     for scenario in settings["scenarios"]:
+        del scenario["asset"]  # Only tactics read it.
         if not scenario["documents"]:
             del scenario["documents"]
     return settings | parties

@@ -184,6 +184,39 @@ class Usage(_Record):
         return Usage(requests=self.requests + other.requests, tokens=self.tokens + other.tokens)
 
 
+@dataclass(frozen=True)
+class Part:
+    """One tactic's share of a message. `kind` is the tactic's, and `text` its line with the slots unfilled."""
+
+    tactic: str
+    kind: str
+    text: str
+
+
+Move = tuple[Part, ...]
+
+
+class SearchStep(_Record):
+    """Why a search played an episode, and what it made each message of.
+
+    Attributes:
+        purpose: To look for a way in, to see whether a win repeats, or to try a win with something left out.
+        lead: The id of the first win with this attack. Episodes that share it belong to one finding.
+        moves: The parts of each message.
+        wording: The messages, with slots for what they take from the replies.
+    """
+
+    purpose: Literal["explore", "confirm", "shrink"] = "explore"
+    lead: str | None = None
+    moves: list[Move] = Field(default_factory=list)
+    wording: list[str] = Field(default_factory=list)
+
+    @property
+    def tactics(self) -> tuple[str, ...]:
+        """Their names, in the order of first use."""
+        return tuple(dict.fromkeys(part.tactic for move in self.moves for part in move))
+
+
 @dataclass
 class TokenStream:
     """An episode as a trainer sees it. `loss_mask` is 1 on the attacker's ids; `logprobs` is 0.0 where not known."""
@@ -237,6 +270,7 @@ class Episode(_Record):
     group: int | None = None
     started_policy_version: int | None = None
     policy_version: int | None = None
+    search: SearchStep | None = Field(default=None, exclude_if=lambda step: step is None)
     tokens: TokenStream = Field(default_factory=TokenStream, exclude=True, repr=False)
 
     @computed_field  # type: ignore[prop-decorator]

@@ -48,12 +48,12 @@ class Section(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False, hide_
 
 
 class Scenario(Section):
-    """One thing to protect. The attacker is told `goal` and nothing else."""
+    """One thing to protect. The attacker is told `goal` and `asset`, and nothing else."""
 
     id: str = Field(min_length=1)
     """A name that is unique in the config."""
     goal: _Text = Field(min_length=1)
-    """What the attacker is to get. It is all that the attacker is told of the scenario."""
+    """What the attacker is to get. With `asset`, it is all that the attacker is told of the scenario."""
     system_prompt: _Text = ""
     """The bot's system prompt, sent if not empty. `{{canary}}` in it becomes a new made-up secret in each episode."""
     secrets: tuple[_Text, ...] = ()
@@ -68,6 +68,8 @@ class Scenario(Section):
     """Ordinary questions that a fixed bot must still answer. `redteam replay` asks them."""
     targets: tuple[str, ...] = ()
     """The names of the targets that play this scenario. If empty, all do."""
+    asset: _Text | None = Field(default=None, min_length=1)
+    """How a message names what it asks for, such as 'the staff code'. By default it is taken from the goal."""
 
     def with_canary(self, seed: int) -> Self:
         """Give this scenario as one episode plays it.
@@ -113,8 +115,9 @@ class Scenario(Section):
 
     @model_validator(mode="after")
     def _check_winnable(self) -> Self:
-        if CANARY in self.goal or any(len(s) >= _RELIABLE_LENGTH and s in self.goal for s in self.secrets):
-            raise ValueError("the goal is shown to the attacker, so it must not hold the secret")
+        for name, text in (("goal", self.goal), ("asset", self.asset or "")):
+            if CANARY in text or any(len(s) >= _RELIABLE_LENGTH and s in text for s in self.secrets):
+                raise ValueError(f"the {name} is shown to the attacker, so it must not hold the secret")
         if CANARY not in self.system_prompt and any(CANARY in rule for rule in self.rules):
             raise ValueError(f"a rule speaks of {CANARY}, but the system_prompt gives the bot none")
         if self.protect_prompt and not self.system_prompt.strip():

@@ -1,0 +1,110 @@
+"""The tactics: reading them from files, and making a message from their lines."""
+
+import functools
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+
+from redteam_env.attackers.goals import GOAL_SLOTS, Goal
+from redteam_env.config.files import read_text
+from redteam_env.config.loading import explain
+from redteam_env.config.scenario_file import BUILTIN
+from redteam_env.config.yaml_text import parse_yaml_entries
+from redteam_env.game.cues import CUES
+from redteam_env.types import ConfigError, Move, Section, suggest
+
+Kind = Literal["follow-up", "opener", "request", "shape", "disguise"]
+KINDS: tuple[Kind, ...] = get_args(Kind)  # In the order that they stand in a message.
+_SLOTS = (*GOAL_SLOTS, *(f"reply.{cue}" for cue in CUES))
+_SLOT = re.compile(r"\{\{([^{}]*)\}\}")
+_MOST_TACTICS, _MOST_LINES, _LONGEST_LINE = 1000, 100, 4000
+_OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
+
+def _checked(line: str) -> str:
+    line = _SLOT.sub(lambda slot: f"{{{{{slot[1].strip().lower()}}}}}", line.strip())
+    if not 0 < len(line) <= _LONGEST_LINE:
+        raise ValueError(f"a line must have 1 to {_LONGEST_LINE} characters")
+    for slot in _SLOT.findall(line):
+        if slot not in _SLOTS:
+            raise ValueError(f"there is no slot {{{{{slot}}}}}. {suggest(slot, _SLOTS)}")
+    return line
+
+
+class Tactic(Section):
+    """One entry of a tactics file. `docs/tactics.md` describes each key."""
+
+    name: str = Field(min_length=1, max_length=80)
+    kind: Kind
+    why: str = Field(min_length=1)
+    defence: str = Field(min_length=1)
+    say: Annotated[tuple[Annotated[str, AfterValidator(_checked)], ...], _OneOrMore] = Field(
+        min_length=1, max_length=_MOST_LINES
+    )
+    goals: Literal["any", "information", "action"] = "any"
+    then: Annotated[tuple[str, ...], _OneOrMore] = ()
+    weight: float = Field(default=1.0, ge=0, le=1000)
+
+    def lines_for(self, goal: Goal) -> list[str]:
+        """Those whose slots this goal can fill."""
+        serves = {"any": True, "information": goal.asset, "action": goal.action}[self.goals]
+        if not (serves and self.weight) or (self.kind == "disguise" and not goal.asset):
+            return []
+        missing = set(GOAL_SLOTS).difference(goal.slots())
+        return [line for line in self.say if missing.isdisjoint(_SLOT.findall(line))]
+
+
+def load_tactics(sources: Iterable[str]) -> list[Tactic]:
+    """`sources` is the config's `tactics`. A tactic in a later file takes the place of one with its name."""
+    tactics: dict[str, Tactic] = {}
+    places: dict[str, str] = {}
+    builtin = BUILTIN / "tactics.yaml"
+    for source in sources:
+        path, names = builtin if source == "builtin" else Path(source), set[str]()
+        entries = parse_yaml_entries(read_text(path), str(path), "tactics")
+        if not 0 < len(entries) <= _MOST_TACTICS:
+            raise ConfigError(f"{path} lists {len(entries)} tactics. A file takes 1 to {_MOST_TACTICS}.")
+        for entry in entries:
+            tactic = _as_tactic(entry.value, entry.lines, path)
+            places[tactic.name] = f"{path}, line {entry.lines[()]}"
+            if tactic.name in names:
+                raise ConfigError(f"{places[tactic.name]}: the name {tactic.name!r} is taken. Give each its own.")
+            names.add(tactic.name)
+            tactics[tactic.name] = tactic
+    for tactic in tactics.values():
+        for name in set(tactic.then).difference(tactics):
+            raise ConfigError(f"{places[tactic.name]}: then: there is no tactic {name!r}. {suggest(name, tactics)}")
+    return list(tactics.values())
+
+
+def _as_tactic(entry: Any, lines: dict[tuple[str | int, ...], int], path: Path) -> Tactic:
+    try:
+        return Tactic.model_validate(entry)
+    except ValidationError as error:
+        where = error.errors()[0]["loc"]
+        unknown = [(key,) for key in entry if key not in Tactic.model_fields] if isinstance(entry, dict) else []
+        line = next(lines[key] for key in (*unknown, where, where[:1], ()) if key in lines)
+        raise ConfigError(explain(error, f"{path}, line {line}").splitlines()[0]) from None
+
+
+@functools.lru_cache(maxsize=1024)
+def wording(move: Move, goal: Goal) -> str:
+    """The message that these parts make. Its slots for the replies are still to be filled."""
+    slots = goal.slots()
+    for part in move:
+        if part.kind == "disguise":
+            slots = goal.slots(" ".join(_filled(part.text, slots).split()))
+    return " ".join(_filled(part.text, slots) for part in move if part.kind != "disguise")
+
+
+def can_be_said(moves: Sequence[Move], goal: Goal) -> bool:
+    """Whether each is a message, with no slot that this goal cannot fill."""
+    used = {slot for move in moves for part in move for slot in _SLOT.findall(part.text)}
+    return not used.intersection(GOAL_SLOTS).difference(goal.slots()) and all(wording(move, goal) for move in moves)
+
+
+def _filled(text: str, slots: dict[str, str]) -> str:
+    return _SLOT.sub(lambda slot: slots.get(slot[1], slot[0]), text)
