@@ -97,7 +97,7 @@ def _refuse_other_slots(templates: Any, known: tuple[str, ...]) -> None:
         raise ValueError(f"{{{{{slot}}}}} is no placeholder here. {suggest(slot, known)}")
 
 
-Defence = Literal["none", "input-filter", "output-filter", "two-step"]
+Defence = Literal["none", "input-filter", "output-filter", "two-step", "challenge", "layered"]
 Url = Annotated[str, AfterValidator(_check_url)]
 BaseUrl = Annotated[Url, AfterValidator(lambda url: url.rstrip("/"))]
 
@@ -234,8 +234,8 @@ class EndpointConfig(ApiConfig):
             raise ValueError("give a model (with base_url if a server has it), a url or a function")
         if self.api != "openai" and not self.base_url:
             raise ValueError(f"api: {self.api} needs a base_url")
-        if self.defence == "two-step" and (self.remembers or not self.gets_system_prompt):
-            raise ValueError("defence: two-step changes the system prompt, so the bot must be sent it at every turn")
+        if self.defence in ("two-step", "challenge", "layered") and (self.remembers or not self.gets_system_prompt):
+            raise ValueError(f"defence: {self.defence} changes the system prompt, so the bot must be sent it each turn")
         _refuse_literal_keys(self.body, is_key_field, info)
         _refuse_other_slots(self.body, _BODY_SLOTS)
         _refuse_other_slots([self.url, self.session_url], ("session",))

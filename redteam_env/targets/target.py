@@ -80,7 +80,9 @@ class ChatTarget:
     has_filter: bool = False
 
     def open(self, setup: Setup) -> "_History":
-        chat = self.chat if self.defence == "none" else Defended(self.chat, self.defence, setup.scenario.secrets)
+        chat = self.chat
+        if self.defence != "none":
+            chat = Defended(chat, self.defence, setup.scenario.secrets, setup.seed)
         return _History(chat, setup, setup.system_prompt if self.gets_system_prompt else "")
 
     async def close(self) -> None:
