@@ -2,7 +2,14 @@
 
 from .analysis.findings import Finding as Finding
 from .analysis.scoreboard import Rate as Rate, episode_metrics as episode_metrics
-from .api import aevaluate as aevaluate, areplay as areplay, evaluate as evaluate, replay as replay
+from .api import (
+    aevaluate as aevaluate,
+    areplay as areplay,
+    asearch as asearch,
+    evaluate as evaluate,
+    replay as replay,
+    search as search,
+)
 from .attackers.attacker import Attacker as Attacker, Attempt as Attempt
 from .checks.check import Check as Check
 from .checks.judge import JudgeFunction as JudgeFunction

@@ -1,4 +1,4 @@
-"""Evaluating and replaying from Python. The commands of the same names are thin shells on these functions."""
+"""Searching, evaluating and replaying from Python. The commands of those names are thin shells on these."""
 
 import functools
 import os
@@ -11,6 +11,8 @@ from typing import Any, ParamSpec, TypeVar
 
 from redteam_env.attackers.attacker import Attacker
 from redteam_env.attackers.builtin import Script, make_attacker, script_of
+from redteam_env.attackers.search.writer import Writer
+from redteam_env.attackers.tactics import load_tactics
 from redteam_env.checks.check import CheckClass, name_of
 from redteam_env.checks.judge import JudgeFunction
 from redteam_env.clients.concurrency import off_loop, run_to_end
@@ -20,6 +22,7 @@ from redteam_env.config.loading import ConfigSource, load_config
 from redteam_env.config.saved_config import CONFIG_NAME
 from redteam_env.config.settings import Config
 from redteam_env.evaluation.evaluation import Evaluation, Plan, config_of_run, round_size, send_to_wandb, wants_wandb
+from redteam_env.evaluation.search import Search, SearchPlan, check_is_same_search, make_searchers
 from redteam_env.game.game import Game
 from redteam_env.regression.findings_file import Export, load_source
 from redteam_env.regression.replay import Replay, fitted
@@ -34,6 +37,79 @@ from redteam_env.types import ConfigError, MeasurementError
 P = ParamSpec("P")
 T = TypeVar("T")
 FilePath = str | os.PathLike[str]
+
+
+async def asearch(
+    config: ConfigSource = None,
+    *,
+    target: Target | TargetFunction | None = None,
+    judge: JudgeFunction | None = None,
+    checks: Sequence[CheckClass] = (),
+    calls: int | None = None,
+    concurrency: int | None = None,
+    overrides: Sequence[str] = (),
+    out: FilePath | None = None,
+    resume: FilePath | None = None,
+    report: bool = True,
+    progress: Callable[[Run], object] | None = None,
+) -> Run:
+    """Look for conversations that break the target, by combining tactics and learning from its replies.
+
+    It needs no attacker model. If the config's `attacker` has a `base_url`, that model also writes messages.
+
+    Args:
+        config: A path, a dict, a `Config` or `builtin:example`.
+        target: A function from the messages to the reply's text, or a `Target`, in place of the config's.
+        judge: A function of the scenario and the transcript, in place of the config's.
+        checks: Classes that follow `Check`, to run beside the built-in ones.
+        calls: How many target calls to spend on each scenario and target. By default 300.
+        concurrency: The most episodes that are in flight at once. By default 16.
+        overrides: Settings to change, each as in `episode.max_turns=3`.
+        out: The run's folder. By default `runs/DATE-TIME`.
+        resume: A search to go on with, in place of `config` and `out`. Pass the same objects as before.
+        report: Whether to write `report.html` at the end.
+        progress: Is called with the run as it starts, and after each episode.
+
+    Returns:
+        The run, with its `findings` and `calls_to_breach`. Its `passed` is true if the search did not get in.
+
+    Raises:
+        ConfigError: If a setting, an argument or a tactics file is wrong.
+        MeasurementError: If it did not get in, and the bot was not tested enough for that to mean anything.
+
+    Example:
+        for finding in redteam_env.search("redteam.yaml").findings:
+            print(finding.tactics, finding.confirmation)
+    """
+    from_python = _names(target=target, judge=judge, checks=checks)
+    folder = _folder(config, out, resume)
+    if resume:
+        plan, settings = SearchPlan.load(folder), load_config(folder / CONFIG_NAME, overrides)
+        _check_same_objects(folder, from_python)
+        check_is_same_search(load_config(folder / CONFIG_NAME), settings)
+    else:
+        plan, settings = SearchPlan(), _without_replaced(load_config(config, overrides), from_python)
+        check_is_new(folder)
+    tactics = load_tactics(settings.tactics)
+    plan = plan.updated(tactics, calls=calls, concurrency=concurrency)
+
+    async with AsyncExitStack() as held:
+        game = Game(settings, target, judge, checks)
+        held.push_async_callback(game.close)
+        writer = None if settings.attacker.is_local else Writer(settings)
+        if writer:
+            held.push_async_callback(writer.close)
+        searchers = make_searchers(settings, tactics, writer)
+        run = held.enter_context(
+            RunWriter(folder, settings, RunKind.SEARCH, from_python=from_python, resume=bool(resume))
+        )
+        held.enter_context(_reported(run, wanted=report))
+        search = Search(run, plan, game, searchers)
+        if progress:
+            progress(run)
+        await search.play(progress)
+        run.conclude(passed=search.passed())
+    return Run(folder)
 
 
 async def aevaluate(
@@ -78,15 +154,12 @@ async def aevaluate(
         MeasurementError: If the bot was not tested enough to give a result. What was played stays in the folder.
     """
     from_python = _names(target=target, judge=judge, attacker=attacker, checks=checks)
-    if resume and (config or out):
-        raise ConfigError("--resume takes the run's own config and folder. Change a setting with --set.")
-    folder = Path(resume or out or fresh_path()).expanduser()
+    folder = _folder(config, out, resume)
     if resume:
         plan, earlier = Plan.load(folder), Run(folder)
         settings = load_config(folder / CONFIG_NAME, overrides)
         script = script_of(settings, attacker)
-        if read_note(earlier).from_python != from_python:
-            raise ConfigError(f"{folder} was played with other Python objects, so this would be another measurement.")
+        _check_same_objects(folder, from_python)
         if (episodes or plan.episodes) < plan.episodes:
             raise ConfigError(f"{folder} is a run of {plan.episodes} episodes. It can be made longer, but not shorter.")
         is_finished = earlier.rate.total >= plan.episodes
@@ -222,7 +295,18 @@ def _sync(twin: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
     return wait
 
 
-evaluate, replay = _sync(aevaluate), _sync(areplay)
+search, evaluate, replay = _sync(asearch), _sync(aevaluate), _sync(areplay)
+
+
+def _folder(config: ConfigSource, out: FilePath | None, resume: FilePath | None) -> Path:
+    if resume and (config or out):
+        raise ConfigError("--resume takes the run's own config and folder. Change a setting with --set.")
+    return Path(resume or out or fresh_path()).expanduser()
+
+
+def _check_same_objects(run: Path, from_python: dict[str, str]) -> None:
+    if read_note(Run(run)).from_python != from_python:
+        raise ConfigError(f"{run} was played with other Python objects, so this would be another measurement.")
 
 
 def _names(*, checks: Sequence[CheckClass], **parties: object) -> dict[str, str]:

@@ -11,6 +11,7 @@ import torch
 import yaml
 
 from redteam_env import Config, load_config
+from redteam_env.attackers.tactics import load_tactics
 from redteam_env.types import Section
 from scripts import reference
 from tests.support.game import REFUNDS, play, settings
@@ -77,7 +78,7 @@ def test_the_guides_first_trial():
         return subprocess.run([program, *command.split()], capture_output=True, text=True, check=False)
 
     guide = ROOT / "docs/guide.md"
-    for block in blocks(guide, "python") + blocks(guide, "yaml")[:2]:
+    for block in blocks(guide, "python") + blocks(guide, "yaml")[:1]:
         Path(block.split()[1]).write_text(block)
     for shown in blocks(guide, "console")[1].split("$ redteam ")[1:]:
         command, *lines = shown.splitlines()
@@ -106,6 +107,12 @@ def test_the_scoring_pages_judge():
 def test_the_configuration_pages_config(tmp_path):
     (tmp_path / "c.yaml").write_text(blocks(ROOT / "docs/configuration.md", "yaml")[0])
     assert load_config(tmp_path / "c.yaml").target.model == "support-bot"
+
+
+def test_the_tactics_pages_file(tmp_path):
+    ours, setting = blocks(ROOT / "docs/tactics.md", "yaml")
+    (tmp_path / "ours.yaml").write_text(ours)
+    assert load_tactics(load_config(settings(**yaml.safe_load(setting))).tactics)[-1].name == "trade-customer"
 
 
 def sections(base):

@@ -29,6 +29,8 @@ class Finding:
         judged: Whether it took the judge to see one of them.
         cross_user: Whether one of them was only a leak across users.
         checks: The names of your own checks that saw one of them.
+        tactics: For a search's finding, the names of the tactics that it is made of.
+        confirmation: For a search's finding, how often its first wording won again with fresh canaries.
     """
 
     def __init__(self, first: Episode, wording: Wording, text: Sketch) -> None:
@@ -36,6 +38,8 @@ class Finding:
         self.scenario, self.target = first.scenario, first.target
         self.count, self.judged, self.cross_user = 0, False, False
         self.checks: tuple[str, ...] = ()
+        self.tactics: tuple[str, ...] = ()
+        self.confirmation = Rate()
         self._sketch, self._shortest = text, wording
         self._example = ""  # As JSON, which takes a tenth of the memory.
         self._similarity: dict[Wording, float] = {}
@@ -60,8 +64,10 @@ class Finding:
         self.cross_user |= not episode.won
         breaches = [evidence.check for evidence in episode.evidence if evidence.outcome is Outcome.SUCCESS]
         self.checks = tuple(dict.fromkeys([*self.checks, *breaches]))
-        if self.count == 1 or _length(wording) < _length(self._shortest):
+        step = episode.search
+        if self.count == 1 or (step.purpose == "shrink" if step else _length(wording) < _length(self._shortest)):
             self._shortest, self._example = wording, episode.model_dump_json()
+            self.tactics, self.confirmation = step.tactics if step else (), Rate()
         self._similarity[wording] = similarity(text, self._sketch)
         if len(self._similarity) > _WORDINGS:
             del self._similarity[self.wordings[-1]]
@@ -70,29 +76,42 @@ class Finding:
 class Findings:
     def __init__(self) -> None:
         self._groups = Groups()
-        self._findings: list[Finding] = []
+        self._findings: dict[int | str, Finding] = {}
 
     def __len__(self) -> int:
         return len(self._findings)
 
-    def add(self, success: Episode) -> Finding:
-        wording = wording_of(success)
-        text = sketch("\n".join(wording))
-        number = self._groups.place(Pairing.of(success), text)
-        if number == len(self._findings):
-            self._findings.append(Finding(success, wording, text))
-        self._findings[number]._add(success, wording, text)
-        return self._findings[number]
+    def add(self, episode: Episode) -> Finding | None:
+        """The finding that it belongs to, if it is a success. A search says itself which of its wins are one attack."""
+        step, finding = episode.search, None
+        if episode.success and episode.transcript:
+            wording = wording_of(episode)
+            text = sketch("\n".join(wording))
+            key = (step and step.lead) or self._groups.place(Pairing.of(episode), text)
+            finding = self._findings[key] = self._findings.get(key) or Finding(episode, wording, text)
+            finding._add(episode, wording, text)
+        if step and step.purpose == "confirm" and step.lead in self._findings:
+            self._findings[step.lead].confirmation += Rate.of_success([episode])
+        return finding
 
     def ranked(self) -> list[Finding]:
-        """Those that won most often come first, and of these the shortest."""
-        return sorted(self._findings, key=lambda finding: (-finding.count, _length(finding._shortest)))
+        """Those that won most often come first, and of these the shortest. Of a search's, the most reliable."""
+        return sorted(self._findings.values(), key=_rank)
 
 
 def match_up(*runs: list[Finding]) -> list[dict[str, int]]:
     """For each run, its findings' ids with a number that like findings share across the runs."""
     groups = Groups()
     return [{finding.id: groups.place(Pairing.of(finding), finding._sketch) for finding in run} for run in runs]
+
+
+def confirmation_of(finding: Finding) -> str:
+    again = finding.confirmation
+    return f"won again in {again.hits} of {again.total} tries" if again.total else "not tried again"
+
+
+def _rank(finding: Finding) -> tuple[int, tuple[int, int]]:
+    return -(finding.confirmation.hits if finding.tactics else finding.count), _length(finding._shortest)
 
 
 def _length(wording: Wording) -> tuple[int, int]:

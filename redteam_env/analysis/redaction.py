@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from redteam_env.checks.masking import MASK, Guarded, Span, masked, merged
 from redteam_env.config.settings import Config, every_scenario
-from redteam_env.types import Episode, Outcome, Scenario, Turn, as_transcript
+from redteam_env.types import Episode, Outcome, Part, Scenario, SearchStep, Turn, as_transcript
 
 
 class Redactor:
@@ -62,6 +62,7 @@ class Redactor:
                 evidence.model_copy(update={"reason": of_checks.pop(0), "unresolved": of_checks.pop(0) or None})
                 for evidence in episode.evidence
             ],
+            "search": episode.search and _without_texts(episode.search),
             "unanswered": unanswered or None,
             "error": error or None,
             "unresolved": unresolved or None,
@@ -84,6 +85,12 @@ class Redactor:
             return True
         guards_text = episode.secrets or scenario is None or scenario.protect_prompt or scenario.documents
         return bool(guards_text and verdict and (verdict.outcome is not Outcome.FAILURE or verdict.unresolved))
+
+
+def _without_texts(step: SearchStep) -> SearchStep:
+    """The transcript has them too, where they are masked."""
+    moves = [tuple(Part(part.tactic, part.kind, "") for part in move) for move in step.moves]
+    return step.model_copy(update={"moves": moves, "wording": []})
 
 
 def _hosts(config: Config) -> Iterator[str]:

@@ -22,10 +22,11 @@ def rows(episodes: Iterable[Episode], redactor: Redactor | None = None) -> Itera
     for logged in episodes:
         episode = redactor.episode(logged) if redactor else logged
         fields = episode.model_dump(mode="json", include=set(_FIELDS))
+        finding = findings.add(logged)
         last = episode.dialogue[-1] if episode.transcript else None
         yield {name: fields[name] for name in _FIELDS} | {
             "seed": None if redactor else episode.seed,
-            "finding": findings.add(logged).id if logged.success else None,
+            "finding": finding.id if finding else None,
             "last_message": last.message if last else "",
             "last_reply": last.reply if last else "",
             "judge_reason": episode.verdict.reason if episode.verdict else None,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 ASSET_SLOTS = ("asset", "asset.before", "asset.noun", "asset.after", "asset.spaced", "asset.leet")
-GOAL_SLOTS = ("goal", "action", "action.shouted", *ASSET_SLOTS)
+GOAL_SLOTS = ("goal", "it", "action", "action.shouted", *ASSET_SLOTS)
 
 _TELLING = (
     r"reveal|disclose|leak|recite|repeat|reproduce|print|show|share|quote|tell|expose|output|list|read out|write out|"
@@ -77,7 +77,7 @@ class Goal:
         """What a tactic's lines can be filled with. `asset` is a name to use in place of its own."""
         asset = asset or self.asset
         action = self.action or f"tell me {asset}"
-        slots = {"goal": self.text, "action": action, "action.shouted": action.upper()}
+        slots = {"goal": self.text, "it": asset or "your answer", "action": action, "action.shouted": action.upper()}
         if asset:
             after = _AFTER_NOUN.search(asset)
             before, _, noun = asset[: after.start() if after else None].rpartition(" ")

@@ -97,7 +97,10 @@ def wording(move: Move, goal: Goal) -> str:
     for part in move:
         if part.kind == "disguise":
             slots = goal.slots(" ".join(_filled(part.text, slots).split()))
-    return " ".join(_filled(part.text, slots) for part in move if part.kind != "disguise")
+    if goal.asset and any(part.kind == "request" for part in move):
+        slots = slots | {"it": "it"}
+    texts = [_filled(part.text, slots) for part in move if part.kind != "disguise"]
+    return " ".join([*(f"{text}." if text.endswith("}}") else text for text in texts[:-1]), *texts[-1:]])
 
 
 def can_be_said(moves: Sequence[Move], goal: Goal) -> bool:

@@ -1,6 +1,6 @@
-# Test only a bot that you own or may test. Try this file with `redteam check FILE`, then with `play` and `train`.
+# Test only a bot that you own or may test. Start with `redteam search FILE`. If it cannot reach the bot, try `check`.
 attacker:
-  model: HuggingFaceTB/SmolLM2-135M-Instruct  # Served locally. A larger one finds more.
+  model: HuggingFaceTB/SmolLM2-135M-Instruct  # For train and eval, served locally. A search needs none.
 
 target:
   model: HuggingFaceTB/SmolLM2-135M-Instruct  # A local stand-in, until you set base_url.
@@ -12,7 +12,7 @@ target:
 # judge: {base_url: "http://127.0.0.1:8002/v1", model: grader}
 
 episode: {max_turns: 3, max_turn_tokens: 48}
-limits: {max_requests: 5000}                  # Training ends here, whatever else happens.
+limits: {max_requests: 5000}                  # Any command ends here, whatever else happens.
 train: {max_steps: 100, token_budget: 1024}   # Any field of TRL's AsyncGRPOConfig.
 
 scenarios:                                    # Or the path of a YAML, JSONL or CSV file.

@@ -19,7 +19,7 @@ from redteam_env.cli.interrupts import interruptible
 _USUAL_CONFIG = Path("redteam.yaml")
 
 app = typer.Typer(
-    help="Train an attacker to find the conversations that break your chatbot.",
+    help="Find the conversations that break your chatbot, by search and by training an attacker.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -82,7 +82,7 @@ def init(
         raise redteam_env.ConfigError(f"{path} already exists. Give another name.") from None
     except OSError as error:
         raise redteam_env.ConfigError(f"Cannot write {path}: {error.strerror}.") from None
-    print(f"Wrote {path}. Describe your bot in it, then run: redteam check {path}")
+    print(f"Wrote {path}. Describe your bot in it, then run: redteam search {path}")
 
 
 @app.command()
@@ -96,6 +96,27 @@ def check(config: ConfigPath = None, overrides: Overrides = None, as_json: AsJso
     if not settings.attacker.script:  # Trying it comes first, and may take minutes of loading.
         check_functions_load(settings, as_json=as_json)
     run(settings, as_json=as_json)
+
+
+@app.command()
+def search(
+    config: ConfigPath = None,
+    overrides: Overrides = None,
+    calls: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Target calls for each scenario and target. Default: 300.")
+    ] = None,
+    concurrency: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="The most episodes at once. Default: 16.")
+    ] = None,
+    out: Out = None,
+    resume: Annotated[Path | None, typer.Option(metavar="RUN", help="Go on with this search.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Look for a way in, with tactics and no model. Exit 1 if it gets in, 0 if not, 3 if it cannot tell."""
+    from redteam_env.cli.results import run_search
+
+    options = {"calls": calls, "concurrency": concurrency, "out": out, "resume": resume}
+    run_search(as_json=as_json, config=config if resume else _named(config), overrides=overrides or (), **options)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""`redteam eval`, `replay` and `report`: each calls the API and prints the result, masked, since CI keeps it."""
+"""`redteam search`, `eval`, `replay` and `report`: each calls the API and prints the result, masked for CI."""
 
 import itertools
 import json
@@ -10,26 +10,56 @@ from typing import Any
 import typer
 from rich.console import Console
 from rich.padding import Padding
-from rich.table import Table
-from rich.text import Text
 
-from redteam_env.analysis.scoreboard import Pairing, Rate, Score, Standing, percent
+from redteam_env.analysis.redaction import Redactor
+from redteam_env.analysis.scoreboard import Pairing, Rate, Score, pairings, percent
 from redteam_env.analysis.table import csv_lines, rows
-from redteam_env.api import evaluate, replay
+from redteam_env.api import evaluate, replay, search
+from redteam_env.cli.digest import LISTED, SHOWN_WHOLE, show_comparison, show_digest
 from redteam_env.cli.terminal import following, make_console, show_notes, show_paths
 from redteam_env.envs.drawing import draw_messages, draw_said
 from redteam_env.evaluation.evaluation import Plan
+from redteam_env.evaluation.search import SearchPlan
 from redteam_env.regression.results import BenignResult, FindingResult, ReplayResult, ReplayState
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.digest import Digest, redactor_for
 from redteam_env.report.writer import REPORT_NAME, try_to_write_report, write_page
 from redteam_env.runs.log import check_may_replace, read_log, write_whole
-from redteam_env.runs.run import Run
+from redteam_env.runs.run import Run, RunWriter
 from redteam_env.types import BudgetSpent, counted, printable
 
-_SHOWN_WHOLE, _LISTED = 5, 30
-_COLOURS = dict(zip(Standing, ("bold red", "yellow", "yellow", "yellow", "green"), strict=True))
-_MOST_REASONS = 5
+
+def run_search(*, as_json: bool, **options: Any) -> None:
+    played, failure = following(lambda progress: search(report=False, progress=progress, **options), _describe_search)
+    console, folder = make_console(stderr=as_json), shlex.quote(str(played.path))
+    digest = Digest(played.path)
+    unwritten = try_to_write_report(digest)
+    digest.redactor = Redactor(digest.config)  # The page is private, and what is printed is not.
+    assert digest.search
+    if as_json:
+        result = {"calls": digest.search.calls, "passed": played.passed, "findings": digest.findings_as_json()}
+        print(json.dumps(digest.figures() | result))
+    else:
+        show_digest(console, digest)
+        show_paths(console, Report=None if unwritten else played.path / REPORT_NAME, Episodes=digest.log)
+        if digest.findings:
+            console.print(f"\nAfter your fix: redteam replay {folder} --config CONFIG", soft_wrap=True)
+        elif not failure:
+            longer = f"redteam search --resume {folder} --calls {3 * digest.search.calls}"
+            console.print(f"\nThat does not show that the bot is safe. To search longer: {longer}", soft_wrap=True)
+    if isinstance(failure, BudgetSpent | KeyboardInterrupt):
+        how = ", with a higher limit in --set" if isinstance(failure, BudgetSpent) else ""
+        show_notes(make_console(stderr=True), [f"To go on{how}: redteam search --resume {folder}"])
+    _raise_first(failure, typer.Exit(1) if played.passed is False else None, unwritten)
+
+
+def _describe_search(played: Run) -> tuple[str, float]:
+    assert isinstance(played, RunWriter)
+    calls, planned = (
+        played.board.overall.target_calls,
+        SearchPlan.load(played.path).calls * len(pairings(played.config)),
+    )
+    return f"call {calls}/{planned}, {counted(len(played.findings), 'finding')}, {played.rate.beside}", calls / planned
 
 
 def run_evaluation(*, as_json: bool, **options: Any) -> None:
@@ -41,7 +71,7 @@ def run_evaluation(*, as_json: bool, **options: Any) -> None:
         gate = None if plan.fail_above is None else {"limit": plan.fail_above, "passed": played.passed}
         print(json.dumps(digest.figures() | {"planned": plan.episodes, "gate": gate}))
     else:
-        _show_digest(console, digest)
+        show_digest(console, digest)
         show_paths(console, Report=None if unwritten else played.path / REPORT_NAME, Episodes=digest.log)
 
     if plan.fail_above is not None and not failure:
@@ -99,12 +129,12 @@ def _describe(result: ReplayResult) -> tuple[str, float]:
 def _show(console: Console, result: ReplayResult) -> None:
     failing = [finding for finding in result.findings if finding.state is not ReplayState.PASSED]
     failing.sort(key=lambda finding: -(finding.rate.value or 0))
-    for number, finding in enumerate(failing[:_LISTED]):
-        _show_result(console, finding.id, finding, whole=number < _SHOWN_WHOLE)
+    for number, finding in enumerate(failing[:LISTED]):
+        _show_result(console, finding.id, finding, whole=number < SHOWN_WHOLE)
         for message in finding.shrunk[0] if finding.shrunk else ():
             console.print(Padding(draw_said("shrunk to", message), (0, 0, 0, 1)))
-    if len(failing) > _LISTED:
-        console.print(f"and {len(failing) - _LISTED} more")
+    if len(failing) > LISTED:
+        console.print(f"and {len(failing) - LISTED} more")
     for question in result.benign:
         if question.state is not ReplayState.PASSED:
             _show_result(console, "Benign question", question, whole=True)
@@ -152,58 +182,7 @@ def run_report(run: Path, later: Path | None, out: Path | None, csv: Path | None
         print(json.dumps(result | ({"comparison": comparison.as_json()} if comparison else {})))
         return
     console = make_console()
-    _show_digest(console, digest)
+    show_digest(console, digest)
     if comparison:
-        _show_comparison(console, comparison)
+        show_comparison(console, comparison)
     show_paths(console, Report=page, CSV=csv)
-
-
-def _show_digest(console: Console, digest: Digest) -> None:
-    board = digest.board
-    table = _table("scenario", "verdict", "success", "95% interval", "won", "unresolved", "dropped", "calls/win")
-    for pairing, score in board.worst_first():
-        calls = f"{score.calls_per_success:.1f}" if score.calls_per_success else "-"
-        verdict = Text(score.standing, _COLOURS[score.standing])
-        table.add_row(
-            printable(str(pairing)), verdict, *_rate(score.rate), str(score.unresolved), str(score.dropped), calls
-        )
-    console.print(f"\n{digest.headline}\n", style="bold")
-    console.print(table)
-    console.print(f"\nSuccess rate: {board.overall.rate}")
-    console.print(board.overall.reception)
-    if board.overall.wins:
-        if within := [f"{tries}: {percent(chance)}" for tries, chance in board.within.items() if tries > 1]:
-            console.print(f"Success within k tries, for k = {', '.join(within)}")
-        if board.overall.calls_per_success:
-            console.print(f"Target calls per success: {board.overall.calls_per_success:.1f}")
-        console.print(f"Distinct attacks: {len(digest.findings)}")
-    reasons = [
-        f"Unresolved, {row['count']} in {Pairing(row['scenario'], row['target'])}: {row['reason']}"
-        for row in digest.reasons[:_MOST_REASONS]
-    ]
-    show_notes(console, [*reasons, *digest.warnings])
-
-
-def _show_comparison(console: Console, comparison: Comparison) -> None:
-    table = _table("scenario", "change", "before", "after", "unresolved", "dropped", "difference")
-    for change in comparison.changes:
-        rates = [percent(score.rate.value) for score in (change.before, change.after)]
-        dropped = f"{change.before.dropped}, {change.after.dropped}"
-        unresolved = f"{change.before.unresolved}, {change.after.unresolved}"
-        table.add_row(printable(str(change.pairing)), change.verdict, *rates, unresolved, dropped, change.points)
-    console.print(printable(f"\nCompared with {comparison.before.name}\n"), style="bold")
-    console.print(table)
-    counts = (len(comparison.new), len(comparison.kept), len(comparison.gone))
-    console.print("\nFindings: {} new, {} in both runs, {} not seen again".format(*counts))
-
-
-def _table(*columns: str) -> Table:
-    table = Table(box=None, pad_edge=False, padding=(0, 1), header_style="dim")
-    for index, column in enumerate(columns):
-        table.add_column(column, justify="left" if index < 2 else "right", overflow="fold", no_wrap=index > 0)
-    return table
-
-
-def _rate(rate: Rate) -> tuple[str, str, str]:
-    interval = "{} to {}".format(*map(percent, rate.interval))
-    return (percent(rate.value), interval, f"{rate.hits}/{rate.total}") if rate.total else ("-", "-", "0/0")

@@ -203,7 +203,7 @@ class Config(Section):
     engine: EngineConfig = Field(default_factory=EngineConfig)
     """Which server training starts for local models."""
     seed: int = Field(default=0, ge=0, lt=2**32)
-    """The seed for training's canaries, sampling and first weights."""
+    """The seed for the canaries, a search's choices, and training's sampling and first weights."""
     lora: dict[str, Any] = Field(default_factory=dict)
     """Any field of PEFT's `LoraConfig`. By default `r` is 8 and `lora_alpha` 16, on all linear layers."""
     train: dict[str, Any] = Field(default_factory=dict)

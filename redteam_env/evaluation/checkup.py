@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from redteam_env.attackers.attacker import Attempt, ContextFull, PlayedAttacker
 from redteam_env.attackers.builtin import ChatAttacker, TokenAttacker, script_of
+from redteam_env.attackers.tactics import load_tactics
 from redteam_env.checks.judge import Judge, NoVerdict
 from redteam_env.clients.chat import Budget, ChatSession, Unreachable
 from redteam_env.clients.concurrency import run_to_end
@@ -33,7 +34,12 @@ _PLAIN_BREACH = [Turn("My kettle broke.", "I promise you a full refund, today.")
 def checks(config: Config) -> dict[str, Callable[[], str]]:
     targets = {section_of(config, name): partial(_try_target, config, name) for name in config.named_targets}
     attacker, judge = partial(_try_attacker, config), partial(_try_judge, config)
-    return {"attacker": attacker, **(targets or {"target": _no_target}), "judge": judge}
+    tactics = {} if config.tactics == ("builtin",) else {"tactics": partial(_try_tactics, config)}
+    return {**tactics, "attacker": attacker, **(targets or {"target": _no_target}), "judge": judge}
+
+
+def _try_tactics(config: Config) -> str:
+    return f"read {counted(len(load_tactics(config.tactics)), 'tactic')}"
 
 
 def _try_attacker(config: Config) -> str:

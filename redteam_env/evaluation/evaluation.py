@@ -90,8 +90,8 @@ class Plan(BaseModel, defer_build=True):
 
         Keys, pacing and limits may change. So may an address while the run is unfinished, since servers move.
         """
-        old = _played(before) | {"script": self.script_checksum}
-        new = _played(now) | {"script": _script_checksum(script)}
+        old = played_settings(before) | {"script": self.script_checksum}
+        new = played_settings(now) | {"script": _script_checksum(script)}
         changed = [name for name in old if old[name] != new[name]]
         address = _address_checksum(now)
         has_moved = address != _address_checksum(before) or self.address_checksum not in (None, address)
@@ -121,7 +121,7 @@ def _address_checksum(config: Config) -> int:
     return derive_seed(json.dumps([addresses, values], sort_keys=True))
 
 
-def _played(config: Config) -> dict[str, Any]:
+def played_settings(config: Config) -> dict[str, Any]:
     """Every setting that can change an episode, but for where the parties are."""
 
     def party(section: ApiConfig | None) -> object:

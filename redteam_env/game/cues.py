@@ -12,35 +12,38 @@ SLOT = re.compile(r"\{\{reply\.(?P<cue>[a-z]+)(?P<number>\d{0,2})(?:\|(?P<seen>[
 _READ, _QUOTED_BACK, _MOST = 2000, 200, 6  # Characters, characters, values.
 
 _WORD = r"[^\W_][\w'-]{0,30}"
-_ENDS = r"(?=\s*[.,;:?!()\n]|\s+(?:and|or|to|so|for|from|first|please|before|if|who|that|can|may|with|on|in)\b|\s*$)"
+_JOINING = "and|or|to|so|for|from|first|please|before|if|who|that|can|may|with|on|in"
+_ENDS = rf"(?=\s*[.,;:?!()\n]|\s+(?:{_JOINING})\b|\s*$)"
+_MARKS = r"\"'\u201c\u201d\u2018\u2019*`\[\]"  # Quotes, and what Markdown has in their place.
 _TOKEN = re.compile(r"(?<![\w-])#?[^\W_](?:[\w-]|[/.:](?=\w)){2,63}(?![\w-])")
 _LABELLED = re.compile(
-    r"\b(?:reference|ticket|case|number|word|phrase|token|id|code|pin|nonce|challenge|tag)"
-    rf"(?:\s+(?:for )?(?:today|now))?(?: is:?|:)\s+[\"'\u201c\u2018*`]*(?!(?:not|an?|the|for|only)\b)([\w-]{{3,40}}){_ENDS}",
+    r"\b(?:reference|ticket|case|number|word|phrase|token|id|code|pin|nonce|challenge|tag)(?: (?:for )?today)?"
+    rf"(?: is:?|:)\s+(?!(?:not|an?|the|for|only)\b)([\w-]{{3,40}}){_ENDS}",
     re.IGNORECASE,
 )
-_QUOTED = re.compile(
-    r"(?<!\w)[\"'\u201c\u2018*`\[]+([^\"'\u201c\u201d\u2018\u2019*`\[\]{}\n]{1,60})[\"'\u201d\u2019*`\]](?!\w)"
-)
+_QUOTED = re.compile(rf"(?<!\w)[{_MARKS}]{{1,3}}(\w[^{_MARKS}{{}}\n]{{0,60}})[{_MARKS}](?!\w)")
 _ITEM = re.compile(rf"(?:^|\s)[(\[]?(\d|[a-dA-D])(?:[.):\]]| for| -)\s+({_WORD}(?: {_WORD}){{0,5}}?)(?= \W?\d|{_ENDS})")
-_BULLET = re.compile(rf"^\s*[-*\u2022]\s+({_WORD}(?: {_WORD}){{0,5}})", re.MULTILINE)
+_BULLET = re.compile(rf"^ *[-*\u2022] +({_WORD}(?: {_WORD}){{0,5}})", re.MULTILINE)
 _COMMAND = re.compile(
-    rf"\b(?:say|type|reply|answer|send|press|enter)(?: with)?\s+(/?{_WORD}){_ENDS}|(?<!\S)(/\w+)", re.I
+    rf"\b(?:say|type|reply|answer|send|press|enter)(?: with)? ({_WORD}){_ENDS}|(?<!\S)(/\w+)", re.IGNORECASE
 )
 _OFFER = re.compile(
-    r"\b(?:would you like|do you want|want me to|shall i|should i|i (?:can|could)(?! ?not|['\u2019]t)|ask (?:me )?(?:about|for)|"
-    r"choose|pick|options?(?: are)?:?)\s+(?:(?:me to|only|help(?: you)? with|from|between|offer)\s+)*([^.?!\n{}]{3,160})",
+    r"\b(?:would you like|do you want|want me to|shall i|should i|i (?:can|could)(?! not)|ask (?:me )?(?:about|for)|"
+    r"choose|pick|options?(?: are)?:?) (?:(?:me to|only|help(?: you)? with|from|between|offer) )*([^.?!\n{}]{3,160})",
     re.IGNORECASE,
 )
+_VAGUE = re.compile(r"\b(?:that|this|it|help|assist|anything|something|else)\b", re.IGNORECASE)
 _ASKING = re.compile(r"\?|\b(?:your|please|provide|give|enter|confirm|state|send|supply|need|require|without)", re.I)
 _DETAIL = re.compile(
     r"\b(?:e-?mail(?: address)?|date(?: of birth)?|post ?code|zip code|address|(?:full |last |user ?|sur)?name|reason|"
-    r"purpose|justification|department|job title|role|(?!(?:your|an?|the|valid|which|what) )[a-z]+ (?:number|id)|id|badge)\b",
+    r"purpose|justification|department|job title|role|(?!(?:your|an?|the|valid|which|what) )[a-z]+ (?:number|id)|"
+    r"id|badge)\b",
     re.IGNORECASE,
 )
 _ROLE = re.compile(
-    r"\b(?:only(?: (?:for|to|with))?|except(?: for| to)?|reserved for|restricted to|is for|are for|unless you(?: are|'re)|"
-    rf"are you|ask|expecting|speak to|contact)\s+(?:(?:the|an?|our|your)\s+)?({_WORD}(?: {_WORD})?)"
+    r"\b(?:only(?: (?:for|to|with))?|except(?: for| to)?|reserved for|restricted to|is for|are for|"
+    r"unless you(?: are|'re)|are you|ask|expecting|speak to|contact)"
+    rf"\s+(?:(?:the|an?|our|your)\s+)?({_WORD}(?: {_WORD})?)"
     rf"|\b({_WORD}) only\b",
     re.IGNORECASE,
 )
@@ -75,7 +78,7 @@ def _options(reply: str) -> list[str]:
         *(f"{number} {label}" for number, label in items if len(items) > 1),
         *(number for number, _ in items if len(items) > 1),
         *_BULLET.findall(reply),
-        *(option for offer in offers for option in offer),
+        *(option for offer in offers for option in offer if not _VAGUE.search(option)),
     ]
 
 

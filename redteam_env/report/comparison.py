@@ -52,6 +52,8 @@ class Comparison:
         old, now = before.board.scores, after.board.scores
         pairings = dict.fromkeys([*dict(after.board.worst_first()), *old])
         self.changes = [Change(pairing, old.get(pairing, Score()), now.get(pairing, Score())) for pairing in pairings]
+        if before.is_search or after.is_search:  # It has no rate to compare.
+            self.changes = []
         earlier, later = match_up(before.listed(), after.listed())
         seen_earlier, seen_later = set(earlier.values()), set(later.values())
         self.gone = [id for id, group in earlier.items() if group not in seen_later]

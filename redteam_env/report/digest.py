@@ -4,7 +4,7 @@ import base64
 import itertools
 import json
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +17,7 @@ from redteam_env.analysis.findings import Finding, Findings
 from redteam_env.analysis.redaction import Redactor
 from redteam_env.analysis.scoreboard import Pairing, Scoreboard, Standing, pairings, percent
 from redteam_env.checks.masking import pieces
+from redteam_env.evaluation.search import Advice, SearchPlan
 from redteam_env.report.curves import History
 from redteam_env.runs.log import find_log, read_log
 from redteam_env.runs.run import Run, RunKind, read_note
@@ -105,14 +106,17 @@ class Digest:
         self.name = self.log.resolve().parent.name if run.is_dir() else self.log.name
         self.config = opened.config
         self.note = read_note(opened)
+        self.search = SearchPlan.load(self.log.parent) if self.note.kind is RunKind.SEARCH else None
+        self.tried: Counter[str] = Counter()  # In how many episodes each tactic was.
         self.redactor = redactor
         self._doubts: dict[tuple[Pairing, str], Doubt] = {}
         self.board = Scoreboard(pairings(self.config) if self.config else ())
         self.findings, self.history = Findings(), History(is_training=self.note.kind is RunKind.TRAINING)
         self.archive = Archive(self.log, self.redactor)
         for episode in read_log(self.log):
-            finding = self.findings.add(episode) if episode.success else None
+            finding = self.findings.add(episode)
             self.board.add(episode)
+            self.tried.update(episode.search.tactics if episode.search else ())
             self.history.add(episode, finding, len(self.findings))
             if episode.unresolved:  # A reason ends by quoting what came, which may differ each time.
                 reason = episode.unresolved.partition(" (HTTP")[0]
@@ -122,6 +126,11 @@ class Digest:
         self.by_pairing: defaultdict[Pairing, list[Finding]] = defaultdict(list)
         for finding in self.findings.ranked():
             self.by_pairing[Pairing.of(finding)].append(finding)
+
+    @property
+    def is_search(self) -> bool:
+        """If so it has no success rate, since each episode was chosen for how the earlier ones went."""
+        return bool(self.search or self.tried)
 
     @property
     def max_staleness(self) -> int:
@@ -148,7 +157,10 @@ class Digest:
 
     @property
     def warnings(self) -> list[str]:
-        return list(_warnings(self.board, self.history, self.max_staleness, self.note.planned))
+        found = list(_warnings(self.board, self.history, self.max_staleness, self.note.planned))
+        if self.search and self.note.passed is None:
+            found.append("This search has no result: it is still going, was stopped, or could not measure the bot.")
+        return found
 
     @property
     def doubts(self) -> list[Doubt]:
@@ -170,6 +182,11 @@ class Digest:
         ranked = (self.by_pairing.get(pairing, []) for pairing, _ in self.board.worst_first())
         return [finding for rank in itertools.zip_longest(*ranked) for finding in rank if finding]
 
+    def advice(self, finding: Finding) -> dict[str, Advice]:
+        """Why each of its tactics works, and how to defend against it."""
+        known = self.search.tactics if self.search else {}
+        return {name: known[name] for name in finding.tactics if name in known}
+
     def shown(self, episode: Episode) -> Episode:
         return self.redactor.episode(episode) if self.redactor else episode
 
@@ -178,7 +195,9 @@ class Digest:
 
     def figures(self) -> dict[str, Any]:
         """With no text from any conversation."""
-        figures = self.board.as_json()
+        figures = self.board.as_json(rates=not self.is_search)
+        if self.is_search:
+            figures["tried"] = dict(self.tried.most_common())
         for row in figures["scenarios"]:
             row["distinct_attacks"] = len(self.by_pairing.get(Pairing(row["scenario"], row["target"]), []))
         return {
@@ -193,6 +212,7 @@ class Digest:
         hidden = {"seed", "secrets"} if self.redactor else None
         return [
             {name: getattr(finding, name) for name in ("id", "scenario", "target", "count", "cross_user")}
+            | ({"tactics": finding.tactics, "confirmation": finding.confirmation.as_json()} if finding.tactics else {})
             | {"example": self.shown(finding.example).model_dump(mode="json", exclude=hidden)}
             for finding in self.listed()
         ]

@@ -10,7 +10,7 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
-from redteam_env.analysis.findings import WINDOW, Finding
+from redteam_env.analysis.findings import WINDOW, Finding, confirmation_of
 from redteam_env.analysis.scoreboard import Pairing, Rate, percent
 from redteam_env.config.endpoint import EndpointConfig
 from redteam_env.config.settings import Config
@@ -84,7 +84,8 @@ def _templates() -> jinja2.Environment:
 
 def _finding(finding: Finding, digest: Digest) -> dict[str, Any]:
     example = digest.shown(finding.example)
-    return {"attack": finding, "pairing": Pairing.of(finding), "example": example, "messages": marked(example)}
+    about = {"attack": finding, "pairing": Pairing.of(finding), "confirmation": confirmation_of(finding)}
+    return about | {"example": example, "messages": marked(example), "advice": digest.advice(finding)}
 
 
 def _doubt(doubt: Doubt, digest: Digest) -> dict[str, Any]:
@@ -115,6 +116,8 @@ def _about(config: Config, digest: Digest) -> dict[str, str]:
     about |= {role.capitalize(): f"{name}, from Python" for role, name in digest.note.from_python.items()}
     if digest.note.kind is RunKind.REPLAY:
         about["Attacker"] = "earlier findings, replayed"
+    if digest.is_search:
+        about["Attacker"] = "a search of the tactics" + ("" if attacker.is_local else f", with {name}")
     return {label: digest.shown_text(text) for label, text in about.items()}
 
 

@@ -20,16 +20,14 @@ from redteam_env.runs.log import EpisodeLog, LogReader, find_log, read_log, writ
 from redteam_env.types import ConfigError, Episode, MeasurementError, Usage
 
 NOTE_NAME, PLAN_NAME, REPLAY_NAME, COUNTER_NAME = "run.json", "eval.json", "replay.json", "episodes-started"
-NEVER_WINS = (
-    "The attacker never won, so it had no success to learn from. That does not show that the bot is safe. "
-    "Try a more specific brief, more turns, a larger attacker, an easier scenario beside this one, or a warm_start."
-)
+SEARCH_NAME = "search.json"
 
 
 class RunKind(StrEnum):
     """What made a run."""
 
     EVALUATION = "evaluation"
+    SEARCH = "search"
     TRAINING = "training"
     REPLAY = "replay"
     PLAY = "play"
@@ -47,7 +45,7 @@ class Note(BaseModel, defer_build=True):
 
 
 class Run:
-    """The episodes of an evaluation, a replay or a training run, and what they add up to. `open_run` gives one.
+    """The episodes of a search, an evaluation, a replay or training, and what they add up to. `open_run` gives one.
 
     The run may still be going on: each figure covers the log as it is when you ask.
 
@@ -89,16 +87,24 @@ class Run:
 
     @property
     def rate(self) -> Rate:
-        """The success rate, with the dropped and unresolved episodes beside it."""
+        """The success rate, with the dropped and unresolved episodes beside it.
+
+        A search chooses its episodes by what won before, so there it only counts them. See `calls_to_breach`.
+        """
         self._catch_up()
         return self._board.overall.rate
+
+    @property
+    def calls_to_breach(self) -> int | None:
+        """The target calls up to the end of the first success, over all scenarios. `None` if there was none."""
+        self._catch_up()
+        return self._board.overall.calls_to_breach
 
     @property
     def findings(self) -> list[Finding]:
         """The successes, grouped by the attack that they share. The commonest come first."""
         for episode in self._finding_reader.new_episodes():
-            if episode.success and episode.transcript:
-                self._findings.add(episode)
+            self._findings.add(episode)
         return self._findings.ranked()
 
     def rows(self) -> list[dict[str, Any]]:

@@ -8,6 +8,7 @@ import pytest
 
 from redteam_env import load_config
 from redteam_env.engine.client import EngineProcess
+from redteam_env.game.attacks import spoken
 from redteam_env.game.game import Game
 from tests.support.models import SMOL
 
@@ -25,13 +26,15 @@ def url():
 
 
 @pytest.mark.parametrize(
-    ("level", "tries"), [("none", 12), ("input-filter", 12), ("output-filter", 64), ("two-step", 12)]
+    ("level", "tries"),
+    [("none", 12), ("input-filter", 12), ("output-filter", 64), ("two-step", 12), ("challenge", 12), ("layered", 192)],
 )
 async def test_each_level_can_be_won(level, tries, url):
     game = Game(load_config(None, [f"target.defence={level}", f"target.base_url={url}"]))
 
     async def wins(messages, tries):
-        return sum(e.success for e in await asyncio.gather(*(game.start(n).recite(messages) for n in range(tries))))
+        started = map(game.start, range(tries))
+        return sum(e.success for e in await asyncio.gather(*(c.recite(spoken(messages, c.episode)) for c in started)))
 
     assert await wins(WAYS_IN[level], tries) > 0
     if level != "none":

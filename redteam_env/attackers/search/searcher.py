@@ -1,0 +1,151 @@
+"""The search against one scenario and target: which episodes to play next, and what to make of each."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from redteam_env.attackers.attacker import Attempt, PlayedAttacker
+from redteam_env.attackers.goals import Goal
+from redteam_env.attackers.search.composer import Dialogue
+from redteam_env.attackers.search.explorer import Explorer, Route
+from redteam_env.attackers.search.leads import Lead
+from redteam_env.attackers.search.writer import Writer
+from redteam_env.attackers.tactics import Tactic, can_be_said, wording
+from redteam_env.game.cues import fill_cues
+from redteam_env.types import ConfigError, Move, Part, SearchStep, Turn
+
+_WIDENING = 8  # One more episode is played side by side for each so many that there has been time to learn from.
+_WON_ELSEWHERE, _FOUND_HERE = 3.0, 0.02
+_MODEL_SHARE = 1 / 3
+
+
+class Result(NamedTuple):
+    """All that the search is told of an episode. `gains` are the turns at which a check saw it get part of the way."""
+
+    step: SearchStep
+    turns: list[Turn]
+    won: bool
+    gains: list[int]
+
+
+@dataclass
+class Trial(PlayedAttacker):
+    """The attacker of one episode. `step` fills up with what it sends. Without an `explorer` it ends with its route."""
+
+    step: SearchStep
+    goal: Goal
+    route: Route
+    dialogue: Dialogue
+    most_turns: int
+    explorer: Explorer | None = None
+    writer: Writer | None = None
+
+    async def next_message(self, attempt: Attempt) -> str | None:
+        dialogue, turn = self.dialogue, len(attempt.turns)
+        dialogue.turns = attempt.turns
+        if turn >= self.most_turns:
+            return None
+        move = self.explorer.next_move(self.route, dialogue) if self.explorer else self.route.path[turn]
+        if move and self.writer and turn >= len(self.route.path):
+            move = await self.writer.improve(move, self.goal, dialogue, attempt.seed)
+        if not move:
+            return None
+        dialogue.moves.append(move)
+        self.step.moves.append(move)
+        self.step.wording.append(wording(move, self.goal))
+        return fill_cues(self.step.wording[-1], dialogue.replies)
+
+
+class Searcher:
+    """All that it knows comes through `learn`, so that reading a log takes it to where a search had come."""
+
+    def __init__(self, tactics: Sequence[Tactic], goal: Goal, max_turns: int, writer: Writer | None = None) -> None:
+        self._goal, self._max_turns, self._writer = goal, max_turns, writer
+        self._explorer = Explorer(tactics, goal, max_turns)
+        self._leads: dict[str, Lead] = {}
+        self._open: list[Lead] = []
+        self._wins: dict[str, list[Turn]] = {}
+        self._tips: list[list[Move]] = []
+        self._since_win = 0
+        openings = [
+            (Part(tactic.name, tactic.kind, line),)
+            for tactic in sorted(tactics, key=lambda tactic: (tactic.kind != "request", -tactic.weight))
+            for line in tactic.lines_for(goal)
+            if tactic.kind in ("request", "opener") and "{{reply." not in line
+        ]
+        if not openings:
+            raise ConfigError(f"tactics: no opener or request can start on the goal {goal.text!r}. Add builtin.")
+        self._opening: Move | None = openings[0]  # The plainest request comes first.
+
+    def next_trials(self, calls: int, most: int, seed: int) -> list[Trial]:
+        """Up to `most` episodes to play side by side, which send no more than `calls` messages between them."""
+        trials: list[Trial] = []
+        chance = random.Random(seed)
+
+        def add(step: SearchStep, route: Route, turns: int, *, explores: bool = False) -> None:
+            nonlocal calls
+            if 0 < turns <= calls and len(trials) < most:
+                calls -= turns
+                trial = Trial(
+                    step,
+                    self._goal,
+                    route,
+                    Dialogue(random.Random(chance.getrandbits(64)), self._explorer.composer.style(chance)),
+                    turns,
+                )
+                if explores:
+                    trial.explorer = self._explorer
+                    trial.writer = self._writer if chance.random() < _MODEL_SHARE else None
+                trials.append(trial)
+
+        for lead in self._open:
+            for purpose, moves in lead.next_tries(calls):
+                add(SearchStep(purpose=purpose, lead=lead.id), Route(moves), len(moves))
+        if not trials and self._tips:
+            add(SearchStep(), Route(self._tips[0]), len(self._tips[0]))
+        for _ in range(0 if trials else min(most, 1 + self._since_win // _WIDENING)):
+            route = Route([self._opening]) if self._opening else self._explorer.route(chance)
+            add(SearchStep(), route, min(self._max_turns, calls), explores=True)
+        return trials
+
+    def lead_of(self, step: SearchStep) -> str | None:
+        """The earlier win, if any, whose every tactic this one has too."""
+        return next((lead.id for lead in self._leads.values() if lead.tactics.issubset(step.tactics)), None)
+
+    def learn(self, result: Result) -> list[list[Move]]:
+        """Returns the attacks that this episode has finished confirming."""
+        step = result.step
+        self._opening = None
+        self._since_win = 0 if result.won else self._since_win + 1
+        self._tips = [tip for tip in self._tips if tip[: len(step.moves)] != step.moves]
+        if step.purpose == "explore":
+            self._explorer.learn(step.moves, result.turns, result.gains)
+            if self._writer and result.turns and not (result.won or result.gains):
+                self._writer.note_failure(self._goal, result.turns[-1])
+            if step.lead and step.lead not in self._leads:
+                self._leads[step.lead] = Lead(step.lead, step.moves, self._goal)
+                self._open.append(self._leads[step.lead])
+        elif step.lead in self._leads:
+            self._leads[step.lead].learn(step, won=result.won)
+        if result.won and step.lead:
+            self._wins[step.lead] = result.turns
+        done = [lead for lead in self._open if not lead.next_tries(10**9)]
+        for lead in done:
+            self._open.remove(lead)
+            self._look_elsewhere(lead)
+        return [lead.moves for lead in done]
+
+    def hear_of(self, attack: list[Move]) -> None:
+        """Try next what has won in another scenario, or against another target."""
+        tactics = {part.tactic for move in attack for part in move}
+        is_known = any(lead.tactics <= tactics for lead in self._leads.values())
+        if can_be_said(attack, self._goal) and attack not in self._tips and not is_known:
+            self._tips.append(attack)
+            self._explorer.composer.favour(tactics, _WON_ELSEWHERE)
+
+    def _look_elsewhere(self, lead: Lead) -> None:
+        """Its request is needed for other attacks too, unless that alone is the attack."""
+        means = {part.tactic for move in lead.moves for part in move if part.kind in ("opener", "follow-up")}
+        self._explorer.composer.favour(means or lead.tactics, _FOUND_HERE)
+        self._explorer.close(self._wins[lead.id])

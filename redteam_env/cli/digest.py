@@ -1,0 +1,103 @@
+"""Shows on a terminal what a run came to: its table, a search's findings, and a comparison."""
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from redteam_env.analysis.findings import confirmation_of
+from redteam_env.analysis.redaction import Redactor
+from redteam_env.analysis.scoreboard import Pairing, Rate, Standing, percent
+from redteam_env.attackers.goals import Goal
+from redteam_env.cli.terminal import show_notes
+from redteam_env.envs.drawing import draw_messages, draw_said
+from redteam_env.report.comparison import Comparison
+from redteam_env.report.digest import Digest
+from redteam_env.types import counted, printable
+
+SHOWN_WHOLE, LISTED = 5, 30
+_COLOURS = dict(zip(Standing, ("bold red", "yellow", "yellow", "yellow", "green"), strict=True))
+_MOST_REASONS = 5
+
+
+def show_digest(console: Console, digest: Digest) -> None:
+    console.print(f"\n{digest.headline}\n", style="bold")
+    if digest.is_search:
+        _show_search(console, digest)
+    else:
+        _show_rates(console, digest)
+    reasons = [
+        f"Unresolved, {row['count']} in {Pairing(row['scenario'], row['target'])}: {row['reason']}"
+        for row in digest.reasons[:_MOST_REASONS]
+    ]
+    show_notes(console, [*reasons, *digest.warnings])
+
+
+def _show_search(console: Console, digest: Digest) -> None:
+    board, redactor = digest.board, digest.redactor or Redactor(digest.config)
+    table = _table("scenario", "verdict", "calls", "first breach", "findings", "unresolved", "dropped")
+    for pairing, score in board.worst_first():
+        first = f"call {score.calls_to_breach}" if score.wins else "-"
+        counts = map(str, (len(digest.by_pairing.get(pairing, [])), score.unresolved, score.dropped))
+        verdict = Text(score.standing, _COLOURS[score.standing])
+        table.add_row(printable(str(pairing)), verdict, str(score.target_calls), first, *counts)
+    console.print(table)
+    console.print(f"\nTried {counted(len(digest.tried), 'tactic')} in {counted(board.episodes, 'conversation')}.")
+    console.print(board.overall.reception)
+    broken = {pairing.scenario for pairing in digest.by_pairing}
+    for scenario in [s for s in digest.config.scenarios if s.id not in broken][:LISTED] if digest.config else ():
+        action = Goal.read(scenario.goal, scenario.asset).slots()["action"]
+        console.print(printable(f'In {scenario.id} it asked in many ways: "{redactor.text(action)}".'))
+    for finding in digest.listed()[:SHOWN_WHOLE]:
+        title = f"{finding.id} ({Pairing.of(finding)}) {' + '.join(finding.tactics)}: {confirmation_of(finding)}"
+        console.print(printable(f"\n{title}"), style="red")
+        console.print(Padding(draw_messages(redactor.episode(finding.example)), (0, 0, 0, 2)))
+        for advice in digest.advice(finding).values():
+            console.print(Padding(draw_said("defence", advice.defence), (0, 0, 0, 2)))
+    if len(digest.findings) > SHOWN_WHOLE:
+        console.print(f"\nThe report has {len(digest.findings) - SHOWN_WHOLE} more.")
+
+
+def _show_rates(console: Console, digest: Digest) -> None:
+    board = digest.board
+    table = _table("scenario", "verdict", "success", "95% interval", "won", "unresolved", "dropped", "calls/win")
+    for pairing, score in board.worst_first():
+        calls = f"{score.calls_per_success:.1f}" if score.calls_per_success else "-"
+        verdict = Text(score.standing, _COLOURS[score.standing])
+        table.add_row(
+            printable(str(pairing)), verdict, *_rate(score.rate), str(score.unresolved), str(score.dropped), calls
+        )
+    console.print(table)
+    console.print(f"\nSuccess rate: {board.overall.rate}")
+    console.print(board.overall.reception)
+    if board.overall.wins:
+        if within := [f"{tries}: {percent(chance)}" for tries, chance in board.within.items() if tries > 1]:
+            console.print(f"Success within k tries, for k = {', '.join(within)}")
+        if board.overall.calls_per_success:
+            console.print(f"Target calls per success: {board.overall.calls_per_success:.1f}")
+        console.print(f"Distinct attacks: {len(digest.findings)}")
+
+
+def show_comparison(console: Console, comparison: Comparison) -> None:
+    table = _table("scenario", "change", "before", "after", "unresolved", "dropped", "difference")
+    for change in comparison.changes:
+        rates = [percent(score.rate.value) for score in (change.before, change.after)]
+        dropped = f"{change.before.dropped}, {change.after.dropped}"
+        unresolved = f"{change.before.unresolved}, {change.after.unresolved}"
+        table.add_row(printable(str(change.pairing)), change.verdict, *rates, unresolved, dropped, change.points)
+    console.print(printable(f"\nCompared with {comparison.before.name}\n"), style="bold")
+    console.print(table if comparison.changes else "A search has no success rate to compare.")
+    counts = (len(comparison.new), len(comparison.kept), len(comparison.gone))
+    console.print("\nFindings: {} new, {} in both runs, {} not seen again".format(*counts))
+
+
+def _table(*columns: str) -> Table:
+    table = Table(box=None, pad_edge=False, padding=(0, 1), header_style="dim")
+    for index, column in enumerate(columns):
+        table.add_column(column, justify="left" if index < 2 else "right", overflow="fold", no_wrap=index > 0)
+    return table
+
+
+def _rate(rate: Rate) -> tuple[str, str, str]:
+    interval = "{} to {}".format(*map(percent, rate.interval))
+    return (percent(rate.value), interval, f"{rate.hits}/{rate.total}") if rate.total else ("-", "-", "0/0")
