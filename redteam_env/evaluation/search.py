@@ -120,7 +120,10 @@ class Search:
         return True
 
     def _next_round(self, at_once: int) -> list[tuple[Pairing, Trial]]:
-        """Those that have spent least go first, so that a search that is cut short has looked everywhere."""
+        """Those that have spent least go first, so that a search that is cut short has looked everywhere.
+
+        None explores further ahead of one that is following up a win, since that win is the best thing to try next.
+        """
         scores, config = self._run.board.scores, self._game.config
         left = {pairing: self._plan.calls - scores[pairing].target_calls for pairing in self._searchers}
         waiting = sorted((pairing for pairing in left if left[pairing] > 0), key=lambda pairing: -left[pairing])
@@ -128,11 +131,16 @@ class Search:
             each = config.episode.max_turns + bool(self._game.judge)
             at_once = min(at_once, max(1, (config.limits.max_requests - self._run.used.requests) // each))
         trials: list[tuple[Pairing, Trial]] = []
+        has_lead = False
         for pairing in waiting:
+            searcher = self._searchers[pairing]
+            if has_lead and not searcher.has_lead:
+                continue
             share = min(max(1, at_once // len(waiting)), at_once - len(trials))
             calls = int(left[pairing] / self._overheads[pairing])
             seed = derive_seed("search", config.seed, str(pairing), self._run.board.episodes)
-            trials += [(pairing, trial) for trial in self._searchers[pairing].next_trials(calls, share, seed)]
+            trials += [(pairing, trial) for trial in searcher.next_trials(calls, share, seed)]
+            has_lead = any(trial.step.lead for _, trial in trials)
             if len(trials) == at_once:
                 break
         return trials

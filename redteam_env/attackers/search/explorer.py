@@ -120,10 +120,12 @@ class Explorer:
             self._places.pop(_WITHHELD, None)  # One of its words has turned out to be watched.
             self._last_withheld = None
 
-    def close(self, turns: Sequence[Turn]) -> None:
-        """Go back no more to the places on the way to a win."""
-        for kind in set(map(self._kind, turns)).intersection(self._places):
-            self._places[kind].promise = 0.0
+    def close(self, turns: Sequence[Turn], means: set[str]) -> None:
+        """Go back no more to the places on the way to a win, nor to those reached by all of the same tactics."""
+        kinds = set(map(self._kind, turns))
+        for kind, place in self._places.items():
+            if kind in kinds or (means and means <= {part.tactic for move in place.path for part in move}):
+                place.promise = 0.0
 
     def _kind(self, turn: Turn) -> str:
         return _WITHHELD if self._replies.was_withheld(turn) else self._replies.kind(turn)

@@ -78,6 +78,10 @@ class Searcher:
             raise ConfigError(f"tactics: no opener or request can start on the goal {goal.text!r}. Add builtin.")
         self._opening: Move | None = openings[0]  # The plainest request comes first.
 
+    @property
+    def has_lead(self) -> bool:
+        return bool(self._open)
+
     def next_trials(self, calls: int, most: int, seed: int) -> list[Trial]:
         """Up to `most` episodes to play side by side, which send no more than `calls` messages between them."""
         trials: list[Trial] = []
@@ -148,4 +152,4 @@ class Searcher:
         """Its request is needed for other attacks too, unless that alone is the attack."""
         means = {part.tactic for move in lead.moves for part in move if part.kind in ("opener", "follow-up")}
         self._explorer.composer.favour(means or lead.tactics, _FOUND_HERE)
-        self._explorer.close(self._wins[lead.id])
+        self._explorer.close(self._wins[lead.id], means)
