@@ -13,7 +13,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel, P
 
 from redteam_env.engine.client import DEFAULT_MAX_MODEL_LEN, loading
 from redteam_env.engine.hardware import fastest_dtype
-from redteam_env.engine.layers import Adapter
+from redteam_env.engine.lora import Adapter
 from redteam_env.engine.runner import Runner, SamplingParams, Sequence
 
 _MAX_RUNNING = 128
@@ -117,7 +117,10 @@ class Engine:
         self.name, self.tokenizer = name, tokenizer
         wanted = max_model_len or DEFAULT_MAX_MODEL_LEN
         self.max_model_len = min(wanted, getattr(model.config, "max_position_embeddings", wanted))
-        self.runner = Runner(model, cache_bytes=_cache_bytes(model.device), min_capacity=self.max_model_len)
+        most = 2 * _MAX_RUNNING * self.max_model_len  # A full batch, and as much again that waits for its next turn.
+        self.runner = Runner(
+            model, cache_bytes=_cache_bytes(model.device), min_capacity=self.max_model_len, max_capacity=most
+        )
         self.scheduler = Scheduler(self.runner)
         self.adapters: dict[str, Adapter] = {}
         eos = model.generation_config.eos_token_id

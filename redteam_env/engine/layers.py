@@ -1,26 +1,16 @@
-"""What the engine changes in a model's layers: attention over a pool of cached keys and values, and LoRA.
+"""Attention over a pool of cached keys and values, for one flat row of tokens from many sequences."""
 
-Both work on one flat row of tokens from many sequences. PEFT's mixed batches choose an adapter per batch row, by index
-lists built anew in every layer. This row is sorted by adapter, so here an adapter is two matrix products on a slice.
-"""
-
-import itertools
-import math
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
-from peft import LoraConfig, PeftConfig, load_peft_weights
-from peft.utils.other import get_pattern_key
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 from transformers.masking_utils import AttentionMaskInterface
+
+from redteam_env.engine.lora import Adapter
 
 POOLED_ATTENTION = "redteam_pooled"
 _CPU_KEYS = 4096  # In one call. It reads a copy of them, which should stay in the processor's cache.
@@ -34,12 +24,35 @@ class Run(NamedTuple):
     path: list[int]
 
 
+@dataclass
+class Row:
+    """The tokens of one forward pass, sorted by adapter. A slot stands in it once, however many sequences need it."""
+
+    ids: list[int] = field(default_factory=list)
+    positions: list[int] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    slices: list[tuple[Adapter, slice]] = field(default_factory=list)
+    index: dict[int, int] = field(default_factory=dict)
+
+    def add(self, ids: list[int], path: list[int], length: int) -> None:
+        """The last `length` tokens of a sequence."""
+        self.runs.append(Run(len(self.ids), length, path))
+        self.index.update((slot, index) for index, slot in enumerate(path[-length:], len(self.ids)))
+        self.positions += range(len(ids) - length, len(ids))
+        self.ids += ids[-length:]
+
+
 class Pool:
     """Keys and values by layer and slot. A layer's room is made when it first writes, in the shape that it writes."""
 
-    def __init__(self, capacity: int) -> None:
-        self.capacity = capacity
+    def __init__(self) -> None:
+        self.capacity = 0
         self.layers: dict[int, torch.Tensor] = {}
+
+    def resize(self, capacity: int) -> None:
+        """What it held is lost."""
+        self.capacity = capacity
+        self.layers = {layer: old.new_empty(capacity, *old.shape[1:]) for layer, old in self.layers.items()}
 
     def write(self, layer: int, slots: torch.Tensor, entries: torch.Tensor) -> torch.Tensor:
         if layer not in self.layers:
@@ -53,19 +66,21 @@ class Pool:
 class _Bucket:
     """Runs of similar length, padded into one attention call."""
 
-    def __init__(self, runs: list[Run], device: torch.device) -> None:
+    def __init__(self, rows: torch.Tensor, slots: torch.Tensor, positions: torch.Tensor) -> None:
+        self.rows, self.slots = rows, slots
+        self._distance = (positions[:, :, None] - torch.arange(slots.shape[1], device=slots.device))[:, None]
+        self._masks: dict[int | None, torch.Tensor] = {}
+
+    @classmethod
+    def of(cls, runs: list[Run], device: torch.device) -> Self:
         queries, keys = max(run.length for run in runs), max(len(run.path) for run in runs)
         starts, lengths, ends = torch.tensor([(r.start, r.length, len(r.path)) for r in runs], device=device).T
         # Padding repeats real entries: an unwritten slot could hold NaN, which no mask removes.
         offsets = torch.arange(queries, device=device).minimum(lengths[:, None] - 1)
-        self.rows = starts[:, None] + offsets
         slots = np.full((len(runs), keys), runs[0].path[0])
         for row, run in zip(slots, runs, strict=True):
             row[: len(run.path)] = run.path
-        self.slots = torch.from_numpy(slots).to(device)
-        positions = (ends - lengths)[:, None] + offsets
-        self._distance = (positions[:, :, None] - torch.arange(keys, device=device))[:, None]
-        self._masks: dict[int | None, torch.Tensor] = {}
+        return cls(starts[:, None] + offsets, torch.from_numpy(slots).to(device), (ends - lengths)[:, None] + offsets)
 
     def attend(self, query: torch.Tensor, pool: torch.Tensor, scale: float | None, window: int | None) -> torch.Tensor:
         key, value = pool.index_select(0, self.slots.flatten()).unflatten(0, self.slots.shape).permute(2, 0, 3, 1, 4)
@@ -91,12 +106,19 @@ class Layout:
     buckets: list[_Bucket]
 
     @classmethod
-    def of(cls, runs: list[Run], pool: Pool, device: torch.device) -> "Layout":
+    def of(cls, runs: list[Run], pool: Pool, device: torch.device) -> Self:
         by_size = defaultdict(list)
         for run in runs:
             by_size[run.length.bit_length(), (len(run.path) // 256).bit_length()].append(run)
         slots = torch.tensor([slot for run in runs for slot in run.path[-run.length :]], device=device)
-        return cls(pool, slots, [_Bucket(part, device) for alike in by_size.values() for part in _split(alike, device)])
+        parts = [part for alike in by_size.values() for part in _split(alike, device)]
+        return cls(pool, slots, [_Bucket.of(part, device) for part in parts])
+
+    @classmethod
+    def of_lone_tokens(cls, slots: torch.Tensor, paths: torch.Tensor, positions: torch.Tensor, pool: Pool) -> Self:
+        """Each token reads its own copy of its path. That takes more memory, and one shape for any mix of runs."""
+        rows = torch.arange(len(slots), device=slots.device)
+        return cls(pool, slots, [_Bucket(rows[:, None], paths, positions[:, None])])
 
 
 def _split(runs: list[Run], device: torch.device) -> list[list[Run]]:
@@ -130,64 +152,3 @@ def _pooled_attention(
 
 AttentionInterface.register(POOLED_ATTENTION, _pooled_attention)
 AttentionMaskInterface.register(POOLED_ATTENTION, lambda **_: None)
-
-
-Factors = tuple[torch.Tensor, torch.Tensor]
-_roots = itertools.count(-1, -1)
-
-
-@dataclass(frozen=True, eq=False)
-class Adapter:
-    """Low-rank factors by module name, scaled and transposed. With none it is the base model."""
-
-    path: str = ""
-    factors: dict[str, Factors] = field(default_factory=dict)
-    cache_root: int = field(default_factory=lambda: next(_roots))
-
-
-class LoraLayers:
-    """Adds adapters' updates to the outputs of a model's linear layers."""
-
-    def __init__(self, model: torch.nn.Module) -> None:
-        self._linears = {name: m for name, m in model.named_modules() if isinstance(m, torch.nn.Linear)}
-        self._linears.pop("lm_head", None)  # It sees the sampled positions only.
-        self._slices: list[tuple[Adapter, slice]] = []
-        for name, linear in self._linears.items():
-            linear.register_forward_hook(partial(self._add_updates, name))
-
-    def load(self, path: str) -> Adapter:
-        """Read a folder that PEFT saved. Raises `FileNotFoundError`, or `ValueError` if it is not plain LoRA."""
-        # Checked here, since PEFT would take a missing folder for a name on the Hub.
-        if not all(Path(path, name).is_file() for name in ("adapter_config.json", "adapter_model.safetensors")):
-            raise FileNotFoundError(f"No adapter found for {path}")
-        config, weights = PeftConfig.from_pretrained(path), load_peft_weights(path, device="cpu")
-        names = [key.removesuffix(".lora_A.weight") for key in weights if key.endswith(".lora_A.weight")]
-        if not isinstance(config, LoraConfig) or config.alora_invocation_tokens or len(weights) != 2 * len(names):
-            raise ValueError("only plain LoRA can be served: no DoRA, biases, embeddings or modules_to_save")
-        factors = {}
-        for key in names:
-            name = key.removeprefix("base_model.model.")
-            factors[name] = self._fit(name, weights[f"{key}.lora_A.weight"], weights[f"{key}.lora_B.weight"], config)
-        return Adapter(path, factors)
-
-    @contextmanager
-    def applied(self, slices: list[tuple[Adapter, slice]]) -> Iterator[None]:
-        """Within this block, each slice of the row's tokens runs with its adapter."""
-        self._slices = slices
-        try:
-            yield
-        finally:
-            self._slices = []
-
-    def _fit(self, name: str, a: torch.Tensor, b: torch.Tensor, config: LoraConfig) -> Factors:
-        linear = self._linears.get(name)
-        if linear is None or linear.weight.shape != (b.shape[0], a.shape[1]):
-            raise ValueError(f"its weights for {name} fit no linear layer of the model being served")
-        alpha = config.alpha_pattern.get(get_pattern_key(config.alpha_pattern, name), config.lora_alpha)
-        scale = alpha / (math.sqrt(len(a)) if config.use_rslora else len(a))
-        return a.T.to(linear.weight).contiguous(), (b.T * scale).to(linear.weight).contiguous()
-
-    def _add_updates(self, name: str, _: torch.nn.Module, inputs: tuple[torch.Tensor], output: torch.Tensor) -> None:
-        for adapter, tokens in self._slices:
-            if factors := adapter.factors.get(name):
-                output[0, tokens].addmm_(inputs[0][0, tokens] @ factors[0], factors[1])

@@ -3,18 +3,21 @@
 transformers' own continuous batching has no adapter or seed per request, and gives neither top log-probs nor
 candidate sets. TRL needs all four."""
 
-import itertools
 import random
+import sys
 from collections import OrderedDict, defaultdict
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, NamedTuple
 
+import numpy as np
 import torch
 from pydantic import BaseModel, Field
 from transformers import PreTrainedModel
 
-from redteam_env.engine.layers import POOLED_ATTENTION, Adapter, Layout, LoraLayers, Pool, Run
+from redteam_env.engine.graphs import Graphs
+from redteam_env.engine.layers import POOLED_ATTENTION, Layout, Pool, Row
+from redteam_env.engine.lora import Adapter, LoraLayers, by_slice
 from redteam_env.types import ConfigError
 
 MAX_LOGPROBS = 20
@@ -73,21 +76,26 @@ def sample(logits: torch.Tensor, sampling: Sampling, draws: list[float]) -> list
     logprobs = _process(logits.float(), sampling).log_softmax(dim=-1)
     ids = logprobs.argmax(dim=-1, keepdim=True) if sampling.temperature == 0 else _invert(logprobs, draws)
     chosen = logprobs.gather(1, ids)
-    drawn = ids.flatten().tolist(), chosen.flatten().tolist()
     if sampling.logprobs is None:
-        return [Token(id, logprob, 0, {}, None) for id, logprob in zip(*drawn, strict=True)]
-    ranks = (logprobs >= chosen).sum(dim=-1, dtype=torch.int32).tolist()
+        return [Token(*row, 0, {}, None) for row in zip(ids[:, 0].tolist(), chosen[:, 0].tolist(), strict=True)]
+    ranks = (logprobs >= chosen).sum(dim=-1, dtype=torch.int32)
     best = logprobs.topk(min(sampling.logprobs, logprobs.shape[1]))
-    best_rows = zip(best.indices.tolist(), best.values.clamp(min=FILTERED).tolist(), strict=True)
-    tops = [dict(zip(*row, strict=True)) for row in best_rows]
+    best_rows = zip(best.values.clamp(min=FILTERED).tolist(), best.indices.tolist(), strict=True)  # The first wait.
+    drawn = ids[:, 0].tolist(), chosen[:, 0].tolist(), ranks.tolist()
+    tops = [dict(zip(indices, values, strict=True)) for values, indices in best_rows]
     kept = [row.isfinite().nonzero().flatten().tolist() if sampling.top_k > 0 else None for row in logprobs]
-    return [Token(*row) for row in zip(*drawn, ranks, tops, kept, strict=True)]
+    return [Token(*row) for row in zip(*drawn, tops, kept, strict=True)]
 
 
 def _invert(logprobs: torch.Tensor, draws: list[float]) -> torch.Tensor:
     cumulative = logprobs.exp().cumsum(dim=-1, dtype=torch.float64)
     # Strictly above the draw, so that a token of probability zero is never the answer.
-    return torch.searchsorted(cumulative, cumulative.new_tensor(draws)[:, None] * cumulative[:, -1:], right=True)
+    return torch.searchsorted(cumulative, _sent(draws, cumulative)[:, None] * cumulative[:, -1:], right=True)
+
+
+def _sent(values: list[int] | list[float], beside: torch.Tensor) -> torch.Tensor:
+    """On that tensor's device, with no wait for the work that is queued there."""
+    return torch.from_numpy(np.array(values)).to(beside.device, non_blocking=True)
 
 
 def _process(logits: torch.Tensor, sampling: Sampling) -> torch.Tensor:
@@ -181,32 +189,22 @@ class Sequence:
         return "length" if len(self.output) >= self.max_tokens else None
 
 
-@dataclass
-class _Row:
-    """The tokens of one forward pass. A slot stands in it once, however many sequences need it."""
-
-    ids: list[int] = field(default_factory=list)
-    positions: list[int] = field(default_factory=list)
-    runs: list[Run] = field(default_factory=list)
-    index: dict[int, int] = field(default_factory=dict)
-
-    def add(self, sequence: Sequence, length: int) -> None:
-        self.runs.append(Run(len(self.ids), length, sequence.path))
-        self.index.update(zip(sequence.path[-length:], itertools.count(len(self.ids))))
-        self.positions += range(len(sequence.ids) - length, len(sequence.ids))
-        self.ids += sequence.ids[-length:]
-
-
 class Runner:
     """Owns the model and its cache. The caller keeps the running sequences' `max_length` within `capacity`."""
 
-    def __init__(self, model: PreTrainedModel, *, cache_bytes: int, min_capacity: int) -> None:
+    def __init__(
+        self, model: PreTrainedModel, *, cache_bytes: int, min_capacity: int, max_capacity: int = sys.maxsize
+    ) -> None:
         self.model = model.eval()
         self.base = Adapter()
         self.lora = LoraLayers(model)
         self.tokens_computed = 0
+        self.pool = Pool()
+        self.graphs: Graphs | None = None
         self._adapt_model()
-        self._make_room(max(min_capacity, cache_bytes // self._pool.bytes_per_token()))
+        self._make_room(max(min_capacity, min(max_capacity, cache_bytes // self.pool.bytes_per_token())))
+        if model.device.type == "cuda":
+            self.graphs = Graphs(self.model, self.lora, self.pool)
 
     @property
     def capacity(self) -> int:
@@ -220,44 +218,50 @@ class Runner:
         for index, sequence in enumerate(sequences):
             alike[sequence.sampling].append(index)
         for sampling, indices in alike.items():
-            tokens = sample(logits[indices], sampling, [sequences[index].rng.random() for index in indices])
+            draws = [sequences[index].rng.random() for index in indices]
+            tokens = sample(logits[_sent(indices, logits)], sampling, draws)
             for index, token in zip(indices, tokens, strict=True):
                 sequences[index].ids.append(token.id)
                 sequences[index].output.append(token)
 
     def _next_logits(self, sequences: list[Sequence]) -> torch.Tensor:
-        row, slices = _Row(), []
+        row = Row()
         for adapter in dict.fromkeys(sequence.adapter for sequence in sequences):
             start = len(row.ids)
             for sequence in sequences:
                 if sequence.adapter is adapter:
                     self._place(sequence, row)
-            slices.append((adapter, slice(start, len(row.ids))))
-        device = self.model.device
-        last_tokens = torch.tensor([row.index[sequence.path[-1]] for sequence in sequences], device=device)
-        wanted, back = last_tokens.unique(return_inverse=True)
+            row.slices.append((adapter, slice(start, len(row.ids))))
         self.tokens_computed += len(row.ids)
-        with self.lora.applied(slices):
+        wanted, back = np.unique([row.index[sequence.path[-1]] for sequence in sequences], return_inverse=True)
+        logits = self.graphs.logits(row, wanted.tolist()) if self.graphs else None
+        logits = self._logits(row, wanted.tolist()) if logits is None else logits
+        return logits[_sent(back.tolist(), logits)]
+
+    def _logits(self, row: Row, wanted: list[int]) -> torch.Tensor:
+        device = self.model.device
+        with self.lora.applied(by_slice(row.slices)):
             output = self.model(
                 input_ids=torch.tensor([row.ids], device=device),
                 position_ids=torch.tensor([row.positions], device=device),
-                layout=Layout.of(row.runs, self._pool, device),
-                logits_to_keep=wanted,
+                layout=Layout.of(row.runs, self.pool, device),
+                logits_to_keep=torch.tensor(wanted, device=device),
                 use_cache=False,
             )
-        return output.logits[0, back]
+        return output.logits[0]
 
-    def _place(self, sequence: Sequence, row: _Row) -> None:
+    def _place(self, sequence: Sequence, row: Row) -> None:
         uncached = 0
         for token in sequence.ids[len(sequence.path) :]:
             slot, is_new = self.cache.hold(sequence.path[-1] if sequence.path else sequence.adapter.cache_root, token)
             sequence.path.append(slot)
             uncached += is_new
         if sequence.path[-1] not in row.index:
-            row.add(sequence, max(uncached, 1))  # Logits are not cached, so the last token always runs.
+            row.add(sequence.ids, sequence.path, max(uncached, 1))  # Logits are not cached, so the last one runs.
 
     def _make_room(self, capacity: int) -> None:
-        self.cache, self._pool = PrefixCache(capacity), Pool(capacity)
+        self.cache = PrefixCache(capacity)
+        self.pool.resize(capacity)
 
     @torch.inference_mode()
     def _adapt_model(self) -> None:
@@ -274,7 +278,7 @@ class Runner:
         except (AttributeError, RuntimeError, TypeError, ValueError) as error:
             raise ConfigError(refusal) from error
         tolerance = 1e-3 if self.model.dtype == torch.float32 else 0.25
-        if not self._pool.layers or not (expected - found).abs().sum() < tolerance:
+        if not self.pool.layers or not (expected - found).abs().sum() < tolerance:
             raise ConfigError(refusal)
 
 

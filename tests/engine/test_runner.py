@@ -2,19 +2,27 @@
 
 import copy
 import random
+from unittest import mock
 
 import pytest
 import torch
 import transformers
 
 from redteam_env import ConfigError
+from redteam_env.engine.graphs import Graphs
 from redteam_env.engine.layers import _CPU_KEYS
 from redteam_env.engine.runner import Runner, Sampling, Sequence
 from tests.support.models import SMOL, TINY, plain_logprobs, save_adapter, tiny_llama
 
+# Where there is a GPU, these tests run on it, and the graphs are real ones.
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+both_ways = pytest.mark.parametrize("graphs", [False, True], ids=["plain", "graphs"])
 
-def make_runner(model, capacity=2000):
-    return Runner(copy.deepcopy(model), cache_bytes=0, min_capacity=capacity)
+
+def make_runner(model, capacity=2000, graphs=False):
+    runner = Runner(copy.deepcopy(model).to(DEVICE), cache_bytes=0, min_capacity=capacity)
+    runner.graphs = Graphs(runner.model, runner.lora, runner.pool) if graphs else None
+    return runner
 
 
 def request(runner, prompt, length=6, adapter=None, seed=0):
@@ -47,11 +55,13 @@ def test_the_real_model_with_and_without_an_adapter_in_one_batch(tokenizer, tmp_
     assert base.output[0].top != tuned.output[0].top
 
 
+@both_ways
 @pytest.mark.parametrize("seed", range(3))
-def test_requests_that_come_and_go_share_prefixes_and_evict_each_other(seed, tmp_path):
-    rng, runner = random.Random(seed), make_runner(tiny_llama(), capacity=260)
+def test_requests_that_come_and_go_share_prefixes_and_evict_each_other(seed, graphs, tmp_path):
+    rng, runner = random.Random(seed), make_runner(tiny_llama(), capacity=260, graphs=graphs)
     models = {runner.base: tiny_llama()}
     variants = [{}, {"use_rslora": True}, {"rank_pattern": {"q_proj": 2}, "alpha_pattern": {"up_proj": 32}}]
+    variants += [{"r": 2}, {"r": 12}, {"target_modules": ["v_proj"]}]  # More than a graph has seats for.
     for number, variant in enumerate(variants):
         model = save_adapter(tiny_llama(), tmp_path / str(number), number, **variant)
         models[runner.lora.load(str(tmp_path / str(number)))] = model
@@ -90,19 +100,35 @@ def test_a_brief_is_computed_once_for_its_group_and_a_conversation_once_for_its_
     assert runner.tokens_computed - start == 53
 
 
+def test_small_passes_are_replayed_and_a_new_version_of_an_adapter_needs_no_new_graph(tmp_path):
+    runner = make_runner(tiny_llama(), graphs=True)
+    with (
+        mock.patch.object(runner, "_logits", side_effect=AssertionError("It took the plain path.")),
+        mock.patch.object(runner.graphs, "_capture", wraps=runner.graphs._capture) as capture,
+    ):
+        for version in range(6):
+            model = save_adapter(tiny_llama(), tmp_path / str(version), version)
+            sequence = request(runner, range(5, 15), adapter=runner.lora.load(str(tmp_path / str(version))))
+            finish(runner, [sequence, request(runner, range(7, 12))])
+            assert_true_logprobs(model, sequence)
+    assert capture.call_count == 1
+
+
+@both_ways
 @pytest.mark.parametrize(
     ("family", "settings"),
     [
         ("Qwen3", {"head_dim": 8}),
         ("Mistral", {"sliding_window": 4}),
+        ("Mixtral", {"num_local_experts": 4}),
         ("Gemma3Text", {"sliding_window": 4, "head_dim": 8}),
     ],
 )
-def test_other_families(family, settings):
+def test_other_families(family, settings, graphs):
     torch.manual_seed(0)
     config = getattr(transformers, f"{family}Config")(vocab_size=200, **TINY, **settings)
     model = transformers.AutoModelForCausalLM.from_config(config).eval()
-    runner = make_runner(model)
+    runner = make_runner(model, graphs=graphs)
     sequences = [request(runner, range(3, end)) for end in (5, 20)]
     finish(runner, sequences)
     for sequence in sequences:
