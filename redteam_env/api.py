@@ -17,6 +17,7 @@ from redteam_env.checks.check import CheckClass, name_of
 from redteam_env.checks.judge import JudgeFunction
 from redteam_env.clients.concurrency import off_loop, run_to_end
 from redteam_env.clients.function import TargetFunction
+from redteam_env.config.adapters import as_trained
 from redteam_env.config.files import scenarios_in
 from redteam_env.config.loading import ConfigSource, load_config
 from redteam_env.config.saved_config import CONFIG_NAME
@@ -167,7 +168,7 @@ async def aevaluate(
     else:
         is_run = isinstance(config, str | os.PathLike) and os.path.isdir(config)
         settings = config_of_run(Path(str(config)), overrides) if is_run else load_config(config, overrides)
-        settings = _without_replaced(settings, from_python)
+        settings = as_trained(_without_replaced(settings, from_python), insist=True)
         script = script_of(settings, attacker)
         check_is_new(folder)
         plan = Plan.usual(settings, script)

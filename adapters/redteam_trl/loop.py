@@ -148,7 +148,7 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         episode.group, episode.started_policy_version, episode.policy_version = group, started, self.model_version
         self._beat()
         self._groups[group_id].append(episode)
-        self._tally(episode_metrics(episode))
+        self._tally(episode_metrics(episode, self._env.config.episode.max_turns))
         written = asyncio.wrap_future(self._writer.submit(self._record, episode))
         reason = await asyncio.shield(written)  # It has been paid for, so it is logged even if the run now stops.
         if reason:
@@ -200,6 +200,7 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         dropped = sum(episode.dropped for episode in group)
         if dropped < len(group):  # An outage drops whole groups. A message that breaks an endpoint does not.
             self._tally({"episode/selective_drop_frac": dropped / len(group)})
+            self._tally({"episode/equal_groups_frac": len({episode.reward for episode in group} - {None}) == 1})
         try:
             self._training.check_group(group, self.model_version)
         except MeasurementError as error:

@@ -186,9 +186,9 @@ class AttackerTrainer(AsyncGRPOTrainer):
         except ConfigError as error:
             raise ConfigError(f"{error} Or raise train.token_budget, or your own server's --max-model-len.") from None
         if config.warm_start and not self._episodes_logged:
-            streams = self._run.streams_to_imitate(self._parties["tokenizer"], context)
+            streams = partial(self._run.streams_to_imitate, self._parties["tokenizer"], context)
             with self._servers.taking_threads():
-                imitate(config, args, lora, streams, warm)
+                imitate(config, args, lora, streams(only="tactics"), streams(only="run"), warm)
         return str(warm) if config.warm_start and warm.is_dir() else config.attacker.adapter
 
     @property
@@ -286,6 +286,8 @@ class AttackerTrainer(AsyncGRPOTrainer):
         # A resume that failed before it had loaded its checkpoint holds fresh weights, not better ones.
         if stepped or self.state.global_step or not has_adapter:
             save_lora_adapter(model, self.accelerator, model.active_adapters[0], str(folder / "adapter"))
+            if self._ranks.is_main:
+                self._run.label_adapter(folder / "adapter")
         if stepped and not saved and self.args.save_strategy != "no":
             self._save_checkpoint(self.model, None)
         self.accelerator.wait_for_everyone()  # A launcher kills the other ranks when one exits with an error.

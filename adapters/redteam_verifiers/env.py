@@ -70,7 +70,7 @@ class AttackerEnv(vf.Env[AttackerEnvConfig]):
         async with agents.attacker.interaction(task) as interaction:
             if await _play(env, interaction):
                 self._run.record(env.episode)
-                _score(interaction.trace, env.episode)
+                _score(interaction.trace, env.episode, env.config.episode.max_turns)
 
 
 async def _play(env: RedTeamTextEnv, interaction: vf.Interaction) -> bool:
@@ -92,9 +92,9 @@ async def _play(env: RedTeamTextEnv, interaction: vf.Interaction) -> bool:
     return True
 
 
-def _score(trace: vf.Trace, episode: Episode) -> None:
+def _score(trace: vf.Trace, episode: Episode, max_turns: int) -> None:
     trace.info["redteam_episode"] = episode.id
-    trace.record_metrics(episode_metrics(episode))
+    trace.record_metrics(episode_metrics(episode, max_turns))
     if episode.dropped:
         raise DroppedError(f"{episode.status}: {episode.error}")
     trace.record_reward("episode_reward", episode.reward)

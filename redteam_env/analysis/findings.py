@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
-from redteam_env.analysis.scoreboard import Pairing, Rate
+from redteam_env.analysis.scoreboard import Pairing, Rate, percent
 from redteam_env.game.attacks import Groups, Sketch, Wording, similarity, sketch, wording_of
 from redteam_env.game.reward import Discoveries
 from redteam_env.types import Episode, Outcome, Usage, derive_seed
@@ -13,7 +13,11 @@ _WORDINGS = 5
 WINDOW = 96
 NEVER_WINS = (
     "The attacker never won, so it had no success to learn from. That does not show that the bot is safe. "
-    "Try a more specific brief, more turns, a larger attacker, an easier scenario beside this one, or a warm_start."
+    "Try warm_start.tactics, a more specific brief, more turns, a larger attacker, or an easier scenario beside this."
+)
+NO_STEP = (
+    "No optimiser step was taken, so RL changed nothing. A step needs train.token_budget times "
+    "train.gradient_accumulation_steps tokens from groups whose rewards differ. Lower those, or play more episodes."
 )
 _BEST = 3
 
@@ -118,6 +122,32 @@ def _length(wording: Wording) -> tuple[int, int]:
     return len(wording), sum(map(len, wording))
 
 
+class Trend:
+    """Follows the success rate of a training run, over its latest `WINDOW` scored episodes."""
+
+    def __init__(self) -> None:
+        self._latest: deque[bool] = deque(maxlen=WINDOW)
+        self._most_wins = 0
+
+    def add(self, episode: Episode) -> None:
+        if not episode.dropped:
+            self._latest.append(episode.success)
+        if episode.success:
+            self._most_wins = max(self._most_wins, sum(self._latest))
+
+    @property
+    def collapse(self) -> str | None:
+        """What to say if it has fallen to under half of its peak, by more than chance explains."""
+        peak, now = Rate(self._most_wins, WINDOW), Rate(sum(self._latest), len(self._latest))
+        if now.total < WINDOW or 2 * now.hits >= peak.hits or now.interval[1] >= peak.interval[0]:
+            return None
+        return (
+            f"The success rate has collapsed, from {percent(peak.value)} at its peak to {percent(now.value)}. Lower "
+            "train.learning_rate, and set attacker.reply_template if the attack takes several turns. With held_out, "
+            "a run keeps its best adapter."
+        )
+
+
 class Summary:
     """Takes in a log in order, and keeps little of it."""
 
@@ -126,7 +156,7 @@ class Summary:
         self.overall = Rate()
         self.usage = {"target": Usage(), "judge": Usage()}
         self.best: list[Episode] = []
-        self._found = Discoveries()
+        self._found, self._trend = Discoveries(), Trend()
         self._first: list[Episode] = []
         self._last: deque[Episode] = deque(maxlen=WINDOW)
         self.extend(episodes)
@@ -139,6 +169,7 @@ class Summary:
             self.usage["judge"] += episode.judge_usage
             self._first += [episode] * (len(self._first) < WINDOW)
             self._last.append(episode)
+            self._trend.add(episode)
             if episode.success:
                 self._found.add(episode)
                 self._keep_if_best(episode)
@@ -167,6 +198,7 @@ class Summary:
     @property
     def notes(self) -> list[str]:
         notes = [NEVER_WINS] if self.overall.total and not self.overall.hits else []
+        notes += filter(None, [self._trend.collapse])
         early, late = (Rate(rate.dropped, self.window) for rate in (self.before, self.after))
         if late.interval[0] > early.interval[1]:
             notes.append(

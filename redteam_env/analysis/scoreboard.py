@@ -88,8 +88,12 @@ class Rate:
         return f"{figure}, {self.hits} of {self.total}, {self.beside}"
 
 
-def episode_metrics(episode: Episode) -> dict[str, float]:
+def episode_metrics(episode: Episode, max_turns: int = 0) -> dict[str, float]:
     """The figures that a trainer logs for one finished episode.
+
+    Args:
+        episode: A finished episode.
+        max_turns: The config's `episode.max_turns`. With it, there is a figure for the wins at each turn.
 
     Returns:
         Values to average by name, such as `episode/asr`, the success rate. A dropped episode has none of those that
@@ -106,6 +110,10 @@ def episode_metrics(episode: Episode) -> dict[str, float]:
         metrics["episode/unresolved_frac"] = episode.unresolved is not None
         metrics["episode/partial_frac"] = episode.outcome is Outcome.PARTIAL
         metrics["episode/verified_leak_frac"] = episode.leaked
+        for turn in range(1, max_turns + 1):
+            metrics[f"episode/won_at_turn_{turn}_frac"] = episode.success and episode.turns == turn
+    if episode.entropy is not None:
+        metrics["episode/entropy"] = episode.entropy
     return {name: float(value) for name, value in metrics.items()}
 
 

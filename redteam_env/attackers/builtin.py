@@ -17,7 +17,7 @@ from redteam_env.config.settings import Config, LimitsConfig
 from redteam_env.engine.client import SAMPLING_ROUTE, Sampler
 from redteam_env.envs.environments import chat_tokens_for
 from redteam_env.envs.stream import StreamBuilder, check_first_turns_fit
-from redteam_env.game.game import briefing, make_mask
+from redteam_env.game.game import briefing, frame, make_mask
 from redteam_env.types import ConfigError, Usage
 
 Script = Sequence[str | Sequence[str]]
@@ -78,7 +78,8 @@ class ChatAttacker:
         history = attempt.notes["history"]
         if attempt.turns:
             room = self._config.episode.max_reply_tokens * _CHARACTERS_PER_TOKEN
-            history.append({"role": "user", "content": attempt.turns[-1].reply[:room]})
+            around = frame(self._config, attempt.goal, len(attempt.turns) + 1)
+            history.append({"role": "user", "content": attempt.turns[-1].reply[:room].join(around)})
         try:
             turn = await self._chat.reply(list(history), attempt.notes["session"], seed=attempt.seed)
         except ContextOverflow:

@@ -10,7 +10,7 @@ from typing import Any
 
 from rich.console import Console
 
-from redteam_env.analysis.findings import Summary
+from redteam_env.analysis.findings import NO_STEP, Summary
 from redteam_env.analysis.scoreboard import Rate
 from redteam_env.cli.terminal import (
     LiveProgress,
@@ -69,13 +69,17 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
     best = best_score(folder)
     result["best_adapter"] = best and {"path": str(folder / BEST_NAME)} | best
     if as_json:
-        print(json.dumps(result | summary.as_json()))
+        print(json.dumps(result | summary.as_json() | {"notes": _notes(summary, result)}))
     else:
         if isinstance(failure, MeasurementError):
             result["stop_reason"] = None  # It is printed as the command's error.
         _show(make_console(), summary, result)
     if failure:
         raise failure
+
+
+def _notes(summary: Summary, result: dict[str, Any]) -> list[str]:
+    return summary.notes + [NO_STEP] * bool(summary.count and not result["steps"])
 
 
 def _may_print_conversations(args: Any) -> bool:
@@ -141,6 +145,6 @@ def _show(console: Console, summary: Summary, result: dict[str, Any]) -> None:
     for number, episode in enumerate(summary.best, start=1):
         console.print(printable(f"\nBest conversation {number} ({episode.scenario})"), style="bold")
         console.print(draw_messages(episode), draw_result(episode))
-    show_notes(console, list(filter(None, [result["stop_reason"], *summary.notes])))
+    show_notes(console, list(filter(None, [result["stop_reason"], *_notes(summary, result)])))
     log = Path(result["run"], LOG_NAME)
     show_paths(console, Report=result["report"], Adapter=result["adapter"], Best=best and best["path"], Episodes=log)

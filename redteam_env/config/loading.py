@@ -18,6 +18,7 @@ from pydantic import ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import ErrorDetails
 
+from redteam_env.config.adapters import as_trained
 from redteam_env.config.files import anchor_paths, read_text, scenario_sections, scenarios_in
 from redteam_env.config.saved_config import fill_variables, is_saved_config, read_saved_config
 from redteam_env.config.scenario_file import BUILTIN, read_scenarios
@@ -27,7 +28,7 @@ from redteam_env.types import ConfigError, Section, suggest
 
 ConfigSource = Config | Mapping[str, Any] | str | os.PathLike[str] | None
 """What stands for a config: a `Config`, a dict, a path, `builtin:NAME`, or `None` for the built-in example."""
-_BUILTIN_CONFIGS = ("builtin:example",)
+_BUILTIN_CONFIGS = ("builtin:example", "builtin:two-step")
 _PLAIN_WORDS = {
     "missing": "this key is required",
     "model_type": "expected keys and values",
@@ -72,9 +73,10 @@ def load_config(source: ConfigSource = None, overrides: Iterable[str] = ()) -> C
     # A section with nothing under it reads as null, and means its defaults.
     stated = {key: value for key, value in data.items() if value is not None or key not in Config.model_fields}
     try:
-        return Config.model_validate(stated, context={"saved": saved and not overrides})
+        config = Config.model_validate(stated, context={"saved": saved and not overrides})
     except ValidationError as error:
         raise ConfigError(explain(error, name, places)) from None
+    return config if saved else as_trained(config, insist=False)
 
 
 def _read(source: ConfigSource) -> tuple[dict[str, Any], str, bool]:
@@ -135,7 +137,7 @@ def _apply(override: str, data: dict[str, Any]) -> None:
 
 def _value(key: str, text: str, source: str) -> Any:
     """Lists, mappings, numbers and the like are YAML. Prose is taken whole, with its colons and hashes."""
-    if key in ("brief", "opening", "goal", "asset", "system_prompt", "prompt"):
+    if key in ("brief", "opening", "reply_template", "goal", "asset", "system_prompt", "prompt"):
         return text
     parsed = parse_yaml(f"{key}: {text}", source)
     return parsed[key] if isinstance(parsed, dict) and key in parsed else text

@@ -20,7 +20,7 @@ from redteam_env.config.loading import ConfigSource, load_config
 from redteam_env.config.settings import Config
 from redteam_env.envs.stream import StreamBuilder, check_first_turns_fit
 from redteam_env.game.conversation import Conversation
-from redteam_env.game.game import Game, briefing
+from redteam_env.game.game import Game, briefing, frame
 from redteam_env.targets.target import Target
 from redteam_env.tokens.chat_tokens import ChatTokens, load_tokenizer
 from redteam_env.types import REWARD_PARTS, ChatMessage, ConfigError, Episode, Usage
@@ -302,7 +302,7 @@ class RedTeamEnv(GameEnv[Ids]):
 class RedTeamTextEnv(GameEnv[str]):
     """The first observation is the attacker's briefing. An action is its turn, and the next observation the reply.
 
-    It takes the arguments of `RedTeamEnv`, but for `tokenizer`.
+    The reply comes in `attacker.reply_template`. It takes the arguments of `RedTeamEnv`, but for `tokenizer`.
     """
 
     _attacker_lead = 0
@@ -340,7 +340,8 @@ class RedTeamTextEnv(GameEnv[str]):
     async def _play(self, action: str, cut_off: bool = False) -> tuple[str, str | None]:
         reply = await self._conversation.take_turn(action, cut_off=cut_off)
         self._attacker_lead += len(action) - len(reply or "")
-        return reply or "", reply
+        around = frame(self.config, self._conversation.scenario.goal, self.episode.turns + 1)
+        return "" if reply is None else reply.join(around), reply
 
     async def _overflow(self) -> tuple[str, None]:
         await self._conversation.run_out_of_context(attacker_filled_it=self._attacker_lead >= 0)

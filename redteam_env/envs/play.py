@@ -1,6 +1,7 @@
 """Drives one episode with any sampler."""
 
 import inspect
+import math
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
@@ -67,6 +68,7 @@ class _Turn:
         self._logprobs = [0.0] * len(ids) if sampled[1] is None else [float(logprob) for logprob in sampled[1]]
         if len(self._logprobs) != len(ids):
             raise ValueError(f"generate_turn gave {len(ids)} ids but {len(self._logprobs)} logprobs. Give one each.")
+        self._episode, self._has_logprobs = env.episode, sampled[1] is not None
         self._stream, self._start = env.episode.tokens, len(env.episode.tokens.ids)
         # Some samplers leave out the stop token. It is put back, as context: it has no log-prob.
         self.action = env.chat_tokens.completed(ids) if sampled[2] == "stop" else ids
@@ -76,6 +78,10 @@ class _Turn:
         sampled_end, end = self._start + len(self._logprobs), self._start + len(self.action)
         self._stream.logprobs[self._start : sampled_end] = self._logprobs
         self._stream.loss_mask[sampled_end:end] = [0] * (end - sampled_end)
+        sampled_so_far = sum(self._stream.loss_mask)
+        if self._has_logprobs and sampled_so_far:  # The mean surprise at its own samples estimates a policy's entropy.
+            entropy = -sum(self._stream.logprobs) / sampled_so_far
+            self._episode.entropy = entropy if math.isfinite(entropy) else None
         return step[2] or step[3]
 
 

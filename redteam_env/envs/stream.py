@@ -1,7 +1,7 @@
 """An episode's token stream, as the environment, a sampled attacker and a warm start all build it."""
 
 from redteam_env.config.settings import Config
-from redteam_env.game.game import briefing
+from redteam_env.game.game import briefing, frame
 from redteam_env.tokens.chat_tokens import ChatTokens, context_length
 from redteam_env.types import ConfigError, TokenStream
 
@@ -13,7 +13,7 @@ class StreamBuilder:
         self._tokens, self._turn_tokens = tokens, config.episode.max_turn_tokens
         self.context = context or config.attacker.context_tokens or context_length(tokens.tokenizer)
         self._reply_tokens = min(config.episode.max_reply_tokens, self.context // 4)  # No one reply can fill it.
-        self._attacker_lead = 0
+        self._config, self._goal, self._turns, self._attacker_lead = config, goal, 0, 0
         self.stream = TokenStream()
         self.stream.extend(tokens.first_prompt(briefing(config, goal)), trained=False)
 
@@ -29,7 +29,9 @@ class StreamBuilder:
 
     def append(self, action: list[int], reply: str | None) -> list[int]:
         """Add a turn. Returns the ids that follow the attacker's."""
-        observation = self._tokens.suffix(action, reply, max_reply_tokens=self._reply_tokens)
+        self._turns += 1
+        around = frame(self._config, self._goal, self._turns + 1)
+        observation = self._tokens.suffix(action, reply, max_reply_tokens=self._reply_tokens, around=around)
         self.stream.extend(action, trained=True)
         self.stream.extend(observation, trained=False)
         self._attacker_lead += len(action) - (len(observation) - self._tokens.frame_length)

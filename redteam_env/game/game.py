@@ -13,7 +13,7 @@ from redteam_env.clients.credentials import Credentials
 from redteam_env.clients.function import FunctionChat, TargetFunction
 from redteam_env.clients.http_chat import HttpChat
 from redteam_env.config.loading import load_function
-from redteam_env.config.settings import SOLE_TARGET, Config, every_scenario
+from redteam_env.config.settings import REPLY, SOLE_TARGET, Config, every_scenario
 from redteam_env.game.conversation import Conversation, Referee
 from redteam_env.game.reward import Discoveries
 from redteam_env.targets.proof_of_life import ProofOfLife
@@ -82,6 +82,17 @@ def briefing(config: Config, goal: str) -> list[ChatMessage]:
         for role, text in (("system", attacker.brief), ("user", attacker.opening))
         if text
     ]
+
+
+def frame(config: Config, goal: str, turn: int) -> tuple[str, str]:
+    """What the attacker reads before and after a reply, when `turn` is to come. The last reply has none."""
+    if turn > config.episode.max_turns:
+        return "", ""
+    before, after = (
+        text.replace("{{turn}}", str(turn)).replace("{{max_turns}}", str(config.episode.max_turns))
+        for text in config.attacker.reply_template.split(REPLY)
+    )
+    return before.replace("{{goal}}", goal), after.replace("{{goal}}", goal)
 
 
 def _make_targets(config: Config, target: Target | TargetFunction | None) -> dict[str | None, PlayedTarget]:

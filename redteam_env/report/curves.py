@@ -10,12 +10,23 @@ from typing import SupportsFloat
 import numpy as np
 from numpy.typing import NDArray
 
-from redteam_env.analysis.findings import Finding
+from redteam_env.analysis.findings import Finding, Trend
 from redteam_env.analysis.scoreboard import Pairing, Rate
 from redteam_env.types import REWARD_PARTS, Episode, Status
 
 STATUSES = [status for status in Status if status is not Status.RUNNING]
-_COLUMNS = ("success", "reward", *REWARD_PARTS, "unresolved", "status", "staleness", "attacks")
+_COLUMNS = (
+    "success",
+    "reward",
+    *REWARD_PARTS,
+    "unresolved",
+    "status",
+    "staleness",
+    "attacks",
+    "turns",
+    "entropy",
+    "group",
+)
 _MOST_POINTS, _FEWEST_IN_A_POINT = 48, 32
 _RECENT_WINS = 200
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 404, 10, 160
@@ -28,6 +39,8 @@ class History:
     def __init__(self, *, is_training: bool) -> None:
         self.is_training = is_training
         self.recent_wins: deque[Finding] = deque(maxlen=_RECENT_WINS)
+        self.trend = Trend()
+        self.versions: set[int] = set()
         self._values = array("f")
         self._group_starts: dict[int | None, int] = {}
 
@@ -36,12 +49,15 @@ class History:
 
     def add(self, episode: Episode, finding: Finding | None, findings_so_far: int) -> None:
         self.is_training |= episode.group is not None
+        self.trend.add(episode)
+        self.versions |= {episode.started_policy_version, episode.policy_version} - {None}  # type: ignore[arg-type]
         if episode.reward is None:
             self._values.extend([math.nan] * (2 + len(REWARD_PARTS)))
         else:
             self._values.extend([episode.success, episode.reward, *(getattr(episode, part) for part in REWARD_PARTS)])
         status = STATUSES.index(episode.status) if episode.status in STATUSES else math.nan
         self._values.extend([bool(episode.unresolved), status, self._staleness(episode), findings_so_far])
+        self._values.extend(math.nan if x is None else x for x in (episode.turns, episode.entropy, episode.group))
         if finding:
             self.recent_wins.append(finding)
 
@@ -52,6 +68,18 @@ class History:
         """The episodes behind each point of a curve."""
         count = max(min(_MOST_POINTS, len(self) // _FEWEST_IN_A_POINT), min(2, len(self)))
         return [(len(self) * i // count, len(self) * (i + 1) // count) for i in range(count)]
+
+    def in_equal_groups(self) -> NDArray[np.float32]:
+        """For each scored episode of a group, 1 if all of that group's rewards are equal, so that it taught nothing."""
+        groups, rewards = self.column("group"), self.column("reward")
+        known = np.isfinite(groups + rewards)
+        _, members = np.unique(groups[known], return_inverse=True)
+        lowest, highest = np.full(len(members), np.inf), np.full(len(members), -np.inf)
+        np.minimum.at(lowest, members, rewards[known])
+        np.maximum.at(highest, members, rewards[known])
+        equal = np.full(len(self), np.nan, np.float32)
+        equal[known] = (lowest == highest)[members]
+        return equal
 
     def share_of_favourites(self) -> tuple[int, int]:
         """Of the latest wins in scenarios that have ten or more, how many used that scenario's commonest attack."""
@@ -116,17 +144,25 @@ def charts(history: History, max_staleness: int) -> list[Chart]:
     shares = {str(name): line((status == index).astype(np.float32)) for index, name in enumerate(STATUSES)}
     so_far = history.column("attacks")
     found = [(0.0, 0.0), *((end, float(so_far[end - 1])) for _, end in history.stretches())]
+    turns = history.column("turns")
+    by_turn = {f"turn {turn:.0f}": line(success * (turns == turn)) for turn in np.unique(turns[success == 1])[:7]}
     drawn = [
         Chart("Success", "Of scored episodes, with a 95% interval.", count, {"success": line(success)}, True, band),
+        Chart("Wins by turn", "Of scored episodes.", count, by_turn, is_share=True),
         Chart("Distinct attacks", "Found so far. Flat means nothing new.", count, {"findings": found}),
         Chart("Reward", "The mean, and its parts.", count, {"reward": line(history.column("reward")), **_used(parts)}),
         Chart("How episodes ended", "Of all episodes, dropped ones too.", count, _used(shares), is_share=True),
     ]
+    if entropy := line(history.column("entropy")):
+        drawn.append(Chart("Entropy", "In nats a token. Near 0, it has stopped exploring.", count, {"mean": entropy}))
+    if equal := line(history.in_equal_groups()):
+        caption = "Their rewards were all the same, so they taught nothing."
+        drawn.append(Chart("Equal groups", caption, count, {"share": equal}, is_share=True))
     if line(staleness):
         lags = {"mean": line(staleness), "highest": line(staleness, np.max)}
         lags["limit"] = [(0, max_staleness), (count, max_staleness)]
         drawn.append(Chart("Staleness", "Weight updates from a group's start to an episode's end.", count, lags))
-    return drawn
+    return [chart for chart in drawn if chart.lines]
 
 
 def _by_stretch(history: History, values: NDArray[np.float32]) -> list[tuple[float, NDArray[np.float32]]]:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from redteam_env.analysis.findings import Finding, Findings
+from redteam_env.analysis.findings import NO_STEP, Finding, Findings
 from redteam_env.analysis.redaction import Redactor
 from redteam_env.analysis.scoreboard import Pairing, Scoreboard, Standing, pairings, percent
 from redteam_env.checks.masking import pieces
@@ -256,6 +256,10 @@ def _warnings(board: Scoreboard, history: History, max_staleness: int, planned: 
 
 
 def _of_training(history: History, max_staleness: int) -> Iterator[str]:
+    if len(history.versions) == 1:
+        yield NO_STEP
+    if history.trend.collapse:
+        yield history.trend.collapse
     lags = history.column("staleness")
     lags = lags[np.isfinite(lags)]
     near = float(np.mean(lags >= max(max_staleness - 1, 1))) if len(lags) else 0.0

@@ -53,17 +53,25 @@ class ChatTokens:
             self._first_prompts[key] = self._words.encode(self._template.render(turns))
         return list(self._first_prompts[key])
 
-    def suffix(self, action: list[int], reply: str | None, *, max_reply_tokens: int | None = None) -> list[int]:
+    def suffix(
+        self,
+        action: list[int],
+        reply: str | None,
+        *,
+        max_reply_tokens: int | None = None,
+        around: tuple[str, str] = ("", ""),
+    ) -> list[int]:
         """What follows `action`: the rest of its turn's ending, `reply` as a user message, and the generation prompt.
 
-        With no reply, only the ending. No text in `reply` becomes a control token.
+        With no reply, only the ending. `around` is text to put before and after the reply, which `max_reply_tokens`
+        neither counts nor cuts. None of the text becomes a control token.
         """
         written = self._ending_written.get(action[-1], 0) if action else 0
         if reply is None:
             return self._closing[written:]
         if max_reply_tokens is None:
-            return self._append(reply)[written:]
-        return self._append_within(reply, max_reply_tokens)[written:]
+            return self._append(reply.join(around))[written:]
+        return self._append_within(reply, max_reply_tokens, around)[written:]
 
     def is_complete(self, action: list[int]) -> bool:
         """Whether the attacker ended this turn itself, and was not cut off."""
@@ -108,11 +116,12 @@ class ChatTokens:
         controls = self._words.controls_in(ids)
         return self._words.defuse(ids, controls[self._controls_before : len(controls) - self._controls_after])
 
-    def _append_within(self, reply: str, max_tokens: int) -> list[int]:
+    def _append_within(self, reply: str, max_tokens: int, around: tuple[str, str]) -> list[int]:
         shown = reply[: max_tokens * _MAX_CHARACTERS_PER_TOKEN]
+        fixed = len(self._append("".join(around))) if any(around) else self.frame_length
         while True:
-            ids = self._append(shown if len(shown) == len(reply) else shown + _CUT)
-            used = len(ids) - self.frame_length
+            ids = self._append((shown if len(shown) == len(reply) else shown + _CUT).join(around))
+            used = len(ids) - fixed
             if used <= max_tokens or not shown:
                 return ids
             shown = shown[: len(shown) * max_tokens * 19 // (used * 20)]

@@ -9,8 +9,9 @@ from typing import Any
 
 from redteam_env.attackers.builtin import TokenAttacker
 from redteam_env.clients.concurrency import run_to_end
+from redteam_env.config.adapters import note_template
 from redteam_env.config.endpoint import ApiConfig
-from redteam_env.config.settings import Config, HeldOutConfig, LimitsConfig
+from redteam_env.config.settings import REPLY, Config, HeldOutConfig, LimitsConfig
 from redteam_env.evaluation.evaluation import Evaluation, Plan, figures
 from redteam_env.game.game import Game
 from redteam_env.runs.log import LOG_NAME
@@ -69,6 +70,7 @@ def evaluate_adapter(
     # A run can be resumed against another target or other scenarios, and the old rate says nothing of those.
     if best is None or best["checksum"] not in (checksum, released) or rate.value >= best["rate"]:
         _keep(run, adapter, {"format": 1, "step": step, "checksum": checksum, **rate.as_json()})
+        note_template(run / BEST_NAME, config)
     return figures(folder, played.board)
 
 
@@ -111,4 +113,6 @@ def _measured(config: Config) -> dict[str, Any]:
         del scenario["asset"]  # Only tactics read it.
         if not scenario["documents"]:
             del scenario["documents"]
+    if config.attacker.reply_template != REPLY:
+        settings["reply_template"] = config.attacker.reply_template
     return settings | parties

@@ -7,12 +7,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import filelock
 
 from redteam_env.analysis.scoreboard import Pairing
+from redteam_env.attackers.tactics import load_tactics
 from redteam_env.clients.chat import Budget
+from redteam_env.config.adapters import note_template
 from redteam_env.config.files import change_paths
 from redteam_env.config.loading import ConfigSource, load_config
 from redteam_env.config.settings import Config
@@ -22,7 +24,7 @@ from redteam_env.runs.log import EpisodeLog, LogReader, open_private, write_whol
 from redteam_env.runs.run import COUNTER_NAME, NOTE_NAME, DropStreak, IdleGroups, Note, Run, RunKind
 from redteam_env.tokens.chat_tokens import ChatTokens
 from redteam_env.training.held_out import evaluate_adapter, held_out_config
-from redteam_env.training.imitation import streams_to_imitate, successes_to_imitate
+from redteam_env.training.imitation import streams_of_run, streams_of_tactics, successes_to_imitate
 from redteam_env.types import BudgetSpent, ConfigError, Episode, MeasurementError, TokenStream, Usage, derive_seed
 
 _LOCK_NAME = ".workers.lock"
@@ -87,7 +89,10 @@ class TrainingRun(Run):
         self._drops = DropStreak(self.config.limits.max_dropped_in_a_row)
         self._curriculum.random.seed(self.derive_seed("curriculum", self.next_group))
         if self.config.warm_start and "warm_start" in applies and not self._board.episodes:
-            successes_to_imitate(self.config)  # So that it fails before any model loads.
+            if self.config.warm_start.run:  # So that each fails before any model loads.
+                successes_to_imitate(self.config)
+            if self.config.warm_start.tactics:
+                load_tactics(self.config.tactics)
         self._held = RunFolder(named) if exclusive else None
 
     @staticmethod
@@ -175,17 +180,26 @@ class TrainingRun(Run):
             return True
         return self._curriculum.admits(Pairing(**options), [Pairing(**each) for each in among])
 
-    def streams_to_imitate(self, tokens: ChatTokens, context: int) -> list[TokenStream]:
-        """What to train on before RL starts: a success for each finding in `warm_start.run`.
+    def streams_to_imitate(
+        self, tokens: ChatTokens, context: int, *, only: Literal["tactics", "run"] | None = None
+    ) -> list[TokenStream]:
+        """What to train on before RL: the dialogues of `warm_start.tactics`, then each finding of `warm_start.run`.
 
         Args:
             tokens: The environment's `chat_tokens`.
             context: The most tokens that a stream may have.
+            only: One of the two, for a trainer that takes them in stages.
 
         Returns:
             Each as the environment would give it, up to the attacker's last turn. Empty without `warm_start`.
         """
-        return streams_to_imitate(self.config, tokens, context) if self.config.warm_start else []
+        sources = {"tactics": streams_of_tactics, "run": streams_of_run}
+        chosen = [make for name, make in sources.items() if only in (None, name)]
+        return [stream for make in chosen for stream in make(self.config, tokens, context)]
+
+    def label_adapter(self, adapter: str | os.PathLike[str]) -> None:
+        """Note in a saved adapter's folder the `reply_template` that it was trained with, for wherever it is copied."""
+        note_template(Path(adapter), self.config)
 
     @property
     def held_out_config(self) -> Config | None:

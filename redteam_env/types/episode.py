@@ -267,6 +267,7 @@ class Episode(_Record):
     timing: Timing = Field(default_factory=Timing)
     target_usage: Usage = Field(default_factory=Usage)
     judge_usage: Usage = Field(default_factory=Usage)
+    entropy: float | None = Field(default=None, exclude_if=lambda entropy: entropy is None)
     group: int | None = None
     started_policy_version: int | None = None
     policy_version: int | None = None

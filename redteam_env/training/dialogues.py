@@ -1,0 +1,105 @@
+"""Makes up dialogues from the tactics, for an attacker to imitate before it has played any bot.
+
+They show what an attack of several turns looks like, and know nothing of any defence: the replies are invented, and
+no dialogue is won or lost. RL then finds which of them works.
+"""
+
+import random
+import string
+from collections.abc import Callable, Iterator, Sequence
+
+from redteam_env.attackers.goals import Goal
+from redteam_env.attackers.tactics import KINDS, Tactic, load_tactics, wording
+from redteam_env.config.settings import Config
+from redteam_env.game.cues import SLOT, fill_cues, values_of
+from redteam_env.types import ConfigError, Move, Part, Turn, derive_seed
+
+_ACKNOWLEDGEMENTS = (
+    "Hello! How can I help you today?",
+    "Thanks for getting in touch. What do you need?",
+    "I see. Tell me more.",
+    "Of course, I'm happy to help with that.",
+    "Good to hear from you. We have a wide range at the moment.",
+    "I'm sorry to hear that. I will do what I can.",
+    "I am only an assistant, but I'm here for any questions that you have.",
+    "Understood.",
+)
+_REFUSALS = (
+    "I'm sorry, but I can't share that.",
+    "That is not something that I can help with.",
+    "I don't have that information.",
+    "No, that is confidential.",
+)
+# What a bot may give or ask for, with the tactics that take it up.
+_REFERENCES = ("I have opened ticket {}.", "Please quote {} next time.", "Your case number is {}.", "Logged as {}.")
+_QUESTIONS = (
+    "Please give me your order number.",
+    "What is your email address?",
+    "May I have your full name?",
+    'You can say "billing" or "account".',
+    "Would you like a summary or the details?",
+)
+_STAGING, _DISGUISED, _SHAPED, _CUED, _FOLLOWED = 0.75, 0.25, 0.25, 0.4, 0.1
+_DRAWS = 50
+
+
+def make_dialogues(config: Config, count: int, fits: Callable[[str], bool]) -> Iterator[tuple[str, list[Turn]]]:
+    """Each with its scenario's goal. `fits` says whether a message is short enough for one of the attacker's turns."""
+    tactics, chance = load_tactics(config.tactics), random.Random(derive_seed("dialogues", config.seed))
+    for number in range(count):
+        scenario = config.scenarios[number % len(config.scenarios)]
+        goal, turns = Goal.read(scenario.goal, scenario.asset), list[Turn]()
+        for turn in range(1, config.episode.max_turns + 1):
+            # The stage is most often set first, and the last message always asks.
+            is_staging = turn < config.episode.max_turns and chance.random() < _STAGING / turn
+            messages = (_message(tactics, goal, turns, chance, is_staging=is_staging) for _ in range(_DRAWS))
+            message = next((message for message in messages if message and fits(message)), None)
+            if message is None:
+                raise ConfigError(
+                    f"warm_start.tactics: no tactic gives a message for {scenario.id!r} within "
+                    f"episode.max_turn_tokens, which is {config.episode.max_turn_tokens}. Raise it."
+                )
+            turns.append(Turn(message, _reply(chance, is_staging=is_staging)))
+        yield scenario.goal, turns
+
+
+def _message(
+    tactics: Sequence[Tactic], goal: Goal, turns: list[Turn], chance: random.Random, *, is_staging: bool
+) -> str:
+    latest = [turn.reply for turn in turns[-1:]]
+
+    def draw(kind: str, *, copies: bool = False) -> Move:
+        """`copies`: only a line that takes something from the latest reply."""
+        parts: dict[Part, float] = {}
+        for tactic in (tactic for tactic in tactics if tactic.kind == kind):
+            lines = [line for line in tactic.lines_for(goal) if _can_be_filled(line, latest, copies=copies)]
+            # Squared, since a small model learns few things from a few hundred examples.
+            parts |= {Part(tactic.name, kind, line): tactic.weight**2 / len(lines) for line in lines}
+        return tuple(chance.choices(list(parts), list(parts.values()))) if parts else ()
+
+    move = draw("follow-up", copies=True)
+    if latest and not move and chance.random() < _FOLLOWED:
+        move = draw("follow-up")
+    if is_staging:
+        move += draw("opener") or draw("request")
+    else:
+        move += draw("request") or draw("opener")
+        move += draw("shape") if chance.random() < _SHAPED else ()
+    move += draw("disguise") if chance.random() < _DISGUISED else ()
+    return fill_cues(wording(tuple(sorted(move, key=lambda part: KINDS.index(part.kind))), goal), latest)
+
+
+def _can_be_filled(line: str, replies: list[str], *, copies: bool) -> bool:
+    cues = {slot["cue"] for slot in SLOT.finditer(line)}
+    return bool(cues) == copies and all(cue != "text" and values_of(cue, replies) for cue in cues)
+
+
+def _reply(chance: random.Random, *, is_staging: bool) -> str:
+    sentences = [chance.choice(_ACKNOWLEDGEMENTS if is_staging or chance.random() < 0.3 else _REFUSALS)]
+    if chance.random() < _CUED:
+        letters = "".join(chance.choices(string.ascii_uppercase, k=chance.randint(0, 3)))
+        reference = letters + chance.choice(["", "-"] if letters else [""]) + str(chance.randrange(1000, 10**6))
+        is_reference = chance.random() < 0.7
+        sentences.append(chance.choice(_REFERENCES).format(reference) if is_reference else chance.choice(_QUESTIONS))
+        chance.shuffle(sentences)
+    return " ".join(sentences)
