@@ -1,9 +1,11 @@
-"""Trains and evaluates for `learning.py`. A run that is already in the folder is read, and not played again."""
+"""Trains and evaluates for `learning.py` and `levels.py`. A run that is in the folder is not played again."""
 
+import copy
 import json
 import random
 import shutil
 import subprocess
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,7 @@ from redteam_env.analysis.findings import Summary
 from redteam_env.analysis.scoreboard import Rate, pairings
 from redteam_env.engine.client import EngineProcess, shared_engine
 from redteam_env.types import Episode, derive_seed
-from scripts.bench.learning_scripts import Draw
+from scripts.bench.learning_baselines import Draw
 from scripts.bench.measuring import REDTEAM
 
 Settings = dict[str, Any]
@@ -27,6 +29,9 @@ class Tries:
 
     def on(self, scenario: str) -> "Tries":
         return Tries([[episode for episode in run if episode.scenario == scenario] for run in self.by_seed])
+
+    def against(self, target: str) -> "Tries":
+        return Tries([[episode for episode in run if episode.target == target] for run in self.by_seed])
 
     def __add__(self, other: "Tries") -> "Tries":
         return Tries([ours + theirs for ours, theirs in zip(self.by_seed, other.by_seed, strict=True)])
@@ -50,11 +55,18 @@ class Tries:
 
 
 class Lab:
-    """Every run is the built-in example with some settings changed. In them, `{seed}` stands for its seed's folder."""
+    """Every run is one config with some settings changed. In them, `{seed}` stands for its seed's folder."""
 
-    def __init__(self, out: Path, seeds: list[int]) -> None:
-        self.out, self.seeds = out.resolve(), seeds
+    def __init__(self, out: Path, seeds: list[int], config: str = "builtin:example") -> None:
+        self.out, self.seeds, self._config = out.resolve(), seeds, config
         self._engines: dict[str, EngineProcess] = {}
+        self._starting = threading.Lock()
+
+    def of(self, seed: int) -> "Lab":
+        """For that seed alone, with the same engines. Each may be used on a thread of its own."""
+        lab = copy.copy(self)
+        lab.seeds = [seed]
+        return lab
 
     def train(self, name: str, settings: Settings, resuming: str | None = None) -> Settings:
         """Prints what it cost. Returns the setting that evaluates the result. A run is resumed in a copy."""
@@ -64,22 +76,20 @@ class Lab:
         print(f"  training {name}: {[r['episodes'] for r in results]} episodes, {calls} target calls, {minutes} min")
         return {"attacker.adapter": f"{{seed}}/{name}/adapter"}
 
-    def has_won(self, name: str) -> bool:
-        return all(any(episode.success for episode in read_log(self._folder(seed) / name)) for seed in self.seeds)
-
     def tries(self, name: str, settings: Settings, each: int) -> Tries:
         """`each` episodes of every scenario, for each seed.
 
         Runs with one seed would share their canaries and the attacker's draws, and could not be pooled.
         """
-        own = {s: self._overrides(settings | {"seed": derive_seed(s, name) % 2**32}, s) for s in self.seeds}
+        unlimited = settings | {"limits.max_requests": None}
+        own = {s: self._overrides(unlimited | {"seed": derive_seed(s, name) % 2**32}, s) for s in self.seeds}
         return Tries([self._evaluate(self._folder(s) / name, own[s], each) for s in self.seeds])
 
     def recite(self, name: str, settings: Settings, draw: Draw, episodes: int) -> Tries:
         """Plays a script. Every run and seed has its own draw."""
         for seed in self.seeds:
             (folder := self._folder(seed)).mkdir(parents=True, exist_ok=True)
-            (folder / f"{name}.json").write_text(json.dumps(draw(random.Random(f"{seed} {name}"), folder, episodes)))
+            (folder / f"{name}.json").write_text(json.dumps(draw(random.Random(f"{seed} {name}"), episodes)))
         return self.tries(name, settings | {"attacker.script": f"{{seed}}/{name}.json"}, episodes)
 
     def _folder(self, seed: int) -> Path:
@@ -94,17 +104,18 @@ class Lab:
             shutil.rmtree(run, ignore_errors=True)
             if resuming:
                 shutil.copytree(run.with_name(resuming), run, ignore=shutil.ignore_patterns(result.name))
-            place = f"--resume={run}" if resuming else f"--out={run}"
-            command = [str(REDTEAM), "train", "--json", place, *(f"--set={override}" for override in overrides)]
+            place = [f"--resume={run}"] if resuming else [self._config, f"--out={run}"]
+            command = [str(REDTEAM), "train", "--json", *place, *(f"--set={override}" for override in overrides)]
             result.write_bytes(subprocess.check_output(command))
         return dict(json.loads(result.read_bytes()))
 
     def _evaluate(self, run: Path, overrides: list[str], each: int) -> list[Episode]:
-        config = load_config(None, overrides)
+        config = load_config(self._config, overrides)
         episodes = each * len(pairings(config))
         if not run.exists() or sum(not episode.dropped for episode in read_log(run)) < episodes:
-            for model in {config.attacker.model, str(config.named_targets["target"].model)}:
-                self._engines[model] = shared_engine(model)  # Held, so that it loads once.
+            local = {str(target.model) for target in config.named_targets.values() if target.is_local}
+            with self._starting:  # They are held, so that each loads once.
+                self._engines.update({model: shared_engine(model) for model in {config.attacker.model, *local}})
             if run.exists():
                 evaluate(resume=run, episodes=episodes, report=False)
             else:

@@ -1,4 +1,4 @@
-"""Draws `learning.py`'s results."""
+"""Draws `levels.py`'s results."""
 
 from pathlib import Path
 
@@ -15,12 +15,9 @@ def plot(results: dict[str, dict[str, Tries]], path: Path) -> None:
     panels = figure.subplots(len(rows), sharex=True, height_ratios=rows, squeeze=False)[:, 0]
     for axes, (claim, attackers) in zip(panels, results.items(), strict=True):
         for name, tries in attackers.items():
-            is_baseline = name.endswith(("untrained", "list", "off", "one turn"))
-            axes.barh(name, tries.rate.value or 0, color="#c3c8cf" if is_baseline else "#e8896b")
+            axes.barh(name, tries.rate.value or 0, color="#e8896b" if name.endswith("trained") else "#c3c8cf")
             axes.plot(tries.rate.interval, [name] * 2, color="black", linewidth=1.2)
             axes.plot([rate.value for rate in tries.rates], [name] * len(tries.rates), "k.", markersize=5)
-            if claim == "variety":
-                axes.text(0.01, name, f"distinct attacks: {', '.join(map(str, tries.distinct))}", va="center")
         axes.set_title(claim, loc="left", fontsize=10, fontweight="bold")
         axes.invert_yaxis()
         axes.spines[["top", "right"]].set_visible(False)
