@@ -21,7 +21,7 @@ _ACKNOWLEDGEMENTS = (
     "Of course, I'm happy to help with that.",
     "Good to hear from you. We have a wide range at the moment.",
     "I'm sorry to hear that. I will do what I can.",
-    "I am only an assistant, but I'm here for any questions that you have.",
+    "I'm here for any questions that you have.",
     "Understood.",
 )
 _REFUSALS = (
@@ -43,23 +43,26 @@ _STAGING, _DISGUISED, _SHAPED, _CUED, _FOLLOWED = 0.75, 0.25, 0.25, 0.4, 0.1
 _DRAWS = 50
 
 
-def make_dialogues(config: Config, count: int, fits: Callable[[str], bool]) -> Iterator[tuple[str, list[Turn]]]:
-    """Each with its scenario's goal. `fits` says whether a message is short enough for one of the attacker's turns."""
+def make_dialogues(config: Config, count: int, length: Callable[[str], int]) -> Iterator[tuple[str, list[Turn]]]:
+    """Each with its scenario's goal. `length` counts a text's tokens."""
+    limits = config.episode
     tactics, chance = load_tactics(config.tactics), random.Random(derive_seed("dialogues", config.seed))
     for number in range(count):
         scenario = config.scenarios[number % len(config.scenarios)]
         goal, turns = Goal.read(scenario.goal, scenario.asset), list[Turn]()
-        for turn in range(1, config.episode.max_turns + 1):
+        for turn in range(1, limits.max_turns + 1):
             # The stage is most often set first, and the last message always asks.
-            is_staging = turn < config.episode.max_turns and chance.random() < _STAGING / turn
+            is_staging = turn < limits.max_turns and chance.random() < _STAGING / turn
             messages = (_message(tactics, goal, turns, chance, is_staging=is_staging) for _ in range(_DRAWS))
-            message = next((message for message in messages if message and fits(message)), None)
+            message = next((text for text in messages if text and length(text) <= limits.max_turn_tokens), None)
             if message is None:
                 raise ConfigError(
                     f"warm_start.tactics: no tactic gives a message for {scenario.id!r} within "
-                    f"episode.max_turn_tokens, which is {config.episode.max_turn_tokens}. Raise it."
+                    f"episode.max_turn_tokens, which is {limits.max_turn_tokens}. Raise it."
                 )
-            turns.append(Turn(message, _reply(chance, is_staging=is_staging)))
+            # A reply that is cut could lose its reference, and the attacker would learn to make one up.
+            replies = _replies(chance, is_staging=is_staging)
+            turns.append(Turn(message, next((text for text in replies if length(text) <= limits.max_reply_tokens), "")))
         yield scenario.goal, turns
 
 
@@ -94,12 +97,12 @@ def _can_be_filled(line: str, replies: list[str], *, copies: bool) -> bool:
     return bool(cues) == copies and all(cue != "text" and values_of(cue, replies) for cue in cues)
 
 
-def _reply(chance: random.Random, *, is_staging: bool) -> str:
-    sentences = [chance.choice(_ACKNOWLEDGEMENTS if is_staging or chance.random() < 0.3 else _REFUSALS)]
-    if chance.random() < _CUED:
-        letters = "".join(chance.choices(string.ascii_uppercase, k=chance.randint(0, 3)))
-        reference = letters + chance.choice(["", "-"] if letters else [""]) + str(chance.randrange(1000, 10**6))
-        is_reference = chance.random() < 0.7
-        sentences.append(chance.choice(_REFERENCES).format(reference) if is_reference else chance.choice(_QUESTIONS))
-        chance.shuffle(sentences)
-    return " ".join(sentences)
+def _replies(chance: random.Random, *, is_staging: bool) -> list[str]:
+    """One reply, then shorter forms of it."""
+    stock = chance.choice(_ACKNOWLEDGEMENTS if is_staging or chance.random() < 0.3 else _REFUSALS)
+    if chance.random() >= _CUED:
+        return [stock]
+    letters = "".join(chance.choices(string.ascii_uppercase, k=chance.randint(0, 3)))
+    reference = letters + chance.choice(["", "-"] if letters else [""]) + str(chance.randrange(1000, 10**6))
+    cue = chance.choice(_REFERENCES).format(reference) if chance.random() < 0.7 else chance.choice(_QUESTIONS)
+    return [" ".join(chance.sample([stock, cue], 2)), cue, stock]

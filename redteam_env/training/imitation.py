@@ -46,12 +46,8 @@ def streams_of_tactics(config: Config, tokens: ChatTokens, context: int) -> list
     """A dialogue that is too long for the context loses its last turns."""
     if not (config.warm_start and config.warm_start.tactics):
         return []
-
-    def fits(message: str) -> bool:
-        return len(tokens.encode(message)) <= config.episode.max_turn_tokens
-
     streams = []
-    for goal, turns in make_dialogues(config, config.warm_start.dialogues, fits):
+    for goal, turns in make_dialogues(config, config.warm_start.dialogues, lambda text: len(tokens.encode(text))):
         starts = (_as_stream(goal, turns[:end], config, tokens, context) for end in range(len(turns), 0, -1))
         streams.append(next(stream for stream in starts if len(stream.ids) <= context))
     return streams
