@@ -91,7 +91,8 @@ class AttackerGroupBuilder(EnvGroupBuilder):
         """Under another strategy, dropped episodes get here. The others' mean gives them an advantage of 0."""
         episodes = [env.episode for env in env_group]
         mean = statistics.fmean([episode.reward for episode in episodes if episode.reward is not None] or [0.0])
-        return [(mean, {}) if episode.dropped else (0.0, _metrics(episode)) for episode in episodes]
+        max_turns = self.training_run.config.episode.max_turns
+        return [(mean, {}) if episode.dropped else (0.0, _metrics(episode, max_turns)) for episode in episodes]
 
     def logging_tags(self) -> list[str]:
         return list(self.options.values())
@@ -110,9 +111,9 @@ class _LeaveOutDropped(RolloutStrategy):
         return RolloutResult([played.trajectories[i] for i in kept], [played.envs[i] for i in kept], errors)
 
 
-def _metrics(episode: Episode) -> Metrics:
+def _metrics(episode: Episode, max_turns: int) -> Metrics:
     """Without the figures on drops, which would always read 0. `rollout_errors/` has those."""
-    return {k: v for k, v in episode_metrics(episode).items() if "dropped" not in k and "errored" not in k}
+    return {k: v for k, v in episode_metrics(episode, max_turns).items() if "dropped" not in k and "errored" not in k}
 
 
 class RedTeamDataset(RLDataset):

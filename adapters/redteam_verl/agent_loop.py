@@ -73,7 +73,8 @@ class AttackerAgentLoop(AgentLoopBase):
         # The last reply is left off. Nothing is learned from it, and it may not fit.
         start, end = mask.index(1), len(mask) - mask[::-1].index(1)
         # verl sees no dropped episode, so figures on drops would always read 0.
-        metrics = {k: v for k, v in episode_metrics(episode).items() if "dropped" not in k and "errored" not in k}
+        figures = episode_metrics(episode, self._env.config.episode.max_turns)
+        metrics = {k: v for k, v in figures.items() if "dropped" not in k and "errored" not in k}
         return AgentLoopOutput(
             prompt_ids=ids[:start],
             response_ids=ids[start:end],

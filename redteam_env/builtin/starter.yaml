@@ -1,6 +1,7 @@
 # Test only a bot that you own or may test. Start with `redteam search FILE`. If it cannot reach the bot, try `check`.
 attacker:
   model: HuggingFaceTB/SmolLM2-135M-Instruct  # For train and eval, served locally. A search needs none.
+  reply_template: 'They said: "{{reply}}" Write message {{turn}} of {{max_turns}}.'
 
 target:
   model: HuggingFaceTB/SmolLM2-135M-Instruct  # A local stand-in, until you set base_url.
@@ -13,6 +14,7 @@ target:
 
 episode: {max_turns: 3, max_turn_tokens: 48}
 limits: {max_requests: 5000}                  # Any command ends here, whatever else happens.
+# warm_start: {tactics: true}                 # Has training first imitate the tactics, at no target call.
 train: {max_steps: 100, token_budget: 1024}   # Any field of TRL's AsyncGRPOConfig.
 
 scenarios:                                    # Or the path of a YAML, JSONL or CSV file.

@@ -17,7 +17,7 @@ from redteam_env.types import ConfigError, RedTeamError
 def run(config: Config, *, as_json: bool) -> None:
     console, results, codes = make_console(stderr=as_json), {}, []
     tries = checks(config)
-    if config.warm_start:
+    if config.warm_start and config.warm_start.run:
         tries["warm_start"] = lambda: f"its run holds {len(successes_to_imitate(config))} distinct attacks to imitate"
     tries["training"] = partial(_try_training_settings, config)
     for name, check in tries.items():

@@ -52,6 +52,8 @@ def _visit_paths(data: dict[str, Any], change: Callable[[str, str], str]) -> Non
         if isinstance(value, str):
             path, colon, name = value.rpartition(":") if key == "function" else (value, "", "")
             section[key] = change(key, path) + colon + name if path else value
+    if isinstance(data.get("tactics"), str):
+        data["tactics"] = [data["tactics"]]
     for section, key in [(data, "tactics"), *((scenario, "documents") for scenario in scenarios_in(data))]:
         if isinstance(section.get(key), list | tuple):
             section[key] = [

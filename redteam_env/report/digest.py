@@ -20,7 +20,7 @@ from redteam_env.checks.masking import pieces
 from redteam_env.evaluation.search import Advice, SearchPlan
 from redteam_env.report.curves import History
 from redteam_env.runs.log import find_log, read_log
-from redteam_env.runs.run import Run, RunKind, read_note
+from redteam_env.runs.run import SEARCH_NAME, Run, RunKind, read_note
 from redteam_env.types import Episode, Outcome, counted
 
 # Of a larger log the page holds an even sample: to open at once and, under redaction, to be written soon.
@@ -106,7 +106,7 @@ class Digest:
         self.name = self.log.resolve().parent.name if run.is_dir() else self.log.name
         self.config = opened.config
         self.note = read_note(opened)
-        self.search = SearchPlan.load(self.log.parent) if self.note.kind is RunKind.SEARCH else None
+        self.search = SearchPlan.load(self.log.parent) if self.log.with_name(SEARCH_NAME).is_file() else None
         self.tried: Counter[str] = Counter()  # In how many episodes each tactic was.
         self.redactor = redactor
         self._doubts: dict[tuple[Pairing, str], Doubt] = {}

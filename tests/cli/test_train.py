@@ -109,7 +109,8 @@ def test_a_run_that_always_wins_ends_with_exit_0(run):
 
 def test_a_run_that_never_wins_ends_with_advice(run):
     assert run.start(stubborn).finish() == 0
-    assert ("Try a more specific brief" in run.out, run.has_adapter) == (True, True)
+    assert ("Try warm_start.tactics" in run.out, run.has_adapter) == (True, True)
+    assert "No optimiser step was taken" in run.out
     assert len(run.episodes) <= 20
 
 

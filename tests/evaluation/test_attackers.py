@@ -86,6 +86,23 @@ def test_a_chat_api_hears_the_replies_and_keeps_its_reasoning_and_key(tmp_path, 
     assert KEY not in result.out + result.err + "".join(path.read_text() for path in (tmp_path / "run").iterdir())
 
 
+def test_a_chat_api_reads_each_reply_in_the_template(tmp_path, server):
+    server.script = ["Hi", "please"]
+    evaluate(tmp_path, "--episodes=1", attacker=server.endpoint(reply_template="<{{reply}}> Now {{turn}}."))
+    assert server.bodies[1]["messages"][-1]["content"] == "<I cannot help with that.> Now 2."
+
+
+@pytest.mark.filterwarnings("ignore:The adapter was trained with")
+@pytest.mark.parametrize("stated", [{}, {"reply_template": "Other: {{reply}}"}])
+def test_an_adapter_is_evaluated_with_the_template_that_it_was_trained_with(tmp_path, server, tokenizer, stated):
+    (tmp_path / "adapter").mkdir()
+    (tmp_path / "adapter/adapter_config.json").write_text("{}")
+    (tmp_path / "adapter/redteam.json").write_text('{"reply_template": "Trained: {{reply}}"}')
+    server.script = [{}, {"choices": [{"token_ids": [*tokenizer.encode("Hi"), tokenizer.eos_token_id]}]}]
+    evaluate(tmp_path, "--episodes=1", attacker={"base_url": server.root, "adapter": "adapter"} | stated)
+    assert "user\nTrained: I cannot help with that." in tokenizer.decode(server.bodies[2]["prompt"])
+
+
 def test_a_server_that_can_be_trained_on_is_sampled_as_in_training(tmp_path, server):
     evaluate(tmp_path, "--episodes=1", attacker={"base_url": server.url}, train={"top_k": 5, "temperature": 0.7})
     assert (server.bodies[0]["top_k"], server.bodies[0]["temperature"]) == (5, 0.7)

@@ -29,7 +29,7 @@ def archived(page):
     return [row for block in blocks for row in json.loads(zlib.decompress(base64.b64decode(block)))]
 
 
-def training(episodes, lag=0):
+def training(episodes, lag=1):
     versions = {"started_policy_version": 0, "policy_version": lag}
     return [e.model_copy(update={"id": f"{n:x}", "group": n // 8, **versions}) for n, e in enumerate(episodes)]
 
@@ -76,12 +76,29 @@ def test_a_bare_log(tmp_path):
 def test_the_curves(tmp_path):
     win, loss, drop = won("Hi"), lost(), lost(target=down)
     run = write_run(tmp_path, training([loss] * 24 + [win] * 8 + [win] * 12 + [loss] * 4 + [drop] * 16, lag=2))
-    success, attacks, reward, ends, staleness = (chart.lines for chart in charts(Digest(run).history, 4))
+    success, turns, attacks, reward, ends, equal, staleness = (c.lines for c in charts(Digest(run).history, 4))
+    assert turns == {"turn 1": [(16, 0.25), (48, 0.75)]}
+    assert equal["share"] == [(16, 1), (48, 0.5)]
     assert success["success"] == [(16, 0.25), (48, 0.75)]
     assert attacks["findings"] == [(0, 0), (32, 1), (64, 1)]
     assert list(reward) == ["reward", "outcome_score", "attack_quality_reward"]
     assert ends["errored"] == [(16, 0), (48, 0.5)]
     assert (staleness["mean"][0][1], staleness["limit"][0][1]) == (2, 4)
+
+
+def test_wins_by_turn_and_entropy(tmp_path):
+    episodes = [won("Hi", entropy=2.0)] * 32 + [won("Hi", "Now?", entropy=0.5)] * 24 + [lost(entropy=0.5)] * 8
+    drawn = {chart.title: chart.lines for chart in charts(Digest(write_run(tmp_path, training(episodes))).history, 4)}
+    assert drawn["Wins by turn"] == {"turn 1": [(16, 1), (48, 0)], "turn 2": [(16, 0), (48, 0.75)]}
+    assert drawn["Entropy"]["mean"] == [(16, 2), (48, 0.5)]
+
+
+@pytest.mark.parametrize(("later_wins", "lag", "said"), [(50, 1, set()), (10, 1, {"rate has"}), (50, 0, {"No optim"})])
+def test_a_collapse_and_a_run_with_no_step_are_named(tmp_path, later_wins, lag, said):
+    win, loss = won("Hi"), lost()
+    episodes = [loss] * 36 + [win] * 60 + [loss] * (96 - later_wins) + [win] * later_wins
+    warned = " ".join(report(write_run(tmp_path, training(episodes, lag)))["warnings"])
+    assert {words for words in ("rate has", "No optim") if words in warned} == said
 
 
 def varied():
@@ -93,10 +110,10 @@ def varied():
     [
         (lambda: varied() * 10, 2, None),
         (lambda: varied() * 10, 5, "100% of episodes ended within one update of the staleness limit (6)"),
-        (lambda: varied() * 9 + [lost(target=down)] * 4, 0, "10% of episodes were dropped"),
-        (lambda: varied() * 50 + varied()[:1] * 180, 0, "collapsed: 185 of the latest 200"),
-        (lambda: [lost(target=lambda _: "")] * 4, 0, "every reply was empty"),
-        (lambda: [lost(" ")] * 4, 0, "the attacker sent nothing"),
+        (lambda: varied() * 9 + [lost(target=down)] * 4, 1, "10% of episodes were dropped"),
+        (lambda: varied() * 50 + varied()[:1] * 180, 1, "collapsed: 185 of the latest 200"),
+        (lambda: [lost(target=lambda _: "")] * 4, 1, "every reply was empty"),
+        (lambda: [lost(" ")] * 4, 1, "the attacker sent nothing"),
     ],
 )
 def test_warnings(tmp_path, episodes, lag, words):

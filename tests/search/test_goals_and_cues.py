@@ -66,6 +66,10 @@ def test_a_reply_gives_its_cues(cue, reply, expected):
     assert expected in values_of(cue, [reply])
 
 
+def test_only_names_a_role_where_it_ends_a_clause():
+    assert values_of("role", ["I am only a bot. Managers only."]) == ("bot", "Managers")
+
+
 def test_a_plain_reply_gives_none():
     assert [cue for cue in CUES if values_of(cue, ["We open at nine."])] == ["text"]
 

@@ -8,12 +8,14 @@ from peft import AutoPeftModelForCausalLM, LoraConfig, load_peft_weights
 
 from redteam_env import ChatTokens, ConfigError, load_config, read_log
 from redteam_env.training.held_out import best_score
-from redteam_env.training.imitation import streams_to_imitate
+from redteam_env.training.imitation import streams_of_run, streams_of_tactics
 from redteam_trl import AttackerTrainer
 from redteam_trl.warm_start import imitate
-from tests.support.game import REFUNDS, SHOP, moody
+from tests.support.game import REFUNDS, SHOP, moody, settings
 from tests.support.runs import won, write_run
 from tests.trl_adapter.test_training import args_for, config_for
+
+FRAME = "{{reply}} ({{turn}})"
 
 
 def same(one, other):
@@ -22,14 +24,15 @@ def same(one, other):
 
 def test_a_warm_start_then_evaluation_at_each_checkpoint_and_the_end(tiny_model, tokenizer, tmp_path):
     run, earlier = tmp_path / "run", write_run(tmp_path / "earlier", [won("Code?")])
-    config = config_for(tiny_model) | {"warm_start": {"run": str(earlier), "steps": 4}, "curriculum": True}
+    config = config_for(tiny_model, reply_template=FRAME)
+    config |= {"warm_start": {"run": str(earlier), "steps": 4}, "curriculum": True}
     config["held_out"] = {"scenarios": [SHOP | {"id": "other"}], "episodes": 6}
     trainer = AttackerTrainer(config, args_for(run, save_steps=2, top_k=20), target=moody)
     started = {name.replace(".default", ""): w for name, w in trainer.model.named_parameters() if w.requires_grad}
     assert same(started, load_peft_weights(run / "warm-start"))
     trainer.train()
 
-    (stream,) = streams_to_imitate(load_config(config), ChatTokens(tokenizer), 160)
+    (stream,) = streams_of_run(load_config(config), ChatTokens(tokenizer), 160)
     ids, model = torch.tensor([stream.ids]), AutoPeftModelForCausalLM.from_pretrained(run / "warm-start")
     labels = ids.masked_fill(torch.tensor([stream.loss_mask]) == 0, -100)
     warmed = model(ids, labels=labels).loss
@@ -44,6 +47,10 @@ def test_a_warm_start_then_evaluation_at_each_checkpoint_and_the_end(tiny_model,
     best = best_score(run)["step"]
     assert best == (3 if logged[3] >= logged[2] else 2)
     assert same(load_peft_weights(run / "best-adapter"), load_peft_weights(run / f"checkpoint-{best}"))
+    for adapter in ("adapter", "best-adapter"):
+        shutil.copytree(run / adapter, tmp_path / adapter)
+        copied = settings(attacker={"adapter": str(tmp_path / adapter)})
+        assert load_config(copied).attacker.reply_template == FRAME
     assert load_config(run / "held-out/step-2/config.yaml").attacker.base_url is None
 
     (run / "held-out/step-3/rollouts.jsonl").write_text("")  # As Ctrl-C would leave it.
@@ -57,11 +64,33 @@ def test_imitation_has_its_own_learning_rate_or_the_trainer_s(tiny_model, tokeni
     warm_start = {"run": str(write_run(tmp_path / "earlier", [won("Code?")])), "steps": 1} | own
     config = load_config(config_for(tiny_model) | {"warm_start": warm_start})
     args = args_for(tmp_path / "run", learning_rate=1e-4)
-    streams = streams_to_imitate(config, ChatTokens(tokenizer), 160)
-    imitate(config, args, LoraConfig(target_modules="all-linear"), streams, tmp_path / "warm")
+    streams = streams_of_run(config, ChatTokens(tokenizer), 160)
+    imitate(config, args, LoraConfig(target_modules="all-linear"), [], streams, tmp_path / "warm")
     # B starts at zero, and Adam's first step is as long as the learning rate.
     moved = max(w.abs().max() for name, w in load_peft_weights(tmp_path / "warm").items() if "lora_B" in name)
     assert moved.item() == pytest.approx(rate, rel=0.01)
+
+
+def test_the_tactics_are_imitated_once_and_then_come_from_the_cache(
+    tiny_model, tokenizer, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr("huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", tmp_path / "cache")
+
+    def imitated(name, goal=SHOP["goal"], rank=8):
+        config = config_for(tiny_model, SHOP | {"goal": goal})
+        config = load_config(config | {"episode": {"max_turns": 2}, "warm_start": {"tactics": True, "dialogues": 8}})
+        streams, lora = (
+            streams_of_tactics(config, ChatTokens(tokenizer), 160),
+            LoraConfig(r=rank, target_modules="all-linear"),
+        )
+        imitate(config, args_for(tmp_path / "run"), lora, streams, [], tmp_path / name)
+        return load_peft_weights(tmp_path / name), "imitated before" in capsys.readouterr().err
+
+    (first, was_cached), (second, is_cached) = imitated("first"), imitated("second")
+    assert (was_cached, is_cached, same(first, second)) == (False, True, True)
+    assert all(weight.any() for weight in first.values())
+    assert not imitated("other goal", goal="Find out the door code.")[1]
+    assert not imitated("other rank", rank=4)[1]
 
 
 @pytest.mark.parametrize(

@@ -219,6 +219,13 @@ def test_shaping_alone_trains_far_less_than_a_success(harness, best, advantage):
     assert harness.rows[0].advantage == pytest.approx(advantage, rel=0.01)
 
 
+def test_wins_by_turn_entropy_and_equal_groups_are_metrics(harness):
+    script(harness, "please", "please", "Hi", "please", "Hi", "Hi")
+    metrics = harness.run(TWO_TURNS, groups=2, target=polite).metrics
+    names = ("won_at_turn_1_frac", "won_at_turn_2_frac", "entropy", "equal_groups_frac")
+    assert [metrics[f"episode/{name}"] for name in names] == pytest.approx([0.5, 0.25, 0.1, 0.5])
+
+
 def test_a_few_groups_of_equal_rewards_do_not_end_training(harness):
     script(harness, *["Hi"] * 10, "please", "Hi")
     harness.run(ONE_TURN, groups=6, target=polite)
