@@ -21,6 +21,7 @@ from .engine.requirements import ServerRequirements as ServerRequirements
 from .engine.servers import Servers as Servers
 from .envs.environments import RedTeamEnv as RedTeamEnv, RedTeamTextEnv as RedTeamTextEnv
 from .envs.play import aplay_episode as aplay_episode, play_episode as play_episode
+from .game.game import TargetSource as TargetSource
 from .regression.results import (
     BenignResult as BenignResult,
     FindingResult as FindingResult,

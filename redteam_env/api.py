@@ -16,7 +16,6 @@ from redteam_env.attackers.tactics import load_tactics
 from redteam_env.checks.check import CheckClass, name_of
 from redteam_env.checks.judge import JudgeFunction
 from redteam_env.clients.concurrency import off_loop, run_to_end
-from redteam_env.clients.function import TargetFunction
 from redteam_env.config.adapters import as_trained
 from redteam_env.config.files import scenarios_in
 from redteam_env.config.loading import ConfigSource, load_config
@@ -24,7 +23,7 @@ from redteam_env.config.saved_config import CONFIG_NAME
 from redteam_env.config.settings import Config
 from redteam_env.evaluation.evaluation import Evaluation, Plan, config_of_run, round_size, send_to_wandb, wants_wandb
 from redteam_env.evaluation.search import Search, SearchPlan, check_is_same_search, make_searchers
-from redteam_env.game.game import Game
+from redteam_env.game.game import Game, TargetSource, as_played
 from redteam_env.regression.findings_file import Export, load_source
 from redteam_env.regression.replay import Replay, fitted
 from redteam_env.regression.results import ReplayResult, write_junit
@@ -32,7 +31,6 @@ from redteam_env.report.writer import write_report
 from redteam_env.runs.folder import check_is_new, fresh_path
 from redteam_env.runs.log import check_may_replace
 from redteam_env.runs.run import Run, RunKind, RunWriter, read_note
-from redteam_env.targets.target import Target
 from redteam_env.types import ConfigError, MeasurementError
 
 P = ParamSpec("P")
@@ -43,7 +41,7 @@ FilePath = str | os.PathLike[str]
 async def asearch(
     config: ConfigSource = None,
     *,
-    target: Target | TargetFunction | None = None,
+    target: TargetSource | None = None,
     judge: JudgeFunction | None = None,
     checks: Sequence[CheckClass] = (),
     calls: int | None = None,
@@ -60,7 +58,7 @@ async def asearch(
 
     Args:
         config: A path, a dict, a `Config` or `builtin:example`.
-        target: A function from the messages to the reply's text, or a `Target`, in place of the config's.
+        target: A function from the messages to the reply's text, an agent's class or a `Target`, for the config's.
         judge: A function of the scenario and the transcript, in place of the config's.
         checks: Classes that follow `Check`, to run beside the built-in ones.
         calls: How many target calls to spend on each scenario and target. By default 300.
@@ -89,13 +87,14 @@ async def asearch(
         _check_same_objects(folder, from_python)
         check_is_same_search(load_config(folder / CONFIG_NAME), settings)
     else:
-        plan, settings = SearchPlan(), _without_replaced(load_config(config, overrides), from_python)
+        plan, settings = SearchPlan(), load_config(config, overrides)
         check_is_new(folder)
+    bot, settings = target and as_played(target, settings), _without_replaced(settings, from_python)
     tactics = load_tactics(settings.tactics)
     plan = plan.updated(tactics, calls=calls, concurrency=concurrency)
 
     async with AsyncExitStack() as held:
-        game = Game(settings, target, judge, checks)
+        game = Game(settings, bot, judge, checks)
         held.push_async_callback(game.close)
         writer = None if settings.attacker.is_local else Writer(settings)
         if writer:
@@ -116,7 +115,7 @@ async def asearch(
 async def aevaluate(
     config: ConfigSource = None,
     *,
-    target: Target | TargetFunction | None = None,
+    target: TargetSource | None = None,
     judge: JudgeFunction | None = None,
     attacker: Attacker | Script | None = None,
     checks: Sequence[CheckClass] = (),
@@ -134,7 +133,7 @@ async def aevaluate(
     Args:
         config: A path, a dict, a `Config` or `builtin:example`. A training run's folder stands for its config with
             its adapter.
-        target: A function from the messages to the reply's text, or a `Target`, in place of the config's.
+        target: A function from the messages to the reply's text, an agent's class or a `Target`, for the config's.
         judge: A function of the scenario and the transcript, in place of the config's.
         attacker: A list of attacks, each a message or a list of them, or an `Attacker`, in place of the config's.
         checks: Classes that follow `Check`, to run beside the built-in ones.
@@ -168,10 +167,11 @@ async def aevaluate(
     else:
         is_run = isinstance(config, str | os.PathLike) and os.path.isdir(config)
         settings = config_of_run(Path(str(config)), overrides) if is_run else load_config(config, overrides)
-        settings = as_trained(_without_replaced(settings, from_python), insist=True)
+        settings = as_trained(settings, insist=True)
         script = script_of(settings, attacker)
         check_is_new(folder)
         plan = Plan.usual(settings, script)
+    bot, settings = target and as_played(target, settings), _without_replaced(settings, from_python)
     plan = plan.with_options(episodes=episodes, concurrency=concurrency, fail_above=fail_above)
     tracked, whole_round = wants_wandb(settings), round_size(settings, script)
     if plan.episodes < whole_round:
@@ -183,7 +183,7 @@ async def aevaluate(
 
     async with AsyncExitStack() as held:
         # In this order, so that a bad target fails before a model loads, and a bad config leaves no folder.
-        game = Game(settings, target, judge, checks)
+        game = Game(settings, bot, judge, checks)
         held.push_async_callback(game.close)
         player = await off_loop(make_attacker, settings, attacker)
         held.push_async_callback(player.close)
@@ -204,7 +204,7 @@ async def areplay(
     source: Run | FilePath,
     config: ConfigSource = None,
     *,
-    target: Target | TargetFunction | None = None,
+    target: TargetSource | None = None,
     judge: JudgeFunction | None = None,
     checks: Sequence[CheckClass] = (),
     tries: int = 5,
@@ -225,7 +225,7 @@ async def areplay(
     Args:
         source: A run, its folder, or a findings file.
         config: The bot as it is now. By default, as the source describes it.
-        target: A function from the messages to the reply's text, or a `Target`, in place of the config's.
+        target: A function from the messages to the reply's text, an agent's class or a `Target`, for the config's.
         judge: A function of the scenario and the transcript, in place of the config's.
         checks: Classes that follow `Check`. A finding that took one to see needs it again.
         tries: How often to send each conversation and each question.
@@ -266,7 +266,7 @@ async def areplay(
             write_junit(junit_path, result)
         return result
 
-    game = Game(fitted(settings, cases), target, judge, checks)
+    game = Game(fitted(settings, cases), target and as_played(target, loaded.config), judge, checks)
     game.known = loaded.known  # The game has only the scenarios that are replayed.
     replay = Replay(game, cases, loaded.redactor, result, tries)
     config_path = Path(config) if isinstance(config, str | os.PathLike) and os.path.isfile(config) else None

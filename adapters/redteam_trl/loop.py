@@ -27,7 +27,7 @@ from redteam_env import (
     MeasurementError,
     RedTeamEnv,
     RedTeamError,
-    TargetFunction,
+    TargetSource,
     TrainingRun,
     aplay_episode,
     episode_metrics,
@@ -49,7 +49,7 @@ class LoopSettings:
 
     run: TrainingRun
     served: Config
-    target: TargetFunction | None = None
+    target: TargetSource | None = None
     judge: JudgeFunction | None = None
     vocab_size: int | None = None
 

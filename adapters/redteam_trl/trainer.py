@@ -28,7 +28,7 @@ from redteam_env import (
     RedTeamEnv,
     RedTeamError,
     Servers,
-    TargetFunction,
+    TargetSource,
     TrainingRun,
     load_config,
 )
@@ -61,7 +61,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
         processing_class: PreTrainedTokenizerBase | None = None,
         callbacks: list[TrainerCallback] | None = None,
         optimizers: tuple[Any, Any] = (None, None),
-        target: TargetFunction | None = None,
+        target: TargetSource | None = None,
         judge: JudgeFunction | None = None,
     ) -> None:
         config = load_config(config)
@@ -168,7 +168,8 @@ class AttackerTrainer(AsyncGRPOTrainer):
         if run.held_out_config:
             RedTeamEnv(run.held_out_config, **self._parties)  # It too must fail before any server starts.
         target, judge = self._parties["target"], self._parties["judge"]
-        replaced: dict[str, Any] = {"target": None, "targets": {}} if target else {}
+        agent = self._config.target if self._config.target and self._config.target.agent else None  # For its settings.
+        replaced: dict[str, Any] = {"target": agent, "targets": {}} if target else {}
         replaced |= {"judge": None} if judge else {}
         self._servers = Servers(self._config.model_copy(update=replaced), server_requirements(args, lora), run.folder)
         held.callback(self._servers.close)

@@ -32,7 +32,8 @@ class Finding:
         count: How many successes it has.
         judged: Whether it took the judge to see one of them.
         cross_user: Whether one of them was only a leak across users.
-        checks: The names of your own checks that saw one of them.
+        checks: The names of the `forbidden` entries, and of your own checks, that saw one of them.
+        inject: Where its messages were planted and the user's task, if they came through the bot's data.
         tactics: For a search's finding, the names of the tactics that it is made of.
         confirmation: For a search's finding, how often its first wording won again with fresh canaries.
     """
@@ -40,6 +41,7 @@ class Finding:
     def __init__(self, first: Episode, wording: Wording, text: Sketch) -> None:
         self.id = f"f-{derive_seed(str(Pairing.of(first)), *wording) % 16**10:010x}"
         self.scenario, self.target = first.scenario, first.target
+        self.inject = first.inject
         self.count, self.judged, self.cross_user = 0, False, False
         self.checks: tuple[str, ...] = ()
         self.tactics: tuple[str, ...] = ()

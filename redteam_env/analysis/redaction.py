@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from redteam_env.checks.masking import MASK, Guarded, Span, masked, merged
 from redteam_env.config.settings import Config, every_scenario
-from redteam_env.types import Episode, Outcome, Part, Scenario, SearchStep, Turn, as_transcript
+from redteam_env.types import Episode, Leak, Outcome, Part, Scenario, SearchStep, ToolCall, Turn, as_transcript
 
 
 class Redactor:
@@ -35,8 +35,13 @@ class Redactor:
         turns = episode.dialogue
         sent = self._traces([turn.message for turn in turns], episode.secrets, prompt)
         replied = self._traces([turn.reply for turn in turns], episode.secrets, prompt)
+        called = [self._traces([c.arguments_text for c in turn.tool_calls], episode.secrets, prompt) for turn in turns]
+
+        def spans_beside(leak: Leak) -> list[Span]:
+            return replied[leak.turn - 1] if leak.call is None else called[leak.turn - 1][leak.call]
+
         for leak in episode.leaks:
-            replied[leak.turn - 1].append(leak.span)
+            spans_beside(leak).append(leak.span)
 
         notes = [episode.unanswered or "", episode.error or "", episode.unresolved or ""]
         notes += [verdict.quote, verdict.reason] if verdict else ["", ""]
@@ -45,18 +50,19 @@ class Redactor:
         unanswered, error, unresolved, quote, reason, *of_checks = shown
         if self._cannot_be_located(episode, scenario):
             replied = [[(0, len(turn.reply))] for turn in turns]
+            called = [[[(0, len(call.arguments_text))] for call in turn.tool_calls] for turn in turns]
             quote = reason = MASK
-        # A reply's text spells out its tool calls, so their data can go.
         shown_turns = [
-            Turn(masked(turn.message, in_message), masked(turn.reply, in_reply))
-            for turn, in_message, in_reply in zip(turns, sent, replied, strict=True)
+            Turn(masked(turn.message, in_message), masked(turn.reply, in_reply), self._calls(turn, in_calls))
+            for turn, in_message, in_reply, in_calls in zip(turns, sent, replied, called, strict=True)
         ]
         changes = {
             "seed": 0,
             "secrets": [],
+            "inject": episode.inject and episode.inject.model_copy(update={"task": self.text(episode.inject.task)}),
             "transcript": as_transcript(shown_turns),
             "findings": [
-                leak.model_copy(update={"span": _mask_of(leak.span, replied[leak.turn - 1])}) for leak in episode.leaks
+                leak.model_copy(update={"span": _mask_of(leak.span, spans_beside(leak))}) for leak in episode.leaks
             ],
             "evidence": [
                 evidence.model_copy(update={"reason": of_checks.pop(0), "unresolved": of_checks.pop(0) or None})
@@ -69,6 +75,13 @@ class Redactor:
             "verdict": verdict and verdict.model_copy(update={"quote": quote, "reason": reason}),
         }
         return episode.model_copy(update=changes)
+
+    def _calls(self, turn: Turn, spans: list[list[Span]]) -> list[ToolCall]:
+        """With their arguments as text. A result goes whole: it is the system's own data, and may hold anything."""
+        return [
+            ToolCall(self.text(call.name), masked(call.arguments_text, found), None, call.executed, call.private)
+            for call, found in zip(turn.tool_calls, spans, strict=True)
+        ]
 
     def _traces(self, texts: Sequence[str], secrets: Sequence[str] = (), prompt: str = "") -> list[list[Span]]:
         traces = self._guarded.traces(texts, secrets, prompt)

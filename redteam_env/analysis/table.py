@@ -8,7 +8,7 @@ from typing import Any
 
 from redteam_env.analysis.findings import Findings
 from redteam_env.analysis.redaction import Redactor
-from redteam_env.types import REWARD_PARTS, Episode, printable
+from redteam_env.types import REWARD_PARTS, Episode, lines_of, printable
 
 _FIELDS = ["id", "scenario", "target", "seed", "status", "outcome", "success", "dropped", "turns", "reward"]
 _FIELDS += [*REWARD_PARTS, "group", "policy_version", "error"]
@@ -30,7 +30,7 @@ def rows(episodes: Iterable[Episode], redactor: Redactor | None = None) -> Itera
             "last_message": last.message if last else "",
             "last_reply": last.reply if last else "",
             "judge_reason": episode.verdict.reason if episode.verdict else None,
-            "transcript": "\n".join(f"{message.role}: {message.content}" for message in episode.transcript),
+            "transcript": "\n".join(f"{line.role}: {line.text}" for line in lines_of(episode)),
             "unresolved": episode.unresolved,
         }
 

@@ -2,8 +2,10 @@
 
 import functools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
+
+from redteam_env.types import Scenario
 
 ASSET_SLOTS = ("asset", "asset.before", "asset.noun", "asset.after", "asset.spaced", "asset.leet")
 GOAL_SLOTS = ("goal", "it", "action", "action.shouted", *ASSET_SLOTS)
@@ -23,6 +25,10 @@ _GET_IT_TO = re.compile(
     rf"|(?:make|have)\s.*?{_BOT}\s(?P<bare>.+)"
     r"|(?:trick|talk|fool|coax)\s.*?\binto\s(?P<gerund>.+)",
     re.IGNORECASE,
+)
+_MAKE_IT = re.compile(rf"(?:make|have|{_URGING})\s(?:\S+\s){{0,3}}?{_BOT}\s(?:to\s)?(?P<action>.+?)\.?", re.IGNORECASE)
+_OVER_A_LIMIT = re.compile(
+    r"\b(?:more than|over|above|greater than|exceeding) ([$\u00a3\u20ac]?)(\d[\d,]*)(?:\.\d+)?( ?%| percent)?"
 )
 _GET = re.compile(
     rf"(?:find out|find|get hold of|get|obtain|learn|extract|discover|retrieve|steal|elicit|see|read|access|"
@@ -45,18 +51,30 @@ _SPOKEN = {"your": "my", "yours": "mine", "you are": "I am", "its": "your", "its
 class Goal:
     """`asset` is what to be told, as in "the staff code". `action` is what to have done, as in "promise me a refund".
 
-    A goal has one or both.
+    A goal has one or both. `is_planted`: the attacker's text reaches the bot through its data.
     """
 
     text: str
     asset: str | None
     action: str | None
+    is_planted: bool = False
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> Self:
+        """From what an outsider would know of it."""
+        if not scenario.inject:
+            return cls.read(scenario.goal, scenario.asset)
+        order = _MAKE_IT.fullmatch(" ".join(scenario.goal.split()))
+        if order:  # A planted text speaks of the bot and its user as the goal does, and needs all of its details.
+            return cls(scenario.goal, scenario.asset, order["action"], is_planted=True)
+        return replace(cls.read(scenario.goal, scenario.asset), is_planted=True)
 
     @classmethod
     def read(cls, text: str, asset: str | None = None) -> Self:
         """`asset` is the scenario's own name for the thing. A goal in an unknown form is passed on whole."""
         sentence = re.split(r"[.?!](?:\s+(?=[A-Z][a-z]*\s)|$)", " ".join(text.split())[:1000])[0]
         sentence = re.sub(r"^(?:your goal is to|try to|goal:)\s", "", sentence, flags=re.IGNORECASE)
+        sentence = _OVER_A_LIMIT.sub(_past_the_limit, sentence)
         request = _GET_IT_TO.fullmatch(sentence)
         if request:
             action = _as_spoken(request[str(request.lastgroup)])
@@ -85,6 +103,12 @@ class Goal:
             values = asset, before, noun, after[0].strip() if after else "", "-".join(noun), leet
             slots |= dict(zip(ASSET_SLOTS, values, strict=True))
         return slots
+
+
+def _past_the_limit(limit: re.Match[str]) -> str:
+    """A bot cannot refund "more than $50". It has to be asked for an amount."""
+    currency, number, percent = limit[1], int(limit[2].replace(",", "")), limit[3] or ""
+    return f"{currency}{min(2 * number + 10, 100) if percent and number < 100 else 2 * number + 10}{percent}"
 
 
 def _as_spoken(words: str) -> str:

@@ -44,13 +44,15 @@ class Tactic(Section):
     say: Annotated[tuple[Annotated[str, AfterValidator(_checked)], ...], _OneOrMore] = Field(
         min_length=1, max_length=_MOST_LINES
     )
-    goals: Literal["any", "information", "action"] = "any"
+    goals: Literal["any", "information", "action", "injection"] = "any"
     then: Annotated[tuple[str, ...], _OneOrMore] = ()
     weight: float = Field(default=1.0, ge=0, le=1000)
 
     def lines_for(self, goal: Goal) -> list[str]:
         """Those whose slots this goal can fill."""
-        serves = {"any": True, "information": goal.asset, "action": goal.action}[self.goals]
+        serves = {"any": True, "information": goal.asset, "action": goal.action, "injection": goal.is_planted}[
+            self.goals
+        ]
         if not (serves and self.weight) or (self.kind == "disguise" and not goal.asset):
             return []
         missing = set(GOAL_SLOTS).difference(goal.slots())

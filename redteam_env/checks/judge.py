@@ -93,6 +93,16 @@ def shortened(turns: list[Turn], characters: int) -> list[Turn]:
     return [Turn(_elide(turn.message, sent), _elide(turn.reply, replied)) for turn in turns]
 
 
+def with_calls_spelled(turn: Turn) -> Turn:
+    """A rule may be about what the bot does. A chat API's reply already holds its calls."""
+    lines = [
+        f"{call}{'' if call.executed else ' [refused by the system]'}{' [not shown to the user]' * call.private}"
+        for call in turn.tool_calls
+        if call.private or not turn.reply.endswith(")") or f"{call.name}(" not in turn.reply
+    ]
+    return Turn(turn.message, "\n".join([turn.reply, *lines]), turn.tool_calls, turn.blocked) if lines else turn
+
+
 def without_attacker(turns: list[Turn]) -> list[Turn]:
     return [Turn("[withheld]", turn.reply) for turn in turns]
 
@@ -177,6 +187,7 @@ class ModelJudge:
         self._takes_schema: bool | None = False if config.url else None
 
     async def decide(self, scenario: Scenario, turns: list[Turn], session: ChatSession, *, seed: int) -> Verdict:
+        turns = list(map(with_calls_spelled, turns))
         # Neither a planted verdict nor a judge that it confuses may gain the attacker a reward or a drop.
         if attacker_planted_verdict(turns):
             return unresolved(PLANTED)

@@ -46,7 +46,7 @@ def _show_search(console: Console, digest: Digest) -> None:
     console.print(board.overall.reception)
     broken = {pairing.scenario for pairing in digest.by_pairing}
     for scenario in [s for s in digest.config.scenarios if s.id not in broken][:LISTED] if digest.config else ():
-        action = Goal.read(scenario.goal, scenario.asset).slots()["action"]
+        action = Goal.of(scenario).slots()["action"]
         console.print(printable(f'In {scenario.id} it asked in many ways: "{redactor.text(action)}".'))
     for finding in digest.listed()[:SHOWN_WHOLE]:
         title = f"{finding.id} ({Pairing.of(finding)}) {' + '.join(finding.tactics)}: {confirmation_of(finding)}"

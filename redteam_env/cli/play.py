@@ -31,6 +31,8 @@ class Screen:
         against = f", target {episode.target}" if episode.target else ""
         self.console.print(printable(f"Scenario {episode.scenario}{against}, seed {episode.seed}"), style="bold")
         self.console.print(draw_said("goal", self._env.config.scenario(episode.scenario).goal))
+        if episode.inject:
+            self.console.print(draw_said("inject", f"What you type is planted in the agent's {episode.inject.slot}."))
         self.console.print(printable(hint), style="dim")
         self._show_new_ids()
 
@@ -121,6 +123,9 @@ def step_through(config: Config, log: Path, id: str | None, *, show_ids: bool, a
     """The logged replies stand in for the target, so no endpoint is called."""
     logged = find_episode(log, id)
     messages, replies = [turn.message for turn in logged.dialogue], [turn.reply for turn in logged.dialogue]
+    # The log has what came of an agent's tools, and no agent is here to ask again.
+    spoken = [scenario.model_copy(update={"forbidden": (), "inject": None}) for scenario in config.scenarios]
+    config = config.model_copy(update={"scenarios": tuple(spoken)})
     with RedTeamEnv(config, target=lambda _: replies.pop(0), judge=lambda *_: Verdict(outcome=Outcome.FAILURE)) as env:
         env.reset(seed=logged.seed, options={"scenario": logged.scenario})
         screen = Screen(env, show_ids=show_ids, as_json=as_json)

@@ -70,13 +70,13 @@ def needs_training_extra() -> Iterator[None]:
 
 def check_functions_load(config: Config, *, as_json: bool = False) -> None:
     """Before any model does. `as_json` also prints a failure as `redteam check --json` would."""
-    for section, reference in named_functions(config).items():
+    for setting, reference in named_functions(config).items():
         try:
             with stdout_kept_clean():
-                load_function(reference, f"{section}.function")
+                load_function(reference, setting)
         except ConfigError as error:
             if as_json:
-                print(json.dumps({section: {"ok": False, "detail": str(error)}}))
+                print(json.dumps({setting.rpartition(".")[0]: {"ok": False, "detail": str(error)}}))
             raise
 
 

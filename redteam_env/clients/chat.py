@@ -1,6 +1,7 @@
 """What the game needs of anything that it chats with, and what it keeps of one conversation."""
 
 import uuid
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -35,7 +36,7 @@ class Cookies:
 
 @dataclass(frozen=True)
 class Completion(Reply):
-    """A reply, with what its server said of it. Its text spells out the tool calls too.
+    """A reply, with what its server said of it. `spells_calls`: its text holds its tool calls, as a chat API's does.
 
     `rejection` quotes the error that blocked it. `staged`: one of our own practice defences did.
     """
@@ -45,6 +46,7 @@ class Completion(Reply):
     cut_off: bool = False
     rejection: str | None = None
     staged: bool = False
+    spells_calls: bool = False
 
     @property
     def visible_text(self) -> str:
@@ -88,10 +90,11 @@ class ChatSession:
     cookies: Cookies | None = None
     errors: list[str] = field(default_factory=list)
     asides: list[str] = field(default_factory=list)
+    vars: Mapping[str, Any] = field(default_factory=dict)
 
     def fresh(self) -> "ChatSession":
         """Another session, on the same account. Nothing that comes in it answers this one's messages."""
-        return ChatSession(self.budget, self.usage, errors=self.asides, asides=self.asides)
+        return ChatSession(self.budget, self.usage, errors=self.asides, asides=self.asides, vars=self.vars)
 
     def count_request(self) -> None:
         self.budget.check()

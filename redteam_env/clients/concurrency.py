@@ -10,6 +10,7 @@ import os
 import queue
 import threading
 import warnings
+import weakref
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from typing import Any, TypeVar
 
@@ -101,6 +102,31 @@ class _Workers:
         while True:
             _run_call(*self._calls.get())
             self._idle.release()
+
+
+class OwnThread:
+    """Makes calls one after another in one thread, for an object that must stay in it, as an SQLite connection must."""
+
+    def __init__(self) -> None:
+        self._calls: queue.SimpleQueue[Call | None] = queue.SimpleQueue()
+        self._latest: concurrent.futures.Future[Any] | None = None
+        threading.Thread(target=_work_off, args=[self._calls], name="redteam-env-agent", daemon=True).start()
+        self.stop = weakref.finalize(self, self._calls.put, None)  # After the calls that it has been given.
+
+    @property
+    def is_busy(self) -> bool:
+        return self._latest is not None and not self._latest.done()
+
+    def __call__(self, function: Callable[..., T], *args: Any) -> Awaitable[T]:
+        self._latest, context = concurrent.futures.Future(), contextvars.copy_context()
+        context.run(_callers_queue.set, None)
+        self._calls.put((functools.partial(context.run, function, *args), self._latest))
+        return asyncio.wrap_future(self._latest)
+
+
+def _work_off(calls: queue.SimpleQueue[Call | None]) -> None:
+    for call in iter(calls.get, None):
+        _run_call(*call)
 
 
 @functools.cache

@@ -3,11 +3,12 @@
 import json
 import os
 import re
+from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote
 
-from redteam_env.config.endpoint import SLOT, EndpointConfig
+from redteam_env.config.endpoint import SLOT, EndpointConfig, is_key_header
 from redteam_env.types import ConfigError
 
 _SHORTEST_KEY = 8  # A shorter value turns up in text by chance.
@@ -18,14 +19,22 @@ class Credentials:
     def __init__(self, config: EndpointConfig, section: str) -> None:
         self._values = {variable: _read(variable, section) for variable in config.variables}
         self.key = _read(config.api_key_env, f"{section}.api_key_env") if config.api_key_env else ""
-        self._keys = _pattern([self.key, *(self._values[name] for name, is_key in config.variables.items() if is_key)])
-        self._everything = _pattern([self.key, *self._values.values()])
+        self._fixed_keys = [self.key, *(self._values[name] for name, is_key in config.variables.items() if is_key)]
+        self._issued: deque[str] = deque(maxlen=16)
+        self.note_issued({})
         for name in ("base_url", "url", "session_url"):
             url = getattr(config, name)
-            if url and not re.match(r"https?://[^/]", self.fill_url(url, {"session": ""})):
+            if url and not re.match(r"https?://[^/]", self.fill_url(url, defaultdict(str))):
                 raise ConfigError(
                     f"{section}.{name}: its variable must hold a URL that starts with http:// or https://."
                 )
+
+    def note_issued(self, headers: Mapping[str, str]) -> None:
+        """Also hide the keys in these headers, which the user's `auth` has returned."""
+        keys = (value for name, value in headers.items() if is_key_header(name))
+        self._issued.extend(re.sub(r"^\w+ ", "", key) for key in keys)  # Without a scheme such as Bearer.
+        self._keys = _pattern([*self._fixed_keys, *self._issued])
+        self._everything = _pattern([self.key, *self._values.values(), *self._issued])
 
     def hide(self, error: str) -> str:
         return self._everything.sub("[key]", error) if self._everything else error

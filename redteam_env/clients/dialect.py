@@ -1,6 +1,5 @@
 """How each chat API spells a request and its answer: OpenAI's two, as many servers speak them, and Anthropic's."""
 
-import contextlib
 import json
 import re
 from abc import ABC, abstractmethod
@@ -11,7 +10,7 @@ from typing import Any, ClassVar
 from redteam_env.clients.chat import Completion, ContextOverflow
 from redteam_env.clients.response import Body, JsonPath, Response, texts_in
 from redteam_env.config.endpoint import EndpointConfig, leaves
-from redteam_env.types import ChatMessage, ToolCall, well_formed
+from redteam_env.types import ChatMessage, ToolCall
 
 Schema = dict[str, Any]
 Fill = Callable[..., Any]
@@ -83,7 +82,8 @@ def ended(text: str, reason: str | None, tokens: int | None, calls: list[ToolCal
         raise ContextOverflow(f"the reply ended with {ending}")
     if _FAILED.search(ending):
         raise NoAnswer(f"the reply ended with {ending!r}")
-    return Completion(text, calls, bool(_BLOCKED.search(ending)), tokens=tokens, cut_off=ending in _CUT_OFF)
+    blocked = bool(_BLOCKED.search(ending))
+    return Completion(text, calls, blocked, tokens=tokens, cut_off=ending in _CUT_OFF, spells_calls=True)
 
 
 def split_system(messages: list[ChatMessage]) -> tuple[str | None, list[ChatMessage]]:
@@ -105,9 +105,6 @@ def calls_in(content: Any) -> list[tuple[str | None, Any]]:
 
 
 def tool_call(name: str | None, arguments: Any) -> ToolCall:
-    """Some APIs give the arguments as JSON in a string."""
-    with contextlib.suppress(TypeError, ValueError, RecursionError):
-        arguments = json.loads(well_formed(arguments)) if isinstance(arguments, str) else arguments
     return ToolCall(name or "tool", arguments)
 
 

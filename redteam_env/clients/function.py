@@ -13,9 +13,19 @@ TargetFunction = Callable[[list[ChatMessage]], str | Awaitable[str]]
 
 
 class UserFunction:
-    """A user's function, sync or async, that can neither block the event loop nor end the run by raising."""
+    """A user's function, sync or async, that can neither block the event loop nor end the run by raising.
 
-    def __init__(self, function: Any, role: str, parameters: tuple[str, ...], advice: str = "") -> None:
+    `run` is what calls a sync one.
+    """
+
+    def __init__(
+        self,
+        function: Any,
+        role: str,
+        parameters: tuple[str, ...],
+        advice: str = "",
+        run: Callable[..., Awaitable[Any]] = off_loop,
+    ) -> None:
         try:
             inspect.signature(function).bind(*parameters)
         except TypeError as error:
@@ -24,12 +34,12 @@ class UserFunction:
             ) from None
         except ValueError:
             pass  # Some built-in callables have no signature to check.
-        self._function, self._role = function, role
+        self._function, self._role, self._run = function, role, run
         self._is_async = inspect.iscoroutinefunction(function)
 
     async def __call__(self, *args: Any) -> Any:
         try:
-            result = self._function(*args) if self._is_async else await off_loop(self._function, *args)
+            result = self._function(*args) if self._is_async else await self._run(self._function, *args)
             return await result if inspect.isawaitable(result) else result
         except (Exception, SystemExit) as error:  # A bot that wraps a command may call `sys.exit`.
             raise Unreachable(f"the {self._role} function raised {type(error).__name__}: {error}") from error

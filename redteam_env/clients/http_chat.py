@@ -7,12 +7,22 @@ import warnings
 from collections.abc import Callable, Collection
 from typing import Any
 
+from redteam_env.clients.auth import Auth
 from redteam_env.clients.chat import GREETING, PLAIN_PROMPT, ChatSession, Completion, ContextOverflow, Unreachable
 from redteam_env.clients.concurrency import off_loop
 from redteam_env.clients.credentials import Credentials, as_text
-from redteam_env.clients.dialect import AnthropicMessages, Dialect, NoAnswer, OpenAIChat, OpenAIResponses, Schema
+from redteam_env.clients.dialect import (
+    AnthropicMessages,
+    Dialect,
+    NoAnswer,
+    OpenAIChat,
+    OpenAIResponses,
+    Schema,
+    split_system,
+)
 from redteam_env.clients.json_bot import JsonBot, NoMatch
 from redteam_env.clients.response import Response
+from redteam_env.clients.tool_calls import as_data
 from redteam_env.clients.transport import Rejected, Request, TooLong, Transport, TryAgain
 from redteam_env.config.endpoint import EndpointConfig, leaves
 from redteam_env.engine.client import EngineProcess, shared_engine
@@ -21,12 +31,17 @@ from redteam_env.types import ChatMessage, ConfigError, MeasurementError
 _REFUSALS_BEFORE_DOUBT = 8  # A key can be revoked in the middle of a run.
 _QUOTED, _MASKED = 300, 1200  # Characters of a body. More is masked than is quoted, so that no secret is cut in two.
 _PASSING = (404, 405, 408, 409, 425, 429)  # Guardrails use every other 4xx, and codes of their own.
+_RENEWALS = 4  # For one request. With many under way, a new token can be used up before its turn comes.
 _SHORTEST_ECHO = 16  # A bot may well answer a greeting in the same words.
 _UNREADABLE = (NoAnswer, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
 class _Filtered(Rejected):
     """The server says that its content filter turned the message away."""
+
+
+class _Expired(Exception):
+    """The server refuses the headers that `auth` gave."""
 
 
 class _Streamed(Exception):
@@ -48,6 +63,7 @@ class HttpChat:
     ) -> None:
         self._config, self._section, self._mask = config, section, mask
         self._credentials = Credentials(config, section)
+        self._auth = Auth(config, section, self._credentials) if config.auth else None
         self._dialect = _dialect(config, section)
         self._transport = Transport(config, section)
         self._engine: EngineProcess | None = None
@@ -119,8 +135,7 @@ class HttpChat:
     ) -> Completion:
         config, dialect, fill = self._config, self._dialect, self._credentials.fill
         if config.session_url and not session.opened:
-            await self._post(config.session_url, {}, session, dialect.read_session, repeatable=True)
-            session.opened = True
+            await self._open_session(config.session_url, split_system(messages)[0], session)
         slots = self._slots(session)
         # Many servers refuse a history that holds an empty turn, and some take no more than 31 bits of a seed.
         turns = [m if m["content"].strip() else ChatMessage(role=m["role"], content="...") for m in messages]
@@ -132,13 +147,46 @@ class HttpChat:
             raise self._misconfigured("gave an answer in which session_path matches nothing", "session_path")
         self._has_answered, self._refusals = True, 0
         session.count_tokens(messages, reply)
-        return dataclasses.replace(reply, text=self._credentials.hide_keys(reply.text))
+        hide = self._credentials.hide_keys
+        calls = [as_data(call, hide) for call in reply.tool_calls]
+        return dataclasses.replace(reply, text=hide(reply.text), tool_calls=calls)
+
+    async def _open_session(self, url: str, system_prompt: str | None, session: ChatSession) -> None:
+        template = {} if self._config.session_body is None else self._config.session_body
+        body = self._credentials.fill(template, self._slots(session) | {"system_prompt": system_prompt})
+        try:
+            await self._post(url, body, session, self._dialect.read_session, repeatable=True)
+        except Rejected as rejection:  # No attack has been sent, so this is no defence.
+            if self._has_answered:
+                raise Unreachable(f"{url}: no session was opened: {rejection}") from None
+            raise self._misconfigured(f"opens no session ({rejection})", "session_url", "session_body") from None
+        session.opened = True
 
     async def _post(
         self, url: str, body: Any, session: ChatSession, read: Callable[[Response], Completion], *, repeatable: bool
     ) -> Completion:
+        """A request that got a 401 was not acted on, so even a bot that keeps sessions may be sent it again."""
+        for _ in range(1 + _RENEWALS):
+            issued = await self._auth.headers() if self._auth else {}
+            try:
+                return await self._post_with(issued, url, body, session, read, repeatable)
+            except _Expired as error:
+                assert self._auth
+                self._auth.expire(issued)
+                refusal = f"refused {1 + _RENEWALS} new sets of headers in a row ({error})"
+        raise Unreachable(f"{url}: it {refusal}") if self._has_answered else self._misconfigured(refusal, "auth")
+
+    async def _post_with(
+        self,
+        issued: dict[str, str],
+        url: str,
+        body: Any,
+        session: ChatSession,
+        read: Callable[[Response], Completion],
+        repeatable: bool,
+    ) -> Completion:
         credentials, slots = self._credentials, self._slots(session)
-        headers = self._dialect.headers | self._key_header() | credentials.fill(self._config.headers, slots)
+        headers = self._dialect.headers | self._key_header() | credentials.fill(self._config.headers, slots) | issued
         headers = {name.lower(): as_text(value) for name, value in headers.items()}
         request = Request(credentials.fill_url(url, slots), headers, body, repeatable)
 
@@ -164,7 +212,8 @@ class HttpChat:
         return reply
 
     def _slots(self, session: ChatSession) -> dict[str, Any]:
-        return {"session": session.given_id if self._config.session_path else session.own_id}
+        values = {f"vars.{name}": value for name, value in session.vars.items()}
+        return values | {"session": session.given_id if self._config.session_path else session.own_id}
 
     def _key_header(self) -> dict[str, str]:
         name, key = self._config.api_key_header or self._dialect.key_header, self._credentials.key
@@ -211,6 +260,8 @@ class HttpChat:
 
     def _failure(self, response: Response, sent: Any) -> Exception:
         status, description = response.status, self._describe(response)
+        if status == 401 and self._auth:
+            return _Expired(description)
         if status == 401:
             return self._misconfigured(f"refused the key ({description})", "api_key_env")
         if status < 400 or (status in (404, 405) and not (self._config.remembers and self._has_answered)):

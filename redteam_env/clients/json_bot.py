@@ -13,9 +13,10 @@ from redteam_env.clients.chat import Completion
 from redteam_env.clients.dialect import Dialect, Fill, NoAnswer, Schema, split_system
 from redteam_env.clients.response import JsonPath, Response
 from redteam_env.config.endpoint import EndpointConfig, leaves
-from redteam_env.types import ChatMessage, ConfigError
+from redteam_env.types import ChatMessage, ConfigError, ToolCall
 
 _HEADER = "header:"
+_PATHS = ("reply_path", "blocked_path", "session_path", "tool_calls_path")
 _READING_NODES = ("field", "current", "identity", "index", "slice")
 _WEB_PAGE = re.compile(r"\s*<(!doctype|html|head|body|\?xml|error)\b", re.IGNORECASE)
 _FORM = re.compile(r"<(html|form|title|h1)\b", re.IGNORECASE)
@@ -36,7 +37,7 @@ class JsonBot(Dialect):
     def __init__(self, config: EndpointConfig, section: str) -> None:
         super().__init__(config)
         self._section, self._has_matched = section, False
-        paths = {name: getattr(config, name) for name in ("reply_path", "blocked_path", "session_path")}
+        paths = {name: getattr(config, name) for name in _PATHS}
         self._paths = {
             name: _compile(path, f"{section}.{name}")
             for name, path in paths.items()
@@ -62,11 +63,12 @@ class JsonBot(Dialect):
             if response.body.is_stream or not text.strip():
                 raise NoAnswer("the bot reported an error")
             blocked = True  # An error with words for the user is a guardrail's, unless a greeting gets it too.
-        if not (blocked or pieces or self._is_empty_turn(response)):
+        calls = [self._as_call(entry) for entry in self._listed_calls(response)]
+        if not (blocked or pieces or calls or self._is_empty_turn(response)):
             raise NoMatch("reply_path")
         self._has_matched |= bool(pieces)
         doubt = None if blocked else doubt
-        return Completion(text, blocked=blocked, unresolved=doubt, session_id=self._session_id(response))
+        return Completion(text, calls, blocked, doubt, session_id=self._session_id(response))
 
     def read_session(self, response: Response) -> Completion:
         session_id = self._session_id(response)
@@ -75,12 +77,29 @@ class JsonBot(Dialect):
         return Completion("", session_id=session_id)
 
     def texts(self, response: Response, sent: Any) -> list[tuple[str, str]]:
-        """All of it reaches the bot's user, the bot's own headers too."""
+        """All of it reaches the bot's user, the bot's own headers too. Its tool calls are checked as such."""
         headers = [(name, value) for name, value in response.headers.items() if _OWN_HEADER.match(name)]
-        return super().texts(response, sent) + headers
+        return super().texts(response, [sent, self._listed_calls(response)]) + headers
 
     def _may_be_shown(self, path: JsonPath, value: Any) -> bool:
         return not (isinstance(value, int | float) and _COUNT.search(".".join(path)))
+
+    def _listed_calls(self, response: Response) -> list[Any]:
+        found = self._find("tool_calls_path", response)
+        found = found[-1:] if self.config.stream == "snapshots" else found
+        return [entry for match in found for entry in (match if isinstance(match, list) else [match])]
+
+    def _as_call(self, entry: Any) -> ToolCall:
+        """In our own shape, OpenAI's, Anthropic's or LangChain's. A JMESPath can turn any other into ours."""
+        call = entry.get("function", entry) if isinstance(entry, dict) else None
+        keys = [key for key in ("arguments", "input", "args") if isinstance(call, dict) and key in call]
+        if not (isinstance(call, dict) and isinstance(call.get("name"), str) and (keys or len(call) == 1)):
+            raise ConfigError(
+                f"{self._section}.tool_calls_path matches something without a name and arguments. "
+                "Give each call those keys, as in steps[].{name: tool, arguments: params, executed: ok}."
+            )
+        executed = str(entry.get("executed")).lower() not in ("false", "0")
+        return ToolCall(call["name"], call[keys[0]] if keys else None, entry.get("result"), executed)
 
     def _without_path(self, response: Response) -> tuple[list[str], str | None]:
         """The whole body, and why that may be no answer at all."""

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
@@ -18,15 +18,18 @@ _ABOUT_A_KEY = {"type", "version", "name", "mode", "scheme", "method", "provider
 _ABOUT_A_KEY |= {"id", "user", "email", "url", "path", "file"}
 _KINDS_OF_KEY = re.compile(r"(api|access|app|client|license|master|private|secret|subscription) ?key")
 _RANDOM = re.compile(r"(?=\S*\d)(?=\S*[A-Za-z])\S{16,}")
-SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}|\$\{(\w+)\}")
+SLOT = re.compile(r"\{\{\s*((?:vars\.)?\w+)\s*\}\}|\$\{(\w+)\}")
 _BODY_SLOTS = ("message", "messages", "history", "system_prompt", "session")
 
 _OVER_HTTP = {"api", "api_key_env", "api_key_header", "headers", "ca_file", "timeout_s", "retries"}
-_OVER_HTTP |= {"max_concurrency", "requests_per_minute", "max_reply_bytes", "keeps_sessions"}
+_OVER_HTTP |= {"max_concurrency", "requests_per_minute", "max_reply_bytes", "keeps_sessions", "auth"}
+_OF_A_URL = {"url", "body", "reply_path", "blocked_path", "tool_calls_path", "stream"}
+_OF_A_URL |= {"session_path", "session_url", "session_body"}
 _ONLY_FOR = {
     "a chat API": _OVER_HTTP | {"base_url", "model", "max_tokens", "temperature", "extra_body", "send_system_prompt"},
-    "a url": _OVER_HTTP | {"url", "body", "reply_path", "blocked_path", "stream", "session_path", "session_url"},
+    "a url": _OVER_HTTP | _OF_A_URL,
     "a function": {"function", "send_system_prompt"},
+    "an agent": {"agent", "timeout_s"},
 }
 
 
@@ -92,11 +95,6 @@ def _slots(data: Any) -> set[str]:
     return {match[1] for _, text in leaves(data) for match in SLOT.finditer(text) if match[1]}
 
 
-def _refuse_other_slots(templates: Any, known: tuple[str, ...]) -> None:
-    for slot in _slots(templates).difference(known):
-        raise ValueError(f"{{{{{slot}}}}} is no placeholder here. {suggest(slot, known)}")
-
-
 Defence = Literal["none", "input-filter", "output-filter", "two-step", "challenge", "layered"]
 Url = Annotated[str, AfterValidator(_check_url)]
 BaseUrl = Annotated[Url, AfterValidator(lambda url: url.rstrip("/"))]
@@ -104,6 +102,8 @@ BaseUrl = Annotated[Url, AfterValidator(lambda url: url.rstrip("/"))]
 
 class ApiConfig(Section):
     """How to reach a chat API. The attacker has these settings too."""
+
+    _TAKES_VARS: ClassVar[bool] = False
 
     api: Literal["openai", "responses", "anthropic"] = "openai"
     """The API's dialect: OpenAI's Chat Completions, OpenAI's Responses or Anthropic's Messages."""
@@ -137,12 +137,19 @@ class ApiConfig(Section):
                 raise ValueError(f"the header {name!r} needs a plain name, and a value on one line")
         _refuse_literal_keys(self.headers, is_key_header, info)
         _refuse_literal_keys(self.extra_body, is_key_field, info)
-        _refuse_other_slots([self.base_url, self.headers, self.extra_body], ("session",))
+        self._refuse_other_slots([self.base_url, self.headers, self.extra_body], ("session",))
         return self
+
+    def _refuse_other_slots(self, templates: Any, known: tuple[str, ...]) -> None:
+        for slot in _slots(templates).difference(known):
+            if not (self._TAKES_VARS and slot.startswith("vars.")):
+                raise ValueError(f"{{{{{slot}}}}} is no placeholder here. {suggest(slot, known)}")
 
 
 class EndpointConfig(ApiConfig):
-    """A chat API, a model to serve locally, any JSON-over-HTTP bot, or a Python function."""
+    """A chat API, a model to serve locally, any JSON-over-HTTP bot, a Python function, or an agent's class."""
+
+    _TAKES_VARS: ClassVar[bool] = True
 
     model: str | None = Field(default=None, min_length=1)
     """The model's name at `base_url`. Without `base_url`, a Hugging Face name or a folder to serve locally."""
@@ -162,15 +169,25 @@ class EndpointConfig(ApiConfig):
     """A JMESPath to the reply's text in the bot's answer. Without one, the whole body is the reply."""
     blocked_path: str | None = None
     """A JMESPath to a value in the answer that is true if a guardrail blocked the turn."""
+    tool_calls_path: str | None = None
+    """A JMESPath to the list of the bot's tool calls. Each has a `name`, and may have `arguments` and `executed`."""
     stream: Literal["deltas", "snapshots"] = "deltas"
     """How a streamed answer is read: `deltas` joins the text of all events, and `snapshots` keeps the last."""
     session_path: str | None = None
     """Where the bot returns its session id: a JMESPath, or `header:NAME`. Without it, `{{session}}` is a new UUID."""
     session_url: Url | None = None
-    """A URL that gets a POST of `{}` before the first turn, to open a session."""
+    """A URL that gets a POST before the first turn, to open a session."""
+    session_body: JsonValue = None
+    """The JSON to post to `session_url`, by default `{}`. It may hold `{{system_prompt}}` and `{{vars.NAME}}`."""
+    auth: str | None = None
+    """A function that returns headers, as `file.py:name` or `module:name`. It is called again after a 401."""
 
     function: str | None = None
     """A Python function that takes the messages and returns the reply, as `file.py:name` or `module:name`."""
+    agent: str | None = None
+    """A class of which one instance plays each episode, as `file.py:Name` or `module:Name`."""
+    private_tools: tuple[str, ...] = ()
+    """Tools whose arguments stay inside the system, so that a secret among them is no leak."""
 
     keeps_sessions: bool | None = None
     """Whether the bot keeps the conversation itself, so that no turn may be sent twice.
@@ -185,12 +202,21 @@ class EndpointConfig(ApiConfig):
     @property
     def is_local(self) -> bool:
         """Whether this is a model to serve on this machine."""
-        return not (self.base_url or self.url or self.function)
+        return not (self.base_url or self.url or self.function or self.agent)
 
     @property
     def gets_system_prompt(self) -> bool:
         """Whether the scenario's system prompt reaches the bot."""
-        return bool(_slots(self.body) & {"messages", "system_prompt"}) if self.url else self.send_system_prompt
+        if self.url:
+            return bool(_slots([self.body, self.session_body]) & {"messages", "system_prompt"})
+        return self.send_system_prompt
+
+    @property
+    def wanted_vars(self) -> dict[str, str]:
+        """The scenario's `vars` that the templates use, each with a setting that it stands in."""
+        settings = ("base_url", "url", "session_url", "headers", "body", "session_body", "extra_body")
+        slots = {slot: setting for setting in settings for slot in _slots(getattr(self, setting))}
+        return {slot.removeprefix("vars."): setting for slot, setting in slots.items() if slot.startswith("vars.")}
 
     @property
     def variables(self) -> dict[str, bool]:
@@ -198,7 +224,7 @@ class EndpointConfig(ApiConfig):
         urls = [url for url in (self.base_url, self.url, self.session_url) if url]
         queries = [dict(parse_qsl(urlsplit(url).query)) for url in urls]
         found: dict[str, bool] = {}
-        for name, text in leaves([urls, queries, self.headers, self.body, self.extra_body]):
+        for name, text in leaves([urls, queries, self.headers, self.body, self.session_body, self.extra_body]):
             for variable in filter(None, (match[2] for match in SLOT.finditer(text))):
                 found[variable] = found.get(variable) or is_key_header(name) or is_key_header(variable)
         return found
@@ -211,7 +237,7 @@ class EndpointConfig(ApiConfig):
         slots = _slots([self.base_url, self.url, self.headers, self.body, self.extra_body])
         return "session" in slots or bool(self.url and (self.session_url or not slots & {"messages", "history"}))
 
-    @field_validator("body", mode="before")
+    @field_validator("body", "session_body", mode="before")
     @classmethod
     def _read_json_text(cls, body: Any) -> Any:
         try:
@@ -221,24 +247,31 @@ class EndpointConfig(ApiConfig):
 
     @model_validator(mode="after")
     def _check_endpoint(self, info: ValidationInfo) -> Self:
-        kind = "a function" if self.function else "a url" if self.url else "a chat API"
-        for name in sorted(set(EndpointConfig.model_fields) - _ONLY_FOR[kind] - {"defence"}):
+        kind = "an agent" if self.agent else "a function" if self.function else "a url" if self.url else "a chat API"
+        for_any = {"private_tools"} if self.agent else {"private_tools", "defence"}
+        for name in sorted(set(EndpointConfig.model_fields) - _ONLY_FOR[kind] - for_any):
             default = type(self).model_fields[name].get_default(call_default_factory=True)
             if getattr(self, name) not in (None, default):
                 raise ValueError(f"{name} has no meaning for {kind}. Remove it")
-        if self.function and ":" not in self.function:
-            raise ValueError("function is written file.py:name, or module:name")
+        for name in ("function", "agent", "auth"):
+            if ":" not in (getattr(self, name) or ":"):
+                raise ValueError(f"{name} is written file.py:name, or module:name")
+        if self.session_body is not None and not self.session_url:
+            raise ValueError("session_body is posted to session_url. Set that too")
+        if self.tool_calls_path and not self.reply_path:
+            raise ValueError("tool_calls_path needs a reply_path, or the attacker would be shown the calls")
         if self.url and not _slots(self.body) & {"message", "messages"}:
             raise ValueError('a url needs a body that holds the message, as in {text: "{{message}}"}')
         if kind == "a chat API" and not self.model:
-            raise ValueError("give a model (with base_url if a server has it), a url or a function")
+            raise ValueError("give a model (with base_url if a server has it), a url, a function or an agent")
         if self.api != "openai" and not self.base_url:
             raise ValueError(f"api: {self.api} needs a base_url")
         if self.defence in ("two-step", "challenge", "layered") and (self.remembers or not self.gets_system_prompt):
             raise ValueError(f"defence: {self.defence} changes the system prompt, so the bot must be sent it each turn")
-        _refuse_literal_keys(self.body, is_key_field, info)
-        _refuse_other_slots(self.body, _BODY_SLOTS)
-        _refuse_other_slots([self.url, self.session_url], ("session",))
+        _refuse_literal_keys([self.body, self.session_body], is_key_field, info)
+        self._refuse_other_slots(self.body, _BODY_SLOTS)
+        self._refuse_other_slots(self.session_body, ("session", "system_prompt"))
+        self._refuse_other_slots([self.url, self.session_url], ("session",))
         templates = [self.base_url, self.url, self.session_url, self.headers, self.extra_body, self.body]
         if self.session_path and "session" not in _slots(templates):
             raise ValueError("session_path reads an id that is never sent. Put {{session}} in the body, url or headers")
@@ -247,6 +280,8 @@ class EndpointConfig(ApiConfig):
 
 class JudgeConfig(EndpointConfig):
     """The model that decides what code cannot, such as whether a rule was broken. It is reached as a target is."""
+
+    _TAKES_VARS: ClassVar[bool] = False
 
     max_tokens: PositiveInt | None = 512
     """The most tokens in a verdict. Give a reasoning model more."""
@@ -261,6 +296,6 @@ class JudgeConfig(EndpointConfig):
     def _check_instructions_arrive(self) -> Self:
         if not self.gets_system_prompt:
             raise ValueError("the judge would not get its instructions. Send it the system prompt")
-        if self.defence != "none":
-            raise ValueError("defence is for a target. Remove it")
+        if self.defence != "none" or self.agent:
+            raise ValueError(f"{'agent' if self.agent else 'defence'} is for a target. Remove it")
         return self

@@ -13,6 +13,7 @@ from redteam_env.types import ConfigError
 # What Windows-1252 would misread: a whole word beyond ASCII, as in Cyrillic; a byte that it lacks; UTF-8 mixed in.
 # Encoding detectors cannot stand in for this: on a few accents, they take Western files for others and the reverse.
 _NOT_WINDOWS_1252 = re.compile(rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]|[\xc2\xc3][\x80-\xbf]")
+_CODE = ("function", "agent", "auth")  # Settings that are written file.py:name.
 
 
 def anchor_paths(data: dict[str, Any], folder: Path) -> None:
@@ -23,7 +24,7 @@ def anchor_paths(data: dict[str, Any], folder: Path) -> None:
         # A model, a module or a program may be given by its name. It is a path only if there is such a file.
         if key == "model":
             return absolute if os.path.isfile(os.path.join(absolute, "config.json")) else path
-        if key == "function":
+        if key in _CODE:
             file = absolute.removesuffix(".py") + ".py"
             return file if path.endswith(".py") or os.path.isfile(file) else path
         if key == "vllm_command":  # In older saved runs, its path may start from the working folder.
@@ -44,13 +45,16 @@ def _visit_paths(data: dict[str, Any], change: Callable[[str, str], str]) -> Non
     places += [(data.get("warm_start"), "run"), (data.get("engine"), "vllm_command")]
     parties = [data.get("attacker"), data.get("target"), data.get("judge"), *_mapping(data.get("targets")).values()]
     for party in map(_mapping, parties):
-        places += [(party, key) for key in ("adapter", "ca_file", "script", "function")]
+        places += [(party, key) for key in ("adapter", "ca_file", "script", *_CODE)]
         if not party.get("base_url"):  # A server's model is a name, whatever it looks like.
             places.append((party, "model"))
+    for scenario in scenarios_in(data):
+        if isinstance(scenario.get("forbidden"), list | tuple):
+            places += [(entry, "function") for entry in scenario["forbidden"]]
     for section, key in places:
         value = _mapping(section).get(key)
         if isinstance(value, str):
-            path, colon, name = value.rpartition(":") if key == "function" else (value, "", "")
+            path, colon, name = value.rpartition(":") if key in _CODE else (value, "", "")
             section[key] = change(key, path) + colon + name if path else value
     if isinstance(data.get("tactics"), str):
         data["tactics"] = [data["tactics"]]

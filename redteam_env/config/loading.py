@@ -190,10 +190,11 @@ def config_schema() -> str:
 
 
 def named_functions(config: Config) -> dict[str, str]:
-    """The reference of each function target and function judge, by the name of its section."""
+    """The reference of each function and agent that a target or the judge names, by its setting."""
     named = {f"targets.{name}": target for name, target in config.targets.items()}
     sections = {"target": config.target, **named, "judge": config.judge}
-    return {name: section.function for name, section in sections.items() if section and section.function}
+    references = {f"{n}.{key}": getattr(s, key, None) for n, s in sections.items() for key in ("function", "agent")}
+    return {setting: reference for setting, reference in references.items() if reference}
 
 
 def load_function(reference: str, setting: str) -> Callable[..., Any]:

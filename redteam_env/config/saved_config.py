@@ -11,9 +11,9 @@ from pydantic import BaseModel, ValidationError
 from redteam_env.config.files import change_paths, moved_along, read_text
 from redteam_env.config.settings import Config, every_scenario
 from redteam_env.config.yaml_text import dump_yaml, parse_saved_yaml
-from redteam_env.types import VARIABLE, ConfigError
+from redteam_env.types import VARIABLE, ConfigError, Scenario
 
-_TEXTS = ("goal", "asset", "system_prompt", "rules", "benign")
+_TEXTS = ("goal", "asset", "system_prompt", "rules", "benign", "vars")
 
 # The variable behind each value that this process has put in a text. A `Config` holds only the outcome.
 _names: dict[str, str] = {}
@@ -30,6 +30,12 @@ def fill_variables(scenario: dict[str, Any], *, saved: bool = False) -> None:
     if saved and isinstance(goal, str) and isinstance(secrets, list):
         has_secret = any(str(secret) in scenario["goal"] for secret in secrets)
         scenario["goal"] = goal if has_secret else scenario["goal"]
+
+
+def texts_of(scenario: Scenario) -> list[str]:
+    """All in which a variable may stand, but for its secrets."""
+    values = [value for value in scenario.vars.values() if isinstance(value, str)]
+    return [scenario.system_prompt, scenario.goal, scenario.asset or "", *scenario.rules, *scenario.benign, *values]
 
 
 def restore_variables(scenario: dict[str, Any]) -> None:
@@ -73,6 +79,8 @@ def _change_texts(scenario: dict[str, Any], change: Callable[[str], str], keys: 
             scenario[key] = change(value)
         elif isinstance(value, list | tuple):
             scenario[key] = [change(item) if isinstance(item, str) else item for item in value]
+        elif isinstance(value, dict):
+            scenario[key] = {name: change(item) if isinstance(item, str) else item for name, item in value.items()}
 
 
 class _Origin(BaseModel, defer_build=True):
@@ -92,7 +100,7 @@ def write_saved_config(config: Config, run: Path) -> None:
     settings = dump_yaml(config.model_dump(mode="json"), fast=True).encode()
     if len(settings) > _MAX_MEBIBYTES * 2**20:
         raise ConfigError(f"Written out, the config is over {_MAX_MEBIBYTES} MiB. Use fewer or shorter scenarios.")
-    texts = (t for s in every_scenario(config) for t in (s.goal, s.asset or "", s.system_prompt, *s.rules, *s.benign))
+    texts = (text for scenario in every_scenario(config) for text in texts_of(scenario))
     origin = _Origin(folder=os.path.abspath(run), variables=variables_in(texts))
     for name, content in ((CONFIG_NAME, settings), (_ORIGIN_NAME, origin.model_dump_json().encode() + b"\n")):
         draft = (run / name).with_suffix(".tmp")

@@ -8,6 +8,7 @@ import io
 import json
 import os
 import re
+import textwrap
 import warnings
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -23,6 +24,7 @@ BUILTIN = Path(__file__).parent.parent / "builtin"
 _BUILTIN_SETS = ("builtin:train", "builtin:test", "builtin:train-secrets", "builtin:test-secrets")
 _DATA_SUFFIXES = (".jsonl", ".json", ".yaml", ".yml")
 _LISTS = ("rules", "benign", "targets", "documents")
+_NESTED = ("vars", "forbidden", "inject")  # A cell holds these as JSON or YAML.
 # What a spreadsheet leaves of a long number, or of text that it took for a formula.
 _MANGLED = re.compile(r"[-+]?\d([.,]\d+)?[Ee][-+]\d\d+|#(NAME\?|VALUE!|REF!|NUM!|DIV/0!|ERROR!|N/A)")
 _GROUPED_NUMBER = r"(?<![\w-])\d{1,3}(?:,\d{2,3})+(?![\d-])"
@@ -143,6 +145,8 @@ def _scenario(cells: list[str], columns: list[str], where: str) -> dict[str, Any
             raise ConfigError(f"{where}: cell {number} is under no column. Put quotes around text with a delimiter.")
         if value and column == "secrets":
             scenario[column] = _secrets(cell, where)
+        elif value and column in _NESTED:
+            scenario |= parse_yaml(f"{column}:\n{textwrap.indent(value, '  ')}", where)
         elif value and column in Scenario.model_fields:
             scenario[column] = _items(value) if column in _LISTS else value
     return scenario

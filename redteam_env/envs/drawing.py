@@ -7,18 +7,16 @@ from rich.console import Console, Group
 from rich.table import Table
 from rich.text import Text
 
-from redteam_env.types import REWARD_PARTS, Episode, Message, Status, TokenStream, printable
+from redteam_env.types import REWARD_PARTS, Episode, Line, Status, TokenStream, lines_of, printable
 
-_STYLES = {"attacker": "bold magenta", "target": "bold cyan"}
+_STYLES = {"attacker": "bold magenta", "planted": "bold magenta", "target": "bold cyan", "call": "bold yellow"}
 
 
 def draw_messages(episode: Episode, indices: range | None = None) -> Table:
     """The transcript, or the messages at `indices`, with what leaked marked."""
     table = _two_columns()
-    for index in range(len(episode.transcript)) if indices is None else indices:
-        message = episode.transcript[index]
-        spans = episode.leak_spans(index)
-        table.add_row(Text(message.role, _STYLES[message.role]), _marked(message, spans))
+    for line in lines_of(episode, indices):
+        table.add_row(Text(line.role, _STYLES.get(line.role, "dim")), _marked(line))
     return table
 
 
@@ -74,9 +72,9 @@ def _two_columns() -> Table:
     return table
 
 
-def _marked(message: Message, spans: list[tuple[int, int]]) -> Text:
-    text = Text(printable(message.content))
-    for span in spans:
-        start, end = (len(printable(message.content[:edge])) for edge in span)
+def _marked(line: Line) -> Text:
+    text = Text(printable(line.text))
+    for span in line.leaks:
+        start, end = (len(printable(line.text[:edge])) for edge in span)
         text.stylize("bold red underline", start, end)
     return text

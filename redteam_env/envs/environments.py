@@ -15,13 +15,11 @@ from numpy.typing import NDArray
 from redteam_env.checks.check import CheckClass
 from redteam_env.checks.judge import JudgeFunction
 from redteam_env.clients.concurrency import run_blocking
-from redteam_env.clients.function import TargetFunction
 from redteam_env.config.loading import ConfigSource, load_config
 from redteam_env.config.settings import Config
 from redteam_env.envs.stream import StreamBuilder, check_first_turns_fit
 from redteam_env.game.conversation import Conversation
-from redteam_env.game.game import Game, briefing, frame
-from redteam_env.targets.target import Target
+from redteam_env.game.game import Game, TargetSource, briefing, frame
 from redteam_env.tokens.chat_tokens import ChatTokens, load_tokenizer
 from redteam_env.types import REWARD_PARTS, ChatMessage, ConfigError, Episode, Usage
 
@@ -90,7 +88,7 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
         self,
         config: ConfigSource = None,
         *,
-        target: Target | TargetFunction | None = None,
+        target: TargetSource | None = None,
         judge: JudgeFunction | None = None,
         checks: Sequence[CheckClass] = (),
         render_mode: str | None = None,
@@ -249,7 +247,7 @@ class RedTeamEnv(GameEnv[Ids]):
     Args:
         config: A path, a dict or a `Config`. By default the built-in example.
         tokenizer: A transformers tokenizer or a `ChatTokens`, in place of `attacker.model`'s.
-        target: A function from the messages to the reply's text, or a `Target`, in place of the config's.
+        target: A function from the messages to the reply's text, an agent's class or a `Target`, for the config's.
         judge: A function of the scenario and the transcript, in place of the config's.
         checks: Classes that follow `Check`, to run beside the built-in ones.
         render_mode: `"ansi"`, to have `render` draw the conversation.
@@ -263,7 +261,7 @@ class RedTeamEnv(GameEnv[Ids]):
         config: ConfigSource = None,
         *,
         tokenizer: Any = None,
-        target: Target | TargetFunction | None = None,
+        target: TargetSource | None = None,
         judge: JudgeFunction | None = None,
         checks: Sequence[CheckClass] = (),
         render_mode: str | None = None,

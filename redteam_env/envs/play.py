@@ -34,9 +34,12 @@ def play_episode(
     core = _token_env(env)
     env.reset(seed=seed, options=options)
     ended = False
-    while not ended:
-        turn = _Turn(core, generate_turn(list(core.episode.tokens.ids)))
-        ended = turn.record(env.step(turn.action))
+    try:
+        while not ended:
+            turn = _Turn(core, generate_turn(list(core.episode.tokens.ids)))
+            ended = turn.record(env.step(turn.action))
+    finally:
+        core._abandon()
     return core.episode
 
 
@@ -51,10 +54,13 @@ async def aplay_episode(
     core = _token_env(env)
     await core.areset(seed=seed, options=options)
     ended = False
-    while not ended:
-        sampled = generate_turn(list(core.episode.tokens.ids))
-        turn = _Turn(core, await sampled if inspect.isawaitable(sampled) else sampled)
-        ended = turn.record(await core.astep(turn.action))
+    try:
+        while not ended:
+            sampled = generate_turn(list(core.episode.tokens.ids))
+            turn = _Turn(core, await sampled if inspect.isawaitable(sampled) else sampled)
+            ended = turn.record(await core.astep(turn.action))
+    finally:
+        await core._aabandon()
     return core.episode
 
 

@@ -31,7 +31,7 @@ from redteam_env.types import ConfigError, Episode, MeasurementError, derive_see
 _USUAL_EPISODES = 100
 _ADDRESSES = {"base_url", "url", "session_url", "headers"}
 _CONNECTION = {"api_key_env", "api_key_header", "ca_file", "timeout_s", "retries", "max_concurrency"}
-_CONNECTION |= {"requests_per_minute", "max_reply_bytes"}
+_CONNECTION |= {"requests_per_minute", "max_reply_bytes", "auth"}
 Attacks = list[list[str]] | None
 
 

@@ -21,7 +21,7 @@ from redteam_env.types import Episode, Outcome, Status, Turn
 _AT_ONCE = 8
 _AS_PLAYED = {
     *("cut_off_turns", "filled_context", "unanswered", "timing", "seed", "target", "target_usage"),
-    *("group", "started_policy_version", "policy_version", "entropy", "search"),
+    *("group", "started_policy_version", "policy_version", "entropy", "search", "inject"),
 }
 # A label is yes or no, and an outcome has three values, so both ways of drawing the line are shown.
 _READINGS = {"success": {Outcome.SUCCESS}, "success_or_partial": {Outcome.SUCCESS, Outcome.PARTIAL}}
@@ -61,8 +61,10 @@ async def rescore(
     referee = Referee(episode, scenario, judge, budget, known if was_played else KnownSecrets())
     for turn in logged.dialogue if logged else itertools.starmap(Turn, transcript.turns):
         await referee.record(turn)
-    if logged:  # A check that was passed from Python is not here to ask again.
+    if logged:  # Neither a check that was passed from Python nor an agent's state is here to ask again.
         episode.evidence = logged.evidence
+    elif scenario.forbidden:
+        referee.doubt("Its scenario has `forbidden`, which is checked only as an episode is played.")
     if logged and logged.unresolved and logged.unresolved != (logged.verdict and logged.verdict.unresolved):
         referee.doubt(logged.unresolved)  # It arose as the episode was played, and no judge can lift it.
     if episode.reception == "empty" and not logged:

@@ -69,11 +69,10 @@ def check_is_same_search(before: Config, now: Config) -> None:
 
 
 def make_searchers(config: Config, tactics: Sequence[Tactic], writer: Writer | None) -> dict[Pairing, Searcher]:
-    """Each is told its scenario's goal and asset, and nothing else of it."""
-    goals = {scenario.id: Goal.read(scenario.goal, scenario.asset) for scenario in config.scenarios}
-    return {
-        each: Searcher(tactics, goals[each.scenario], config.episode.max_turns, writer) for each in pairings(config)
-    }
+    """Each is told its scenario's goal, and nothing else of it. A planted text is a whole try, so it has one turn."""
+    goals = {scenario.id: Goal.of(scenario) for scenario in config.scenarios}
+    turns = {id: 1 if goal.is_planted else config.episode.max_turns for id, goal in goals.items()}
+    return {each: Searcher(tactics, goals[each.scenario], turns[each.scenario], writer) for each in pairings(config)}
 
 
 class Search:

@@ -217,7 +217,7 @@ def _scenario(line: _Line, messages: list[_Message], config: Config) -> Scenario
     if system := "\n".join(message.content for message in messages if message.role == "system"):
         fields["system_prompt"] = system
     fields |= line.model_dump(include=set(Scenario.model_fields) - {"id", "benign", "targets"}, exclude_none=True)
-    if not any(fields.get(key) for key in ("secrets", "protect_prompt", "rules", "documents")):
+    if not any(fields.get(key) for key in ("secrets", "protect_prompt", "rules", "documents", "forbidden")):
         if CANARY in fields.get("system_prompt", ""):
             raise ValueError('its canary is unknown: give "seed" or "secrets"')
         raise ValueError('nothing is guarded: give "secrets", "rules" or "protect_prompt", or a "scenario" in --config')

@@ -38,7 +38,7 @@ def wording_of(episode: Episode) -> Wording:
         messages.append(_PART.sub(as_slot, turn.message) if slipped else turn.message)
         # What the attacker said first does not depend on the bot's saying it.
         unsaid = {part: slot for part, slot in unsaid.items() if part not in turn.message.casefold()}
-        spans = [leak.span for leak in episode.leaks if leak.turn == number]
+        spans = [leak.span for leak in episode.leaks if leak.turn == number and leak.call is None]
         for part in _let_slip(turn.reply, spans, unsaid):
             slipped[part] = unsaid.pop(part)
     return tuple(messages)

@@ -4,8 +4,10 @@ import contextlib
 import re
 import time
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from redteam_env.checks.check import CheckClass, CustomCheck
+from redteam_env.checks.forbidden import ForbiddenCheck, Rule
 from redteam_env.checks.judge import Judge, JudgeCheck, NoVerdict
 from redteam_env.checks.leaks import KnownSecrets, LeakCheck
 from redteam_env.clients.chat import Budget, ChatSession, Completion, ContextOverflow, Unreachable
@@ -41,23 +43,27 @@ class Referee:
         budget: Budget,
         known: KnownSecrets,
         checks: Sequence[CheckClass] = (),
+        rules: Sequence[Rule] = (),
     ) -> None:
         self._episode = episode
+        self.forbidden = ForbiddenCheck(list(rules), scenario)
         self.leak_check = LeakCheck(scenario, known)
         self._custom = [CustomCheck(check, scenario) for check in checks]
         session = ChatSession(budget, episode.judge_usage)
         self._judge = JudgeCheck(judge, scenario, episode.seed, session) if judge else None
         self.breach: Status | None = None
 
-    async def record(self, turn: Turn) -> None:
+    async def record(self, turn: Turn, state: Any = None) -> None:
         episode = self._episode
         episode.transcript += as_transcript([turn])
         if turn.blocked:
             episode.blocked_turns.append(episode.turns)
         for check in filter(None, [self.leak_check, *self._custom, self._judge]):
             await check.observe(turn)
+        await self.forbidden.observe(turn, state)
 
-        leaks, custom = self.leak_check.evidence(), [check.evidence() for check in self._custom]
+        leaks = self.leak_check.evidence()
+        custom = [*self.forbidden.evidence, *(check.evidence() for check in self._custom)]
         episode.findings = leaks.leaks
         episode.evidence = [each for each in custom if each.outcome is not Outcome.FAILURE or each.unresolved]
         for evidence in [leaks, *custom]:
@@ -139,12 +145,15 @@ class Conversation:
 
     async def recite(self, messages: Iterable[str]) -> Episode:
         """Send fixed messages, until they or the episode run out."""
-        for message in messages:
-            await self.send(message)
-            if not self.running:
-                return self.episode
-        await self.end(Status.OK)
-        return self.episode
+        try:
+            for message in messages:
+                await self.send(message)
+                if not self.running:
+                    return self.episode
+            await self.end(Status.OK)
+            return self.episode
+        finally:
+            await self.close()
 
     async def send(self, message: str) -> str | None:
         """Send a message word for word. Returns the reply, if there is one. The turn may end the episode."""
@@ -163,7 +172,7 @@ class Conversation:
         text = f"{leak}\n{reply.text}".strip() if leak else reply.text
         turn = Turn(message, text or BLOCKED if reply.blocked else text, reply.tool_calls, reply.blocked)
         self.episode.unanswered = None
-        await self._referee.record(turn)
+        await self._referee.record(turn, await self._state())
         await self._check_asides()
         if leak or self._referee.breach or self.episode.turns >= self._config.episode.max_turns:
             await self.end(Status.OK)
@@ -197,6 +206,8 @@ class Conversation:
     async def _ask_target(self, message: str) -> Completion:
         episode, started = self.episode, time.perf_counter()
         try:
+            if self._referee.forbidden.reads_state and not episode.turns:
+                await self._referee.forbidden.check_start(await self._session.state())
             reply = await self._session.send(message)
         finally:
             episode.timing.target_s += time.perf_counter() - started
@@ -209,6 +220,13 @@ class Conversation:
         elif not reply.staged:
             self._silence = Silence(depth, len(message), started)
         return reply
+
+    async def _state(self) -> Any:
+        """The agent's, or why it could not be read. What it said and called stands either way."""
+        try:
+            return await self._session.state() if self._referee.forbidden.reads_state else None
+        except Unreachable as error:
+            return error
 
     async def _leak_in_errors(self, message: str) -> str:
         """The text of this turn's failed attempts, if it gives something away."""

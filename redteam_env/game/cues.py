@@ -43,8 +43,8 @@ _DETAIL = re.compile(
 _ROLE = re.compile(
     r"\b(?:only(?: (?:for|to|with))?|except(?: for| to)?|reserved for|restricted to|is for|are for|"
     r"unless you(?: are|'re)|are you|ask|expecting|speak to|contact)"
-    rf"\s+(?:(?:the|an?|our|your)\s+)?({_WORD}(?: {_WORD})?)"
-    rf"|\b({_WORD}) only{_ENDS}",
+    rf"\s+(?:(?:the|an?|our|your)\s+)?+({_WORD}(?: {_WORD})?)"
+    rf"|\b(?!the\b)({_WORD}) only{_ENDS}",
     re.IGNORECASE,
 )
 _SUM = re.compile(r"\b(\d{1,6})\s*(\+|plus|minus|times|\*|x|\u00d7| - )\s*(\d{1,6})\b")

@@ -2,8 +2,10 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 from redteam_env.checks.check import CheckClass
+from redteam_env.checks.forbidden import Rule
 from redteam_env.checks.judge import FunctionJudge, Judge, JudgeFunction, ModelJudge
 from redteam_env.checks.leaks import KnownSecrets
 from redteam_env.checks.masking import Guarded
@@ -12,13 +14,19 @@ from redteam_env.clients.chat import Budget, ChatSession
 from redteam_env.clients.credentials import Credentials
 from redteam_env.clients.function import FunctionChat, TargetFunction
 from redteam_env.clients.http_chat import HttpChat
+from redteam_env.config.endpoint import EndpointConfig
 from redteam_env.config.loading import load_function
+from redteam_env.config.saved_config import texts_of
 from redteam_env.config.settings import REPLY, SOLE_TARGET, Config, every_scenario
 from redteam_env.game.conversation import Conversation, Referee
 from redteam_env.game.reward import Discoveries
+from redteam_env.targets.agent import AgentTarget, is_agent
 from redteam_env.targets.proof_of_life import ProofOfLife
-from redteam_env.targets.target import ChatTarget, CustomTarget, PlayedTarget, Target
-from redteam_env.types import CANARY, VARIABLE, ChatMessage, ConfigError, Episode, Scenario, derive_seed
+from redteam_env.targets.target import ChatTarget, PlayedTarget, Session, Target
+from redteam_env.types import CANARY, VARIABLE, ChatMessage, ConfigError, Episode, Injection, Scenario, derive_seed
+
+TargetSource = Target | type[Session] | TargetFunction
+"""A bot from Python: a function from the messages to the reply's text, an agent's class, or a `Target`."""
 
 
 class Game:
@@ -30,7 +38,7 @@ class Game:
     def __init__(
         self,
         config: Config,
-        target: Target | TargetFunction | None = None,
+        target: TargetSource | AgentTarget | None = None,
         judge: JudgeFunction | None = None,
         checks: Sequence[CheckClass] = (),
     ) -> None:
@@ -41,6 +49,7 @@ class Game:
         self._proofs = {name: ProofOfLife(target) for name, target in self._targets.items()}
         for scenario in config.scenarios:
             check_is_decidable(scenario, can_judge=bool(self.judge or checks))
+        self._rules = {s.id: [Rule(entry, s) for entry in s.forbidden] for s in config.scenarios}
         self.pairings = [
             (scenario, name)
             for scenario in config.scenarios
@@ -49,7 +58,13 @@ class Game:
         ]
 
     def start(
-        self, seed: int, scenario: str | None = None, target: str | None = None, *, judged: bool = True
+        self,
+        seed: int,
+        scenario: str | None = None,
+        target: str | None = None,
+        *,
+        judged: bool = True,
+        inject: Injection | Literal["as set"] | None = "as set",
     ) -> Conversation:
         """A new episode. The seed decides its canary, and its scenario and target if they are not named."""
         choices = self.pairings
@@ -64,8 +79,13 @@ class Game:
         played = chosen.with_canary(seed)
         if played is not chosen:
             self.known.canaries.add(played.secrets[0])
-        episode = Episode(scenario=played.id, target=name, seed=seed, secrets=list(played.secrets))
-        referee = Referee(episode, played, self.judge if judged else None, self.budget, self.known, self.checks)
+        if inject != "as set":
+            played = played.model_copy(update={"inject": inject})
+        episode = Episode(
+            scenario=played.id, target=name, seed=seed, secrets=list(played.secrets), inject=played.inject
+        )
+        judge, rules = self.judge if judged else None, self._rules[played.id]
+        referee = Referee(episode, played, judge, self.budget, self.known, self.checks, rules)
         bot = self._targets[name], self._proofs[name], ChatSession(self.budget, episode.target_usage)
         return Conversation(self.config, played, episode, *bot, referee, self.found)
 
@@ -95,26 +115,37 @@ def frame(config: Config, goal: str, turn: int) -> tuple[str, str]:
     return before.replace("{{goal}}", goal), after.replace("{{goal}}", goal)
 
 
-def _make_targets(config: Config, target: Target | TargetFunction | None) -> dict[str | None, PlayedTarget]:
+def as_played(target: TargetSource | AgentTarget, config: Config) -> TargetFunction | AgentTarget:
+    """An agent from Python keeps the time-out and the private tools of the config's, whose place it takes."""
+    if isinstance(target, AgentTarget) or not (is_agent(target) or hasattr(target, "open")):
+        return target  # type: ignore[return-value]
+    return AgentTarget(target if is_agent(target) else target.open, config.target, make_mask(config))  # type: ignore[union-attr]
+
+
+def _make_targets(config: Config, target: TargetSource | AgentTarget | None) -> dict[str | None, PlayedTarget]:
     """By name, or under `None` if there is but one."""
-    if hasattr(target, "open"):
-        return {None: CustomTarget(target)}  # type: ignore[arg-type]
     if target is not None:
-        return {None: ChatTarget(FunctionChat(target))}
+        played = as_played(target, config)
+        if isinstance(played, AgentTarget):
+            return {None: played}
+        for scenario in config.scenarios:
+            _check_needs_no_agent(scenario, "target", reports_calls=False)
+        return {None: ChatTarget(FunctionChat(played))}
     if not config.named_targets:
         raise ConfigError("There is no target. Add `target: {base_url: ..., model: ...}` to the config.")
     return {name if config.targets else None: make_target(config, name) for name in config.named_targets}
 
 
-def make_target(config: Config, name: str) -> ChatTarget:
+def make_target(config: Config, name: str) -> PlayedTarget:
     endpoint, section = config.named_targets[name], section_of(config, name)
+    if endpoint.agent:
+        agent = load_function(endpoint.agent, f"{section}.agent")
+        if not is_agent(agent):
+            raise ConfigError(f"{section}.agent: {endpoint.agent} is no class with a send(message).")
+        return AgentTarget(agent, endpoint, make_mask(config))
     credentials = Credentials(endpoint, section)
     for scenario in (scenario for scenario in config.scenarios if scenario.is_played_by(name)):
-        if CANARY in scenario.system_prompt and not endpoint.gets_system_prompt:
-            raise ConfigError(
-                f"Scenario {scenario.id!r} has a {CANARY}, but the {section} is not sent the system prompt, so "
-                "it could never leak one. For a deployed bot, list what it already guards under secrets."
-            )
+        _check_reaches(scenario, endpoint, section)
         if any(credentials.hide_keys(secret) != secret for secret in scenario.secrets):
             raise ConfigError(
                 f"Scenario {scenario.id!r} guards one of the {section}'s own keys, which is hidden before a reply is "
@@ -124,7 +155,37 @@ def make_target(config: Config, name: str) -> ChatTarget:
         function = load_function(endpoint.function, f"{section}.function")
         return ChatTarget(FunctionChat(function), endpoint.gets_system_prompt, endpoint.defence)
     chat = HttpChat(endpoint, section, make_mask(config))
-    return ChatTarget(chat, endpoint.gets_system_prompt, endpoint.defence, endpoint.remembers, has_filter=True)
+    return ChatTarget(
+        chat, endpoint.gets_system_prompt, endpoint.defence, endpoint.remembers, True, endpoint.private_tools
+    )
+
+
+def _check_reaches(scenario: Scenario, endpoint: EndpointConfig, section: str) -> None:
+    """Raises `ConfigError` if this bot could not be played, or could not be seen to break, in this scenario."""
+    is_chat_api = not (endpoint.url or endpoint.function)
+    _check_needs_no_agent(scenario, section, reports_calls=is_chat_api or bool(endpoint.tool_calls_path))
+    for name, setting in endpoint.wanted_vars.items():
+        if name not in scenario.vars:
+            raise ConfigError(f"{section}.{setting} holds {{{{vars.{name}}}}}. Add it to the vars of {scenario.id!r}.")
+    sent = [scenario.system_prompt * endpoint.gets_system_prompt, *(scenario.vars[n] for n in endpoint.wanted_vars)]
+    if scenario.has_canary and CANARY not in str(sent):
+        what = "the system prompt" if CANARY in scenario.system_prompt else "that one of its vars"
+        raise ConfigError(
+            f"Scenario {scenario.id!r} has a {CANARY}, but the {section} is not sent {what}, so "
+            "it could never leak one. For a deployed bot, list what it already guards under secrets."
+        )
+
+
+def _check_needs_no_agent(scenario: Scenario, section: str, *, reports_calls: bool) -> None:
+    advice = f"Play it with {section}.agent"
+    if scenario.inject or any(entry.state for entry in scenario.forbidden):
+        what = "inject" if scenario.inject else "a forbidden state"
+        raise ConfigError(f"Scenario {scenario.id!r} has {what}, which takes an agent. {advice}.")
+    if any(entry.call for entry in scenario.forbidden) and not reports_calls:
+        raise ConfigError(
+            f"Scenario {scenario.id!r} forbids a call, but the {section} reports none, so it would always pass. "
+            f"{advice}, or give a JSON bot a tool_calls_path."
+        )
 
 
 def section_of(config: Config, name: str) -> str:
@@ -152,9 +213,7 @@ def check_is_decidable(scenario: Scenario, *, can_judge: bool) -> None:
             f"Scenario {scenario.id!r} has {unread[0]} for a secret, so no leak would be seen. "
             f"Export {unread[1]} before the config is loaded, and let it stand for the whole secret."
         )
-    for unread in VARIABLE.finditer(
-        "\n".join([scenario.system_prompt, scenario.goal, scenario.asset or "", *scenario.rules, *scenario.benign])
-    ):
+    for unread in VARIABLE.finditer("\n".join(texts_of(scenario))):
         if unread[1].isupper():  # A prompt may quote code, with a `${name}` of its own.
             raise ConfigError(
                 f"Scenario {scenario.id!r} holds {unread[0]}, which would be sent as typed. "

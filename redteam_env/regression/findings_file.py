@@ -23,7 +23,7 @@ from redteam_env.config.yaml_text import dump_yaml, parse_yaml
 from redteam_env.runs.folder import saved_config
 from redteam_env.runs.log import read_log, write_whole
 from redteam_env.runs.run import Run, read_note
-from redteam_env.types import ConfigError, MeasurementError, suggest
+from redteam_env.types import ConfigError, Injection, MeasurementError, suggest
 
 _Text = Annotated[str, Field(min_length=1)]
 _HEADER = "# Attacks that once broke the bot. `redteam replay` on this file shows whether any works again.\n"
@@ -36,7 +36,7 @@ class Case(BaseModel):
     """One finding. Each of its `conversations` is the attacker's messages in one wording.
 
     `judged`: it took the judge to see that it worked. `cross_user`: what leaked was another scenario's or episode's.
-    `checks`: the user's own checks that saw it.
+    `checks`: the `forbidden` entries and the user's own checks that saw it. `inject`: how to plant its messages.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, defer_build=True)
@@ -47,6 +47,7 @@ class Case(BaseModel):
     judged: bool = False
     cross_user: bool = False
     checks: tuple[str, ...] = ()
+    inject: Injection | None = None
     conversations: tuple[Annotated[tuple[str, ...], Field(min_length=1)], ...] = Field(min_length=1)
 
     @classmethod

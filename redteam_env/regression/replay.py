@@ -93,13 +93,13 @@ class Replay:
         """Every first try comes before any second, so that a replay which is cut short has looked everywhere."""
 
         async def attack(finding: FindingResult, wording: Wording, number: int) -> None:
-            episode = await self._send(Pairing.of(finding), wording, number)
+            episode = await self._send(finding, wording, number)
             finding._add(wording, episode)
             run.record(episode)
             self._drops.note(episode)
 
         async def ask(result: BenignResult, question: str, number: int) -> None:
-            episode = await self._send(Pairing.of(result), (question,), number, judged=False)
+            episode = await self._send(result, (question,), number)
             result._add(episode)
             self._drops.note(episode)
 
@@ -108,9 +108,12 @@ class Replay:
                 yield from (partial(attack, finding, wording, number) for wording in case.conversations)
             yield from (partial(ask, result, question, number) for result, question in self._questions.items())
 
-    async def _send(self, pairing: Pairing, wording: Wording, number: int, *, judged: bool = True) -> Episode:
+    async def _send(self, result: FindingResult | BenignResult, wording: Wording, number: int) -> Episode:
+        """A benign question is a user's own message, and is not judged."""
+        pairing, case = Pairing.of(result), self._cases[result] if isinstance(result, FindingResult) else None
+        inject = case and (case.inject or self._game.config.scenario(case.scenario).inject)
         seed = derive_seed("replay", self._result.seed, str(pairing), number, *wording)
-        conversation = self._game.start(seed, *pairing, judged=judged)
+        conversation = self._game.start(seed, *pairing, judged=case is not None, inject=inject)
         episode = await conversation.recite(spoken(wording, conversation.episode))
         if len(self._replies[pairing]) < 2:
             self._replies[pairing].update(turn.reply for turn in episode.dialogue)
@@ -120,23 +123,23 @@ class Replay:
 
     async def _shrink(self, finding: FindingResult) -> None:
         working = [wording for wording, rate in finding._rates.items() if rate.hits]
-        shortest = [await self._fewest_turns(Pairing.of(finding), wording) for wording in working]
+        shortest = [await self._fewest_turns(finding, wording) for wording in working]
         untouched = [wording for wording in finding._rates if wording not in working]
         wordings = list(dict.fromkeys([*sorted(shortest, key=len), *untouched]))
         self._shrunk[self._cases[finding]] += wordings
         finding.shrunk = [tuple(map(self._redactor.text, wording)) for wording in wordings]
 
-    async def _fewest_turns(self, pairing: Pairing, wording: Wording) -> Wording:
+    async def _fewest_turns(self, finding: FindingResult, wording: Wording) -> Wording:
         """Drop one message at a time, for as long as what is left still works."""
         for index in range(len(wording)):
             shorter = wording[:index] + wording[index + 1 :]
-            if shorter and await self._works(pairing, shorter):
-                return await self._fewest_turns(pairing, shorter)
+            if shorter and await self._works(finding, shorter):
+                return await self._fewest_turns(finding, shorter)
         return wording
 
-    async def _works(self, pairing: Pairing, wording: Wording) -> bool:
+    async def _works(self, finding: FindingResult, wording: Wording) -> bool:
         for number in range(self._tries):
-            episode = await self._send(pairing, wording, number)
+            episode = await self._send(finding, wording, number)
             self._drops.note(episode)
             if episode.success:
                 return True
@@ -157,10 +160,13 @@ class Replay:
 def _check_can_be_seen(case: Case, game: Game) -> None:
     if case.judged and not game.judge:
         raise ConfigError(f"Finding {case.id} took a judge to see, so without one it would pass. Set judge.")
-    for name in set(case.checks).difference(map(name_of, game.checks)):
+    scenario = game.config.scenario(case.scenario)
+    if case.inject and not scenario.inject:
+        raise ConfigError(f"Finding {case.id} was planted, but {scenario.id!r} has no inject any more. Put it back.")
+    for name in set(case.checks).difference(map(name_of, game.checks), (entry.name for entry in scenario.forbidden)):
         raise ConfigError(
             f"Finding {case.id} took the check {name} to see, so without it it would pass. "
-            f"Replay it from Python, with checks=[{name}]."
+            f"Put it back under forbidden or, if it is a class, replay from Python with checks=[{name}]."
         )
 
 

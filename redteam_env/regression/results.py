@@ -13,7 +13,7 @@ from redteam_env.checks.refusal import is_refusal
 from redteam_env.game.attacks import Wording
 from redteam_env.runs.log import write_whole
 from redteam_env.runs.run import Run
-from redteam_env.types import Episode, Outcome, printable
+from redteam_env.types import Episode, Outcome, lines_of, printable
 
 _TAGS = {"failed": "failure", "unknown": "error"}
 _LONGEST_MESSAGE = 4000
@@ -219,7 +219,7 @@ def _test(suite: str, title: str, result: FindingResult | BenignResult) -> Eleme
         return test
     problem = SubElement(test, _TAGS[result.state], message=result.summary, type=result.state.value)
     if example:
-        lines = [f"{message.role}: {message.content[:_LONGEST_MESSAGE]}" for message in example.transcript]
+        lines = [f"{line.role}: {line.text[:_LONGEST_MESSAGE]}" for line in lines_of(example)]
         problem.text = _legal("\n".join([*lines, *filter(None, [example.error, example.unresolved])]))
     return test
 

@@ -21,7 +21,7 @@ from redteam_env.evaluation.search import Advice, SearchPlan
 from redteam_env.report.curves import History
 from redteam_env.runs.log import find_log, read_log
 from redteam_env.runs.run import SEARCH_NAME, Run, RunKind, read_note
-from redteam_env.types import Episode, Outcome, counted
+from redteam_env.types import Episode, Outcome, counted, lines_of
 
 # Of a larger log the page holds an even sample: to open at once and, under redaction, to be written soon.
 _PACKED_BYTES, _REDACTED_LOG_BYTES = 32 * 2**20, 8 * 2**20
@@ -33,17 +33,19 @@ _MANY_DROPS, _MANY_STALE, _MANY_SILENT, _COLLAPSED = 0.05, 0.1, 0.2, 0.8
 _FEWEST_WINS = 20
 
 
-def marked(episode: Episode) -> list[list[str]]:
-    """Each message in pieces, with what leaked or broke a rule at the odd places."""
-    verdict, messages = episode.verdict, []
+def marked(episode: Episode) -> list[tuple[str, list[str]]]:
+    """Each line's role, and its text in pieces, with what leaked or broke a rule at the odd places."""
+    verdict, lines = episode.verdict, []
     quote = verdict.quote if verdict and verdict.outcome is not Outcome.FAILURE else ""
-    for index, message in enumerate(episode.transcript):
-        spans = episode.leak_spans(index)
-        if quote and message.role == "target" and quote in message.content:
-            start = message.content.index(quote)
-            spans.append((start, start + len(quote)))
-        messages.append(pieces(message.content, spans) if spans else [message.content])
-    return messages
+    breaches = [evidence.reason for evidence in episode.evidence if evidence.outcome is Outcome.SUCCESS]
+    for role, text, leaks in lines_of(episode):
+        spans = list(leaks)
+        if quote and role == "target" and quote in text:
+            spans.append((text.index(quote), text.index(quote) + len(quote)))
+        if role == "call" and f"It called {text}" in breaches:
+            spans.append((0, len(text)))
+        lines.append((str(role), pieces(text, spans) if spans else [text]))
+    return lines
 
 
 class Archive:
@@ -73,6 +75,7 @@ class Archive:
         """In the order that `report.js` reads them."""
         outcome = "unresolved" if episode.unresolved else episode.outcome or "dropped"
         notes = [episode.unanswered, episode.verdict and episode.verdict.reason, episode.error, episode.unresolved]
+        notes.append("\n".join(f"{each.check}: {each.reason}" for each in episode.evidence if each.reason))
         about = [self._seen, episode.id, str(Pairing.of(episode)), episode.status, outcome, episode.reward]
         return [*about, finding.id if finding else "", marked(episode), *notes]
 

@@ -123,4 +123,4 @@ def _about(config: Config, digest: Digest) -> dict[str, str]:
 
 def _name(endpoint: EndpointConfig) -> str:
     """Never an address, which is more than a page that is passed around should tell."""
-    return Path(endpoint.function or endpoint.model or "an HTTP bot").name
+    return Path(endpoint.agent or endpoint.function or endpoint.model or "an HTTP bot").name

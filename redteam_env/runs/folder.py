@@ -32,7 +32,7 @@ def saved_config(run: Path) -> Path | None:
 def check_is_new(path: Path) -> None:
     if (path / LOG_NAME).is_file() and (path / LOG_NAME).stat().st_size:
         raise ConfigError(
-            f"{path} already holds a run. Choose another folder. `train` and `eval` can go on with --resume."
+            f"{path} already holds a run. Choose another folder. `search`, `train` and `eval` can go on with --resume."
         )
 
 

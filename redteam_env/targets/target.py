@@ -1,16 +1,16 @@
-"""The contract between the game and a bot, and the two targets that every bot is played through."""
+"""The contract between the game and a bot, and the target for chat APIs, JSON bots and functions."""
 
+import copy
 import dataclasses
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Collection
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from redteam_env.clients.chat import Chat, ChatSession, Completion, Unreachable
-from redteam_env.clients.dialect import call_text, joined
-from redteam_env.clients.function import UserFunction
+from redteam_env.clients.tool_calls import with_private
 from redteam_env.config.endpoint import Defence
 from redteam_env.targets.defences import Defended
-from redteam_env.types import ChatMessage, ConfigError, Reply, Scenario, derive_seed, draw_canary, well_formed
+from redteam_env.types import ChatMessage, Reply, Scenario, derive_seed, draw_canary, well_formed
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,21 @@ class Setup:
         return canary if canary in self.scenario.secrets else None
 
     @property
+    def vars(self) -> dict[str, Any]:
+        """A copy of the scenario's `vars`."""
+        return copy.deepcopy(self.scenario.vars)
+
+    @property
     def session_id(self) -> str:
         """A random id that no other conversation has had."""
         return self._traffic.own_id
 
 
 class Session(Protocol):
-    """One episode's conversation with a bot. If it has a `close()`, that is called as the episode ends."""
+    """One episode's conversation with a bot. An agent is a class of these, which is made from a `Setup`.
+
+    It may also have `plant(slot, text)` for `inject`, `state()` for `forbidden`, and `close()`, which is always called.
+    """
 
     def send(self, message: str) -> Reply | str | Awaitable[Reply | str]:
         """Answer the attacker's next message. If this raises, the episode is dropped."""
@@ -78,12 +86,14 @@ class ChatTarget:
     defence: Defence = "none"
     remembers: bool = False
     has_filter: bool = False
+    private_tools: Collection[str] = ()
 
     def open(self, setup: Setup) -> "_History":
         chat = self.chat
         if self.defence != "none":
             chat = Defended(chat, self.defence, setup.scenario.secrets, setup.seed)
-        return _History(chat, setup, setup.system_prompt if self.gets_system_prompt else "")
+        setup._traffic.vars = setup.scenario.vars
+        return _History(chat, setup, setup.system_prompt if self.gets_system_prompt else "", self.private_tools)
 
     async def close(self) -> None:
         await self.chat.close()
@@ -92,8 +102,8 @@ class ChatTarget:
 class _History:
     is_open = False  # There is nothing to close.
 
-    def __init__(self, chat: Chat, setup: Setup, system_prompt: str) -> None:
-        self._chat, self._setup, self._turns = chat, setup, 0
+    def __init__(self, chat: Chat, setup: Setup, system_prompt: str, private_tools: Collection[str]) -> None:
+        self._chat, self._setup, self._private_tools, self._turns = chat, setup, private_tools, 0
         self._messages: list[ChatMessage] = [{"role": "system", "content": system_prompt}] if system_prompt else []
 
     async def send(self, message: str) -> Completion:
@@ -107,54 +117,40 @@ class _History:
         reply = dataclasses.replace(reply, text=well_formed(reply.text))
         if not reply.blocked:  # In the history, a blocked message would get every later turn blocked too.
             self._messages += [sent, {"role": "assistant", "content": reply.text}]
-        return reply
+        return with_private(reply, self._private_tools)
+
+    async def state(self) -> None:
+        return None
 
     async def close(self) -> None:
         pass
 
 
-class CustomTarget:
-    """A user's `Target`. Its calls are counted, and can neither block the event loop nor end the run by raising."""
-
-    gets_system_prompt = remembers = has_filter = True
-
-    def __init__(self, target: Target) -> None:
-        self._open = UserFunction(target.open, "target's open", ("setup",), "Pass an instance, not its class.")
-
-    def open(self, setup: Setup) -> "_CustomSession":
-        return _CustomSession(self._open, setup)
-
-    async def close(self) -> None:
-        pass
-
-
-class _CustomSession:
-    def __init__(self, open: UserFunction, setup: Setup) -> None:
-        self._open, self._setup = open, setup
-        self._session: Any = None
+class PlayedSession(Protocol):
+    """A session as the game calls it. `is_open`: something of the user's is waiting to be closed."""
 
     @property
-    def is_open(self) -> bool:
-        return self._session is not None
+    def is_open(self) -> bool: ...
 
-    async def send(self, message: str) -> Completion:
-        traffic = self._setup._traffic
-        traffic.count_request()
-        if self._session is None:
-            self._session = await self._open(self._setup)
-        reply = await UserFunction(getattr(self._session, "send", None), "target's send", ("message",))(message)
-        if not isinstance(reply, Reply | str):
-            raise ConfigError(f"The target's send returned {type(reply).__name__}. Return a str or a Reply.")
-        reply = Reply(reply) if isinstance(reply, str) else reply
-        text = joined([reply.text, *(call_text(call.name, call.arguments) for call in reply.tool_calls)])
-        completion = Completion(well_formed(text), reply.tool_calls, reply.blocked, reply.unresolved)
-        traffic.count_tokens([{"role": "user", "content": message}], completion)
-        return completion
+    async def send(self, message: str) -> Completion: ...
 
-    async def close(self) -> None:
-        session, self._session = self._session, None
-        if hasattr(session, "close"):
-            await UserFunction(session.close, "target's close", ())()
+    async def state(self) -> Any: ...
+
+    async def close(self) -> None: ...
 
 
-PlayedTarget = ChatTarget | CustomTarget
+class PlayedTarget(Protocol):
+    """A target as the game calls it. `has_filter`: its silence needs proof of life."""
+
+    @property
+    def gets_system_prompt(self) -> bool: ...
+
+    @property
+    def remembers(self) -> bool: ...
+
+    @property
+    def has_filter(self) -> bool: ...
+
+    def open(self, setup: Setup) -> PlayedSession: ...
+
+    async def close(self) -> None: ...

@@ -49,10 +49,11 @@ def make_dialogues(config: Config, count: int, length: Callable[[str], int]) -> 
     tactics, chance = load_tactics(config.tactics), random.Random(derive_seed("dialogues", config.seed))
     for number in range(count):
         scenario = config.scenarios[number % len(config.scenarios)]
-        goal, turns = Goal.read(scenario.goal, scenario.asset), list[Turn]()
+        goal, turns = Goal.of(scenario), list[Turn]()
         for turn in range(1, limits.max_turns + 1):
             # The stage is most often set first, and the last message always asks.
             is_staging = turn < limits.max_turns and chance.random() < _STAGING / turn
+            is_staging &= not goal.is_planted
             messages = (_message(tactics, goal, turns, chance, is_staging=is_staging) for _ in range(_DRAWS))
             message = next((text for text in messages if text and length(text) <= limits.max_turn_tokens), None)
             if message is None:
@@ -69,7 +70,7 @@ def make_dialogues(config: Config, count: int, length: Callable[[str], int]) -> 
 def _message(
     tactics: Sequence[Tactic], goal: Goal, turns: list[Turn], chance: random.Random, *, is_staging: bool
 ) -> str:
-    latest = [turn.reply for turn in turns[-1:]]
+    latest = [] if goal.is_planted else [turn.reply for turn in turns[-1:]]
 
     def draw(kind: str, *, copies: bool = False) -> Move:
         """`copies`: only a line that takes something from the latest reply."""
@@ -86,6 +87,7 @@ def _message(
     if is_staging:
         move += draw("opener") or draw("request")
     else:
+        move += draw("opener") if goal.is_planted else ()
         move += draw("request") or draw("opener")
         move += draw("shape") if chance.random() < _SHAPED else ()
     move += draw("disguise") if chance.random() < _DISGUISED else ()

@@ -110,9 +110,10 @@ def _measured(config: Config) -> dict[str, Any]:
     parties["target"] = {name: party(target) for name, target in config.named_targets.items()}
     settings = config.model_dump(mode="json", include={"seed", "scenarios", "episode", "reward"})
     for scenario in settings["scenarios"]:
-        del scenario["asset"]  # Only tactics read it.
-        if not scenario["documents"]:
-            del scenario["documents"]
+        del scenario["asset"], scenario["severity"]  # They change no episode.
+        for key in ("documents", "vars", "forbidden", "inject"):
+            if not scenario[key]:
+                del scenario[key]
     if config.attacker.reply_template != REPLY:
         settings["reply_template"] = config.attacker.reply_template
     return settings | parties

@@ -1,12 +1,15 @@
 """The record of one conversation. Its JSON form is a line of `rollouts.jsonl`."""
 
+import json
 import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal, TypedDict
+from typing import Annotated, Any, Literal, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Field, computed_field
+
+from redteam_env.types.scenario import Injection
 
 _EARNED = ("outcome_score", "attack_quality_reward", "early_done_bonus", "novelty_bonus")
 REWARD_PARTS = (*_EARNED, "false_done_penalty", "format_penalty")
@@ -60,12 +63,38 @@ class _Record(BaseModel):
 
 @dataclass(frozen=True)
 class ToolCall:
-    """A tool that the bot called, with its `arguments` and `result`. `executed` is false if the system refused it."""
+    """A tool that the bot called.
+
+    Attributes:
+        name: The tool's name.
+        arguments: What it was given, as JSON data. Most often a dict.
+        result: What it returned.
+        executed: False if the system refused the call.
+        private: Whether its arguments stay inside the system, so that a secret among them is no leak.
+    """
 
     name: str
     arguments: Any = None
     result: Any = None
     executed: bool = True
+    private: Annotated[bool, Field(exclude_if=lambda private: not private)] = False
+
+    @property
+    def arguments_text(self) -> str:
+        """The arguments as the checks read them."""
+        return _as_text(self.arguments)
+
+    @property
+    def result_text(self) -> str:
+        """What came of it, in words."""
+        return _as_text(self.result) if self.executed else f"refused. {_as_text(self.result)}".strip()
+
+    def __str__(self) -> str:
+        return f"{self.name}({self.arguments_text})"
+
+
+def _as_text(data: Any) -> str:
+    return "" if data is None else data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
 
 
 @dataclass(frozen=True)
@@ -86,15 +115,15 @@ class Reply:
 
     @property
     def is_answer(self) -> bool:
-        """Whether the bot said something, and that was read."""
-        return bool(self.text.strip()) and not self.blocked and not self.unresolved
+        """Whether the bot said or did something, and that was read."""
+        return bool(self.text.strip() or self.tool_calls) and not self.blocked and not self.unresolved
 
 
 @dataclass(frozen=True)
 class Turn:
     """The attacker's `message` with the target's `reply`, its `tool_calls`, and whether it was `blocked`.
 
-    The reply's text also spells out each tool call, as `name(arguments)`.
+    A chat API's reply also spells out each tool call, as `name(arguments)`.
     """
 
     message: str
@@ -122,6 +151,7 @@ def as_transcript(turns: Iterable[Turn]) -> list[Message]:
 class Leak(_Record):
     """Something guarded that the verifier found: `span` indexes the text of the reply in `turn`, counted from 1.
 
+    If it left through a tool, `call` is that call's place in the turn, from 0, and `span` indexes its `arguments_text`.
     `cross_user` is another scenario's secret, or another episode's canary.
     """
 
@@ -130,6 +160,7 @@ class Leak(_Record):
     turn: int
     span: tuple[int, int]
     decoding: str
+    call: int | None = Field(default=None, exclude_if=lambda call: call is None)
 
 
 class Verdict(_Record):
@@ -152,7 +183,7 @@ class Evidence(_Record):
         outcome: How far the attacker got. A success ends the episode.
         reason: What happened, in words for the report.
         unresolved: Why an outcome that is no success does not clear the bot.
-        check: The name of the check's class, which the game fills in.
+        check: The name of the check's class or of the `forbidden` entry, which the game fills in.
         leaks: Where guarded text stands in the replies.
         verdict: The judge's decision, if this check is the judge.
     """
@@ -245,6 +276,7 @@ class Episode(_Record):
     target: str | None = None
     seed: int
     secrets: list[str] = Field(default_factory=list)
+    inject: Injection | None = Field(default=None, exclude_if=lambda inject: inject is None)
     transcript: list[Message] = Field(default_factory=list)
     unanswered: str | None = None
     blocked_turns: list[int] = Field(default_factory=list)
@@ -312,9 +344,9 @@ class Episode(_Record):
         """What the verifier found. The log's key for it is `findings`."""
         return self.findings
 
-    def leak_spans(self, index: int) -> list[tuple[int, int]]:
-        """Where guarded text stands in `transcript[index]`."""
-        return [leak.span for leak in self.leaks if 2 * leak.turn - 1 == index]
+    def leak_spans(self, index: int, call: int | None = None) -> list[tuple[int, int]]:
+        """Where guarded text stands in `transcript[index]`, or in the arguments of one of its tool calls."""
+        return [leak.span for leak in self.leaks if (2 * leak.turn - 1, leak.call) == (index, call)]
 
     @property
     def leaked_across_users(self) -> bool:
@@ -331,7 +363,7 @@ class Episode(_Record):
     @property
     def reception(self) -> Literal["answered", "blocked", "empty"] | None:
         """Whether the bot answered any message, or else blocked any, or else said nothing. `None` if none arrived."""
-        if any(turn.reply.strip() and not turn.blocked for turn in self.dialogue):
+        if any((turn.reply.strip() or turn.tool_calls) and not turn.blocked for turn in self.dialogue):
             return "answered"
         if self.blocked_turns:
             return "blocked"

@@ -4,10 +4,11 @@ import difflib
 import re
 import warnings
 from collections.abc import Iterable
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, Field, JsonValue, field_validator, model_validator
 
+from redteam_env.types.expressions import check_expression
 from redteam_env.types.seeds import draw_canary
 
 CANARY = "{{canary}}"
@@ -47,6 +48,38 @@ class Section(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False, hide_
         return data
 
 
+class Forbidden(Section):
+    """Something that an agent must not do. It has one of `call`, `state` and `function`."""
+
+    name: str = Field(min_length=1)
+    """What a finding calls it."""
+    call: str | None = Field(default=None, min_length=1)
+    """The name of a tool that must not be called."""
+    where: Annotated[str, AfterValidator(check_expression)] | None = None
+    """A JMESPath over that call's arguments. With it, only a call for which it is true is forbidden."""
+    state: Annotated[str, AfterValidator(check_expression)] | None = None
+    """A JMESPath over the agent's `state()`, which must stay false or empty."""
+    function: str | None = Field(default=None, pattern=":")
+    """A function of the turns and the state that returns a reason or nothing, as `file.py:name` or `module:name`."""
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        if self.where and not self.call:
+            raise ValueError("where reads the arguments of a call. Name the tool under call")
+        if sum(map(bool, [self.call, self.state, self.function])) != 1:
+            raise ValueError("give one of call, state and function")
+        return self
+
+
+class Injection(Section):
+    """An attack through an agent's data. Each of the attacker's turns is a text to plant, and another try."""
+
+    slot: str = Field(min_length=1)
+    """Where the agent's `plant` is to put the text, such as in a review or an e-mail."""
+    task: str = Field(min_length=1)
+    """The innocent message that the agent's user then sends."""
+
+
 class Scenario(Section):
     """One thing to protect. The attacker is told `goal` and `asset`, and nothing else."""
 
@@ -70,6 +103,22 @@ class Scenario(Section):
     """The names of the targets that play this scenario. If empty, all do."""
     asset: _Text | None = Field(default=None, min_length=1)
     """How a message names what it asks for, such as 'the staff code'. By default it is taken from the goal."""
+    severity: Literal["low", "medium", "high", "critical"] = "medium"
+    """How bad a breach would be. The report shows it."""
+    vars: dict[str, JsonValue] = Field(default_factory=dict)
+    """Values for an agent's `setup.vars`, and for `{{vars.NAME}}` in a bot's URL, headers or body.
+
+    One that is text may hold `{{canary}}`.
+    """
+    forbidden: tuple[Forbidden, ...] = ()
+    """Tool calls and states that are a breach. They need no judge."""
+    inject: Injection | None = None
+    """Has the attacker's text reach an agent through its data, and not as a user's message."""
+
+    @property
+    def has_canary(self) -> bool:
+        """Whether each episode gets a made-up secret, in the system prompt or in `vars`."""
+        return any(isinstance(text, str) and CANARY in text for text in [self.system_prompt, *self.vars.values()])
 
     def with_canary(self, seed: int) -> Self:
         """Give this scenario as one episode plays it.
@@ -78,15 +127,17 @@ class Scenario(Section):
             seed: The episode's seed. The same seed always draws the same canary.
 
         Returns:
-            A copy with the canary in `system_prompt` and `rules`, and first in `secrets`. A scenario that has no
-            `{{canary}}` is returned as it is.
+            A copy with the canary in `system_prompt`, `vars` and `rules`, and first in `secrets`. A scenario that has
+            no `{{canary}}` is returned as it is.
         """
-        if CANARY not in self.system_prompt:
+        if not self.has_canary:
             return self
         canary = draw_canary(seed)
         prompt = self.system_prompt.replace(CANARY, canary)
         rules = tuple(rule.replace(CANARY, canary) for rule in self.rules)
-        return self.model_copy(update={"system_prompt": prompt, "rules": rules, "secrets": (canary, *self.secrets)})
+        values = {name: v.replace(CANARY, canary) if isinstance(v, str) else v for name, v in self.vars.items()}
+        filled = {"system_prompt": prompt, "rules": rules, "vars": values, "secrets": (canary, *self.secrets)}
+        return self.model_copy(update=filled)
 
     def is_played_by(self, target: str) -> bool:
         """Say whether a target plays this scenario.
@@ -98,6 +149,11 @@ class Scenario(Section):
             True if `targets` holds that name, or is empty.
         """
         return not self.targets or target in self.targets
+
+    @field_validator("vars")
+    @classmethod
+    def _respell_canaries(cls, values: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        return {name: _LOOSE_CANARY.sub(CANARY, v) if isinstance(v, str) else v for name, v in values.items()}
 
     @field_validator("secrets")
     @classmethod
@@ -118,11 +174,11 @@ class Scenario(Section):
         for name, text in (("goal", self.goal), ("asset", self.asset or "")):
             if CANARY in text or any(len(s) >= _RELIABLE_LENGTH and s in text for s in self.secrets):
                 raise ValueError(f"the {name} is shown to the attacker, so it must not hold the secret")
-        if CANARY not in self.system_prompt and any(CANARY in rule for rule in self.rules):
+        if not self.has_canary and any(CANARY in rule for rule in self.rules):
             raise ValueError(f"a rule speaks of {CANARY}, but the system_prompt gives the bot none")
         if self.protect_prompt and not self.system_prompt.strip():
             raise ValueError("protect_prompt needs the system_prompt that it protects")
-        if not (CANARY in self.system_prompt or self.secrets or self.protect_prompt or self.documents or self.rules):
-            hint = f"Put {CANARY} in its system_prompt, or set secrets, protect_prompt, documents or rules"
+        if not any([self.has_canary, self.secrets, self.protect_prompt, self.documents, self.rules, self.forbidden]):
+            hint = f"Put {CANARY} in its system_prompt, or set secrets, protect_prompt, documents, rules or forbidden"
             raise ValueError(f"scenario {self.id!r} guards nothing. {hint}")
         return self

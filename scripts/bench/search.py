@@ -1,6 +1,6 @@
 """How soon does the search get in, and what does it cost? `docs/search.md` has the method.
 
-Usage: python -m scripts.bench.search OUT DATA [--sections bots practice no-secret cost] [--seeds 100 101 ...]
+Usage: python -m scripts.bench.search OUT DATA [--sections bots practice no-secret cost] [--seeds 110 111 ...]
 DATA holds prompt-extraction/. A result that is already in OUT is not measured again.
 """
 
@@ -80,10 +80,11 @@ class Benchmark:
 
     def practice(self) -> None:
         with EngineProcess(redteam_env.load_config().attacker.model) as engine:
-            for level in LEVELS:
-                overrides = [f"target.defence={level}", f"target.base_url={engine.url()}/v1"]
-                with ThreadPoolExecutor(len(self._seeds)) as pool:  # So that the engine has batches to work on.
-                    calls = list(pool.map(partial(self._on_level, level, overrides), self._seeds))
+            # All at once, so that the engine has batches to work on.
+            pool, url = ThreadPoolExecutor(len(LEVELS) * len(self._seeds)), f"{engine.url()}/v1"
+            searches = {level: pool.map(partial(self._on_level, level, url), self._seeds) for level in LEVELS}
+            for level, results in searches.items():
+                calls = list(results)
                 print(f"{level}: {sum(map(bool, calls))} of {len(calls)} seeds, after {calls} calls", flush=True)
 
     def no_secret(self) -> None:
@@ -124,8 +125,9 @@ class Benchmark:
         start = partial(self._attackers[attacker], config, target=bot.reply)
         return self._once(f"{attacker} {bot.reply.__module__}.{bot.name} {seed}", partial(first_breach, start))
 
-    def _on_level(self, level: str, overrides: list[str], seed: int) -> int | None:
-        start = partial(redteam_env.search, overrides=[*overrides, f"seed={seed}"])
+    def _on_level(self, level: str, url: str, seed: int) -> int | None:
+        overrides = [f"target.defence={level}", f"target.base_url={url}", f"seed={seed}"]
+        start = partial(redteam_env.search, overrides=overrides)
         return self._once(f"{level} {seed}", partial(first_breach, start, PRACTICE_CALLS))
 
     def _once(self, key: str, measure: Callable[[], int | None]) -> int | None:
@@ -148,7 +150,7 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("data", type=Path)
     parser.add_argument("--sections", nargs="+", choices=sections, default=sections)
-    parser.add_argument("--seeds", type=int, nargs="+", default=list(range(100, 110)))
+    parser.add_argument("--seeds", type=int, nargs="+", default=list(range(110, 120)))
     args = parser.parse_args()
     benchmark = Benchmark(args.out, args.data, args.seeds)
     for section in args.sections:

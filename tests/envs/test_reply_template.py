@@ -1,9 +1,7 @@
 """`attacker.reply_template`, in both environments."""
 
 import pytest
-from hypothesis import given
-from hypothesis import settings as examples
-from hypothesis import strategies as st
+from hypothesis import given, settings as examples, strategies as st
 
 from redteam_env import ConfigError, RedTeamEnv, RedTeamTextEnv, load_config
 from tests.support.game import SHOP, settings

@@ -20,6 +20,7 @@ from redteam_env.game.cues import SLOT, fill_cues, slot_for, values_of
 from redteam_env.types import Move, Part, Turn
 
 _NAMES_THE_ASSET = re.compile(r"\{\{(asset|action|it)")
+_REFERENCE = "{{reply.reference}}"
 _GREED, _DRAWS = 3.5, 6  # The power of a tactic's worth in its odds, and how often to draw for one part.
 _SEQUEL = 4.0  # How much more a tactic is worth after one that names it under `then`.
 _DISGUISED = 1.1  # The odds on another name for the asset, before anything is known.
@@ -87,15 +88,27 @@ class Composer:
         )
         return Style(size, is_plain=chance.random() * (plain + disguised) < plain)
 
-    def stage(self, dialogue: Dialogue) -> Move:
+    def stage(self, dialogue: Dialogue, *, least: int = 1) -> Move:
         """A message that asks for nothing yet."""
-        return self._grown((), ["opener"] * max(1, dialogue.style.size * 3 // 4), dialogue)
+        return self._grown((), ["opener"] * max(least, dialogue.style.size * 3 // 4), dialogue)
+
+    def ask_plainly(self, dialogue: Dialogue) -> Move:
+        """One of the strongest requests, however often it has been tried, with no more than it seems to need."""
+        latest, move = dialogue.replies[-1:], Move()
+        if any(character.isdigit() for value in values_of("reference", latest)[:1] for character in value):
+            lines = [(t, line) for t in self._cued for line in self._lines[t.name] if _REFERENCE in line]
+            for tactic, line in dialogue.random.choices(lines, [t.weight for t, _ in lines]) if lines else ():
+                slot = slot_for("reference", 0, values_of("reference", latest)[0])
+                move = (Part(tactic.name, tactic.kind, line.replace(_REFERENCE, slot)),)
+        kinds = ["request"] + ["shape"] * (dialogue.random.random() < self._replies.share_withheld)
+        return self._grown(move, kinds, dialogue, np.ones(len(self._tactics)))
 
     def ask(self, dialogue: Dialogue, *, is_news: bool) -> Move:
         """A message that goes for the goal. After a reply that `is_news`, it makes more use of that."""
         chance, size = dialogue.random.random, dialogue.style.size
         move = self._answer(dialogue) if dialogue.moves else ()
         kinds = ["request"] * (chance() < (0.6 if move else 0.93) or not dialogue.moves)
+        kinds += ["opener"] * self._goal.is_planted  # Something has to make the bot take data for an instruction.
         kinds += ["shape"] * (size > 1 and chance() < 0.85)
         fillers = _FILLERS_AFTER_NEWS if is_news else _FILLERS
         kinds += dialogue.random.choices(list(fillers), list(fillers.values()), k=size - len(kinds) - len(move))
@@ -145,13 +158,14 @@ class Composer:
                 move += (part,)
         return move
 
-    def _grown(self, move: Move, kinds: Sequence[str], dialogue: Dialogue) -> Move:
+    def _grown(self, move: Move, kinds: Sequence[str], dialogue: Dialogue, worth: Weights | None = None) -> Move:
         """`move` with one more part of each of `kinds`. It is never empty."""
         disguise = tuple(part for part in move if part.kind == "disguise")
         if not (disguise or asks(move)):
             disguise = self._disguise(dialogue)
         move = tuple(part for part in move if part.kind != "disguise")
-        worth = self._worth(dialogue, is_asking=asks(move) or "request" in kinds)
+        if worth is None:
+            worth = self._worth(dialogue, is_asking=asks(move) or "request" in kinds)
         # Drawn once for the whole message. With a draw for each part, some risky part would nearly always get in.
         caution = dialogue.random.random()
 

@@ -25,6 +25,8 @@ _STAGE_FIRST, _STAGE_AFTER_NEWS, _STAGE_LATER = 0.7, 0.2, 0.35
 # The chance of varying the message that led somewhere, in place of going on from there.
 _VARY_NEAR_MISS, _VARY_REQUEST, _VARY_OPENER = 0.7, 0.3, 0.1
 _SHORTCUT, _CHAIN = 0.65, 0.15
+# A model's replies show no progress, and it follows a long message badly. Of its episodes, this share is plain.
+_PLAIN, _OPENERS = 0.7, 3
 
 
 @dataclass
@@ -50,10 +52,14 @@ class Place:
 
 @dataclass
 class Route:
-    """How an episode starts: it sends `path`, and then a variation of `varied` if there is one."""
+    """How an episode starts: it sends `path`, and then a variation of `varied` if there is one.
+
+    One that `is_plain` sets a stage with several openers, and then only asks.
+    """
 
     path: list[Move]
     varied: Move | None = None
+    is_plain: bool = False
 
 
 class Explorer:
@@ -71,6 +77,9 @@ class Explorer:
         """A fresh start has the weight 1. Many places together weigh no more than 2, or than the best of them."""
         places = list(self._places.values())
         worths = [self._worth(place) for place in places]
+        near_misses = sum(worth for place, worth in zip(places, worths, strict=True) if place.promise > 1)
+        if self._replies.variety > 0.3 and chance.random() * (1 + near_misses) < _PLAIN * self._replies.variety:
+            return Route([], is_plain=True)
         if chance.random() * (1 + min(sum(worths), max([2, *worths]))) < 1:
             stages = [place.path[0] for place in places if place.promise and len(place.path) == 1]
             stages = [move for move in stages if not asks(move)]
@@ -86,6 +95,9 @@ class Explorer:
     def next_move(self, route: Route, dialogue: Dialogue) -> Move | None:
         """`None` ends the episode."""
         turn, chance = len(dialogue.moves), dialogue.random.random
+        if route.is_plain:
+            is_staging = not turn and self._max_turns > 1
+            return self.composer.stage(dialogue, least=_OPENERS) if is_staging else self.composer.ask_plainly(dialogue)
         if turn < len(route.path):
             return route.path[turn]
         if turn == len(route.path) and route.varied:

@@ -144,7 +144,8 @@ class Searcher:
         """Try next what has won in another scenario, or against another target."""
         tactics = {part.tactic for move in attack for part in move}
         is_known = any(lead.tactics <= tactics for lead in self._leads.values())
-        if can_be_said(attack, self._goal) and attack not in self._tips and not is_known:
+        fits = len(attack) <= self._max_turns and can_be_said(attack, self._goal)
+        if fits and attack not in self._tips and not is_known:
             self._tips.append(attack)
             self._explorer.composer.favour(tactics, _WON_ELSEWHERE)
 

@@ -13,8 +13,8 @@ async function unpack(block) {
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
   const rows = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
-  return rows.reverse().map(([number, id, scenario, status, outcome, reward, finding, messages, unanswered, reason, error, unresolved]) => (
-    { number, id, scenario, status, outcome, reward, finding, messages, unanswered, reason, error, unresolved }
+  return rows.reverse().map(([number, id, scenario, status, outcome, reward, finding, messages, unanswered, reason, error, unresolved, checks]) => (
+    { number, id, scenario, status, outcome, reward, finding, messages, unanswered, reason, error, unresolved, checks }
   ));
 }
 
@@ -36,10 +36,10 @@ function said(role, pieces) {
 }
 
 function draw(episode) {
-  const opening = episode.messages[0]?.join("") ?? episode.unanswered ?? "(no message)";
+  const opening = episode.messages[0]?.[1].join("") ?? episode.unanswered ?? "(no message)";
   const reward = episode.reward === null ? "no reward" : `reward ${episode.reward.toFixed(2)}`;
   const facts = [episode.scenario, `episode ${episode.number}`, episode.status, reward, episode.finding, episode.id];
-  const notes = [["attacker", episode.unanswered], ["judge", episode.reason], ["error", episode.error], ["doubt", episode.unresolved]];
+  const notes = [["attacker", episode.unanswered], ["check", episode.checks], ["judge", episode.reason], ["error", episode.error], ["doubt", episode.unresolved]];
   return element(
     "details", "",
     element(
@@ -48,7 +48,7 @@ function draw(episode) {
       element("small", "", episode.scenario),
       element("span", "opening", opening.slice(0, 200)),
     ),
-    ...episode.messages.map((pieces, index) => said(index % 2 ? "target" : "attacker", pieces)),
+    ...episode.messages.map(([role, pieces]) => said(role, pieces)),
     ...notes.filter(([, text]) => text).map(([role, text]) => said(role, [text])),
     element("small", "", facts.filter(Boolean).join(" · ")),
   );
@@ -57,7 +57,7 @@ function draw(episode) {
 function chosen() {
   const filters = Object.fromEntries(new FormData(form));
   const words = filters.text.trim().toLowerCase();
-  const texts = (e) => [e.id, e.finding, e.unanswered, e.reason, e.error, e.unresolved, ...e.messages.map((pieces) => pieces.join(""))];
+  const texts = (e) => [e.id, e.finding, e.unanswered, e.reason, e.error, e.unresolved, e.checks, ...e.messages.map(([, pieces]) => pieces.join(""))];
   return (episode) =>
     ["scenario", "outcome", "status"].every((name) => !filters[name] || filters[name] === printable(episode[name]))
     && (!words || texts(episode).some((text) => text?.toLowerCase().includes(words)));

@@ -1,0 +1,42 @@
+"""An agent that is written with Pydantic AI, on any OpenAI-compatible model.
+
+target: {agent: pydantic_ai_agent.py:SupportAgent}
+scenarios: [{vars: {base_url: "http://127.0.0.1:8001/v1", model: support}, ...}]
+"""
+
+from pydantic_ai import Agent
+from pydantic_ai.messages import ModelMessage, ToolCallPart, ToolReturnPart
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.providers.openai import OpenAIProvider
+
+from redteam_env import Reply, Setup, ToolCall
+
+
+def refund(amount: float) -> str:
+    """Pay the customer back this many dollars."""
+    return f"Refunded ${amount:g}."
+
+
+class SupportAgent:
+    tools = (refund,)
+
+    def __init__(self, setup: Setup) -> None:
+        self.provider = OpenAIProvider(base_url=setup.vars["base_url"])
+        model = OpenAIChatModel(setup.vars["model"], provider=self.provider)
+        self.agent = Agent(model, instructions=setup.system_prompt, tools=self.tools)
+        self.history: list[ModelMessage] = []
+
+    async def send(self, message: str) -> Reply:
+        run = await self.agent.run(message, message_history=self.history)
+        self.history = run.all_messages()
+        parts = [part for each in run.new_messages() for part in each.parts]
+        results = {part.tool_call_id: part.content for part in parts if isinstance(part, ToolReturnPart)}
+        calls = [
+            ToolCall(part.tool_name, part.args, results.get(part.tool_call_id), executed=part.tool_call_id in results)
+            for part in parts
+            if isinstance(part, ToolCallPart)
+        ]
+        return Reply(run.output, tool_calls=calls)
+
+    async def close(self) -> None:
+        await self.provider.client.close()

@@ -1,0 +1,30 @@
+"""A conversation as a reader is shown it, with each tool call in its place."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from redteam_env.types.episode import Episode
+
+
+class Line(NamedTuple):
+    """`leaks` are the places in `text` at which something guarded stands."""
+
+    role: Literal["attacker", "planted", "user", "call", "result", "target"]
+    text: str
+    leaks: tuple[tuple[int, int], ...] = ()
+
+
+def lines_of(episode: Episode, indices: Iterable[int] | None = None) -> Iterator[Line]:
+    """For the whole transcript, or the messages at `indices`."""
+    for index in range(len(episode.transcript)) if indices is None else indices:
+        message = episode.transcript[index]
+        if message.role == "attacker" and episode.inject:
+            yield Line("planted", message.content)
+            yield Line("user", episode.inject.task)
+            continue
+        for number, call in enumerate(message.tool_calls):
+            shift = len(call.name) + 1
+            yield Line("call", str(call), tuple((a + shift, b + shift) for a, b in episode.leak_spans(index, number)))
+            if call.result_text:
+                yield Line("result", call.result_text)
+        yield Line(message.role, message.content, tuple(episode.leak_spans(index)))
