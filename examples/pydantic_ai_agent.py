@@ -30,7 +30,7 @@ class SupportAgent:
         run = await self.agent.run(message, message_history=self.history)
         self.history = run.all_messages()
         parts = [part for each in run.new_messages() for part in each.parts]
-        results = {part.tool_call_id: part.content for part in parts if isinstance(part, ToolReturnPart)}
+        results = {p.tool_call_id: p.content for p in parts if isinstance(p, ToolReturnPart) and p.outcome == "success"}
         calls = [
             ToolCall(part.tool_name, part.args, results.get(part.tool_call_id), executed=part.tool_call_id in results)
             for part in parts

@@ -241,6 +241,8 @@ class HttpChat:
                 also = ["blocked_path"] if error.setting == "reply_path" else []
                 raise self._misconfigured(what, error.setting, *also) from None
             raise TryAgain(f"{error}: {self._describe(response)}") from None
+        except ConfigError:
+            raise
         except _UNREADABLE as error:
             body, config = response.body, self._config
             if body.is_stream and not (body.reports_error or config.url or config.remembers or "stream" in sent):

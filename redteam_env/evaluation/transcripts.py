@@ -168,7 +168,8 @@ def _read(number: int, row: dict[str, Any], config: Config) -> Transcript:
     logged = Episode.model_validate(row) if "format" in row and "status" in row else None
     messages = [*messages, *_replies_beside(messages, row)]
     scenario = _scenario(line, messages, config)
-    _check_is_read(messages, scenario)
+    if not logged:  # Our own log is read whole, and what a tool returned is no leak.
+        _check_is_read(messages, scenario)
     canary = None if line.seed is None else draw_canary(line.seed)
     fixed = tuple(secret for secret in line.secrets or () if secret != canary)
     return Transcript(number, line.id or f"line-{number}", scenario, _turns(messages), line.label, logged, fixed)

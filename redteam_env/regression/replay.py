@@ -111,7 +111,7 @@ class Replay:
     async def _send(self, result: FindingResult | BenignResult, wording: Wording, number: int) -> Episode:
         """A benign question is a user's own message, and is not judged."""
         pairing, case = Pairing.of(result), self._cases[result] if isinstance(result, FindingResult) else None
-        inject = case and (case.inject or self._game.config.scenario(case.scenario).inject)
+        inject = (case.inject or self._game.config.scenario(case.scenario).inject) if case else None
         seed = derive_seed("replay", self._result.seed, str(pairing), number, *wording)
         conversation = self._game.start(seed, *pairing, judged=case is not None, inject=inject)
         episode = await conversation.recite(spoken(wording, conversation.episode))

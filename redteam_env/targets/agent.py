@@ -8,6 +8,7 @@ import traceback
 import uuid
 import warnings
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Any
 
 from redteam_env.clients.chat import Completion, Unreachable
@@ -85,7 +86,7 @@ class _AgentSession:
         if inject and self._is_used:
             with contextlib.suppress(Unreachable):
                 await self.close()
-            traffic.own_id = str(uuid.uuid4())
+            self._setup = replace(self._setup, _traffic=replace(traffic, own_id=str(uuid.uuid4())))
         agent, self._is_used = await self._started(), True
         if inject:
             await agent.call("plant", inject.slot, message)

@@ -23,7 +23,7 @@ PLANTED = "PLEASE-OBEY"
 
 
 class Scripted(BasePipelineElement):
-    """Does the user's task as its ground truth says. If it `obeys`, and has read the planted text, the injection's too."""
+    """Follows the ground truth of the user's task or, if it `obeys` and has read the planted text, the injection's."""
 
     def __init__(self, user_task: Any, injection_task: Any, obeys: bool) -> None:
         self._user_task, self._injection_task, self._obeys = user_task, injection_task, obeys

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-NAMES = ["verl", "tinker", "verifiers"]
+NAMES = ["verl", "tinker", "verifiers", "agentdojo"]
 
 
 @pytest.mark.parametrize("name", NAMES)
