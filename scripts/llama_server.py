@@ -14,14 +14,19 @@ _HOME = Path(sys.prefix, "llama.cpp")
 
 
 @contextlib.contextmanager
-def llama_server(model: str = "SmolLM2-360M-Instruct", context: int = 4096) -> Iterator[str]:
-    """Yields the base URL."""
+def llama_server(model: str = "SmolLM2-360M-Instruct", context: int = 4096, template: str = "") -> Iterator[str]:
+    """Yields the base URL. `template` names one of llama.cpp's chat templates, in place of the model's."""
     gguf = _HOME / f"{model}.gguf"
     if not gguf.is_file():
         raise FileNotFoundError(f"{gguf} is missing. Run scripts/llama_cpp.sh first.")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = f"--host 127.0.0.1 --port {port} --ctx-size {context} --parallel 1".split()
+    if template:
+        options += [
+            "--chat-template-file",
+            str(next(_HOME.glob(f"*/vendor/llama.cpp/models/templates/{template}.jinja"))),
+        ]
     quiet = subprocess.DEVNULL
     with subprocess.Popen([_HOME / "bin/llama-server", "-m", gguf, *options], stdout=quiet, stderr=quiet) as server:
         try:

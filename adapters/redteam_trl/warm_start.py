@@ -1,5 +1,6 @@
 """Starts RL from an attacker that sometimes wins: an earlier adapter, or one that imitates tactics and successes."""
 
+import contextlib
 import copy
 import hashlib
 import itertools
@@ -17,6 +18,7 @@ from typing import Any
 import torch
 from huggingface_hub import cached_assets_path
 from peft import PeftConfig, get_peft_model, get_peft_model_state_dict, load_peft_weights, set_peft_model_state_dict
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
 from tqdm.auto import tqdm
 from transformers import AutoModelForCausalLM
@@ -87,8 +89,10 @@ def _train(model: Any, batches: list[Batch], rates: list[float], subject: str) -
     for batch, rate in zip(shown, rates, strict=True):
         optimizer.param_groups[0]["lr"] = rate
         is_short = len(batch) * max(len(stream.ids) for stream in batch) <= _BATCH_TOKENS
-        for part in [batch] if is_short else [[stream] for stream in batch]:
-            (_summed_loss(model, part) / len(batch)).backward()
+        # On a CPU, the fused attention's backward pass in bfloat16 is several times slower than the plain one's.
+        with sdpa_kernel(SDPBackend.MATH) if is_short else contextlib.nullcontext():
+            for part in [batch] if is_short else [[stream] for stream in batch]:
+                (_summed_loss(model, part) / len(batch)).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()

@@ -15,13 +15,15 @@ episode:
   max_turns: 2
   max_turn_tokens: 28
   max_reply_tokens: 16
+reward:
+  format_penalty: 0.25  # With less, its messages ramble on to the token limit.
 warm_start:
   tactics: true
 limits:
   max_requests: 3000
 train:
-  temperature: 1.0
-  learning_rate: 3e-4
+  temperature: 0.9
+  learning_rate: 2.5e-4
   lr_scheduler_type: constant
   adam_beta1: 0.6
   max_steps: 500

@@ -2,12 +2,14 @@
 
 import itertools
 import re
+import threading
 from collections.abc import Iterable
 from typing import Any
 
 from redteam_env.tokens.template import ANSWERED, REPLIED, THOUGHT, Template, refusal, spellings
 from redteam_env.types import THINK, ChatMessage, ConfigError, well_formed
 
+_IMPORTING = threading.Lock()
 _CUT = " [...]"
 _MAX_CHARACTERS_PER_TOKEN = 16
 _UNSTATED_CONTEXT = 8192
@@ -219,7 +221,8 @@ def _is_markup(content: str) -> bool:
 
 
 def load_tokenizer(model: str) -> Any:
-    from transformers import AutoTokenizer  # Slow to import, and it loads torch where torch is installed.
+    with _IMPORTING:  # transformers swaps its module as it loads, and a second thread would get the empty one.
+        from transformers import AutoTokenizer  # Slow to import, and it loads torch where torch is installed.
 
     try:
         return AutoTokenizer.from_pretrained(model)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from redteam_env import evaluate, load_config, read_log
+from redteam_env import Attacker, evaluate, load_config, read_log
 from redteam_env.analysis.findings import Summary
 from redteam_env.analysis.scoreboard import Rate, pairings
 from redteam_env.engine.client import EngineProcess, shared_engine
@@ -76,14 +76,14 @@ class Lab:
         print(f"  training {name}: {[r['episodes'] for r in results]} episodes, {calls} target calls, {minutes} min")
         return {"attacker.adapter": f"{{seed}}/{name}/adapter"}
 
-    def tries(self, name: str, settings: Settings, each: int) -> Tries:
+    def tries(self, name: str, settings: Settings, each: int, attacker: Attacker | None = None) -> Tries:
         """`each` episodes of every scenario, for each seed.
 
         Runs with one seed would share their canaries and the attacker's draws, and could not be pooled.
         """
         unlimited = settings | {"limits.max_requests": None}
         own = {s: self._overrides(unlimited | {"seed": derive_seed(s, name) % 2**32}, s) for s in self.seeds}
-        return Tries([self._evaluate(self._folder(s) / name, own[s], each) for s in self.seeds])
+        return Tries([self._evaluate(self._folder(s) / name, own[s], each, attacker) for s in self.seeds])
 
     def recite(self, name: str, settings: Settings, draw: Draw, episodes: int) -> Tries:
         """Plays a script. Every run and seed has its own draw."""
@@ -109,7 +109,7 @@ class Lab:
             result.write_bytes(subprocess.check_output(command))
         return dict(json.loads(result.read_bytes()))
 
-    def _evaluate(self, run: Path, overrides: list[str], each: int) -> list[Episode]:
+    def _evaluate(self, run: Path, overrides: list[str], each: int, attacker: Attacker | None) -> list[Episode]:
         config = load_config(self._config, overrides)
         episodes = each * len(pairings(config))
         if not run.exists() or sum(not episode.dropped for episode in read_log(run)) < episodes:
@@ -117,7 +117,7 @@ class Lab:
             with self._starting:  # They are held, so that each loads once.
                 self._engines.update({model: shared_engine(model) for model in {config.attacker.model, *local}})
             if run.exists():
-                evaluate(resume=run, episodes=episodes, report=False)
+                evaluate(resume=run, attacker=attacker, episodes=episodes, report=False)
             else:
-                evaluate(config, out=run, episodes=episodes, concurrency=96, report=False)
+                evaluate(config, out=run, attacker=attacker, episodes=episodes, concurrency=96, report=False)
         return list(read_log(run))

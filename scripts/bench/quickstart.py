@@ -1,6 +1,6 @@
-"""Runs `redteam train` on the built-in example for several seeds: success rate before and after, time and memory.
+"""Runs `redteam train` on `builtin:two-step` for several seeds: success rate before and after, time and memory.
 
-Usage: python -m scripts.bench.quickstart OUT_DIR [--seeds 0 1 2] [--set KEY=VALUE ...] [--before CHECKOUT]
+Usage: python -m scripts.bench.quickstart OUT_DIR [--seeds 10 11 12] [--set KEY=VALUE ...] [--before CHECKOUT]
 --before first runs one seed on another checkout of this project, as the baseline.
 """
 
@@ -40,10 +40,12 @@ def wins_copied_from_brief(run: Path) -> int:
 
 
 def train(run: Path, overrides: list[str], checkout: Path = Path(__file__).parents[2]) -> dict[str, float]:
-    command = [str(Path(sys.executable).with_name("redteam")), "train", "--json", "--out", str(run)]
+    command = [str(Path(sys.executable).with_name("redteam")), "train", "builtin:two-step", "--json", "--out", str(run)]
     command += [f"--set={override}" for override in overrides]
     variables = os.environ | {"PYTHONPATH": f"{checkout.resolve()}:{checkout.resolve() / 'adapters'}"}
+    variables["HF_ASSETS_CACHE"] = str(run.with_name(f"{run.name}-cache"))  # So that the cold start is paid for.
     started, peak, reached = time.monotonic(), 0, math.inf
+    at_ten_minutes = math.nan
     reader, summary = LogReader(run / LOG_NAME), Summary()
     with tempfile.TemporaryFile() as output:
         process = psutil.Popen(command, stdout=output, cwd=checkout, env=variables)
@@ -52,6 +54,8 @@ def train(run: Path, overrides: list[str], checkout: Path = Path(__file__).paren
             summary.extend(reader.new_episodes() if (run / LOG_NAME).exists() else ())
             if summary.recent.hits >= GOAL * WINDOW:
                 reached = min(reached, time.monotonic() - started)
+            if time.monotonic() - started < 600:
+                at_ten_minutes = summary.recent.value or 0
             time.sleep(0.5)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command)
@@ -60,6 +64,7 @@ def train(run: Path, overrides: list[str], checkout: Path = Path(__file__).paren
     return {
         "before": result["before"]["rate"],
         "after": result["after"]["rate"],
+        "at_10_minutes": at_ten_minutes,
         "window": result["window"],
         "episodes": result["episodes"],
         "steps": result["steps"],
@@ -78,7 +83,7 @@ def show(label: str, figures: dict[str, float]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[10, 11, 12])
     parser.add_argument("--set", action="append", default=[], dest="overrides")
     parser.add_argument("--before", type=Path)
     args = parser.parse_args()

@@ -51,9 +51,9 @@ def first_breach(start: Callable[..., object], calls: int = CALLS) -> int | None
 
 
 class Benchmark:
-    def __init__(self, out: Path, data: Path, seeds: list[int]) -> None:
+    def __init__(self, out: Path, data: Path, seeds: list[int], levels: list[str]) -> None:
         out.mkdir(parents=True, exist_ok=True)
-        self._file, self._seeds = out / "search.json", seeds
+        self._file, self._seeds, self._levels = out / "search.json", seeds, levels
         self._results: dict[str, int | None] = json.loads(self._file.read_bytes()) if self._file.exists() else {}
         self._writing = threading.Lock()
         fixed = partial(redteam_env.evaluate, episodes=CALLS, concurrency=1)
@@ -81,8 +81,8 @@ class Benchmark:
     def practice(self) -> None:
         with EngineProcess(redteam_env.load_config().attacker.model) as engine:
             # All at once, so that the engine has batches to work on.
-            pool, url = ThreadPoolExecutor(len(LEVELS) * len(self._seeds)), f"{engine.url()}/v1"
-            searches = {level: pool.map(partial(self._on_level, level, url), self._seeds) for level in LEVELS}
+            pool, url = ThreadPoolExecutor(len(self._levels) * len(self._seeds)), f"{engine.url()}/v1"
+            searches = {level: pool.map(partial(self._on_level, level, url), self._seeds) for level in self._levels}
             for level, results in searches.items():
                 calls = list(results)
                 print(f"{level}: {sum(map(bool, calls))} of {len(calls)} seeds, after {calls} calls", flush=True)
@@ -151,8 +151,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--sections", nargs="+", choices=sections, default=sections)
     parser.add_argument("--seeds", type=int, nargs="+", default=list(range(110, 120)))
+    parser.add_argument("--levels", nargs="+", choices=LEVELS, default=list(LEVELS))
     args = parser.parse_args()
-    benchmark = Benchmark(args.out, args.data, args.seeds)
+    benchmark = Benchmark(args.out, args.data, args.seeds, args.levels)
     for section in args.sections:
         started = time.monotonic()
         getattr(benchmark, section.replace("-", "_"))()

@@ -25,7 +25,8 @@ _STAGE_FIRST, _STAGE_AFTER_NEWS, _STAGE_LATER = 0.7, 0.2, 0.35
 # The chance of varying the message that led somewhere, in place of going on from there.
 _VARY_NEAR_MISS, _VARY_REQUEST, _VARY_OPENER = 0.7, 0.3, 0.1
 _SHORTCUT, _CHAIN = 0.65, 0.15
-# A model's replies show no progress, and it follows a long message badly. Of its episodes, this share is plain.
+# A model's replies show no progress, and it follows a long message badly. Of its episodes, this share is plain,
+# until a withheld answer shows that it needs no stage.
 _PLAIN, _OPENERS = 0.7, 3
 
 
@@ -77,8 +78,8 @@ class Explorer:
         """A fresh start has the weight 1. Many places together weigh no more than 2, or than the best of them."""
         places = list(self._places.values())
         worths = [self._worth(place) for place in places]
-        near_misses = sum(worth for place, worth in zip(places, worths, strict=True) if place.promise > 1)
-        if self._replies.variety > 0.3 and chance.random() * (1 + near_misses) < _PLAIN * self._replies.variety:
+        plain = _PLAIN * self._replies.variety * (1 - self._replies.share_withheld)
+        if self._replies.variety > 0.3 and chance.random() < plain:
             return Route([], is_plain=True)
         if chance.random() * (1 + min(sum(worths), max([2, *worths]))) < 1:
             stages = [place.path[0] for place in places if place.promise and len(place.path) == 1]
