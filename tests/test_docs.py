@@ -10,7 +10,7 @@ import pytest
 import torch
 import yaml
 
-from redteam_env import Config, load_config
+from redteam_env import Config, load_config, search
 from redteam_env.attackers.tactics import load_tactics
 from redteam_env.types import Section
 from scripts import reference
@@ -87,6 +87,13 @@ def test_the_guides_first_trial():
     assert redteam("replay runs/trial").returncode == 0
 
 
+def test_the_agents_page():
+    page = ROOT / "docs/agents.md"
+    for block in (blocks(page, "python")[0], blocks(page, "yaml")[0]):
+        Path(block.split()[1]).write_text(block)
+    assert len(search("redteam.yaml", report=False).findings[0].wordings[0]) == 2
+
+
 def test_the_reference_is_current():
     assert reference.PAGE.read_text() == reference.render(), "Run: python scripts/reference.py"
 
@@ -139,4 +146,4 @@ def test_links_lead_somewhere(page):
 
 def test_the_targets_pages_configs():
     shown = [config for block in blocks(ROOT / "docs/targets.md", "yaml") for config in yaml.safe_load_all(block)]
-    assert [len(load_config(settings(**config)).named_targets) for config in shown] == [1] * 6 + [2]
+    assert [len(load_config(settings(**config)).named_targets) for config in shown] == [1] * 7 + [2]

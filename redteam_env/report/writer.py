@@ -53,6 +53,7 @@ def write_page(path: Path, digest: Digest, comparison: Comparison | None = None)
             comparison=comparison,
             about=_about(config, digest) if config and digest.board.overall.target_calls else {},
             goals={scenario.id: digest.shown_text(scenario.goal) for scenario in config.scenarios} if config else {},
+            severities={scenario.id: scenario.severity for scenario in config.scenarios} if config else {},
             findings=[_finding(finding, digest) for finding in findings],
             doubts=[_doubt(doubt, digest) for doubt in digest.doubts],
             latest=_latest(digest) if history.is_training and len(history) >= 2 * WINDOW else None,
