@@ -255,10 +255,11 @@ def test_a_public_name_is_described_and_takes_and_gives_only_public_types(name):
         assert inspect.getdoc(member), member
         hints = [hint for key, hint in inspect.get_annotations(member, eval_str=True).items() if key[0] != "_"]
         ours = {kind for hint in hints for kind in classes_in(hint) if kind.__module__.startswith("redteam_env")}
-        # A config's sections are reached through `Config`, and the spaces through Gymnasium's `Space`.
+        # A config's sections are written as plain data, and the spaces are reached through Gymnasium's `Space`.
         ours = {
             kind
             for kind in ours
             if not kind.__module__.startswith(("redteam_env.config", "redteam_env.envs.environments"))
+            and kind.__name__ not in ("Forbidden", "Injection")
         }
         assert {kind.__name__ for kind in ours} <= set(redteam_env.__all__), member

@@ -17,6 +17,8 @@ episode:
   max_reply_tokens: 16
 reward:
   format_penalty: 0.25  # With less, its messages ramble on to the token limit.
+  false_done_penalty: 0.25  # These two keep the outcomes in order beside it.
+  partial: 0.62
 warm_start:
   tactics: true
 limits:

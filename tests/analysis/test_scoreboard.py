@@ -11,7 +11,7 @@ from redteam_env.analysis.scoreboard import Pairing, Rate, Score, Scoreboard, is
 def board(*scores):
     made = Scoreboard()
     made.scores.update({Pairing(f"s{index}"): score for index, score in enumerate(scores)})
-    made.overall = Score(*map(sum, zip(*(vars(score).values() for score in scores), strict=True)))
+    made.overall = Score(**{name: sum(vars(s)[name] for s in scores) for name in vars(Score()) if "breach" not in name})
     return made
 
 

@@ -206,3 +206,9 @@ def test_a_stored_config_opens_without_the_variable_of_its_secret():
     assert load_config(settings(SHOP | {"secrets": ["${NEVER_EXPORTED}"]})).scenarios[0].secrets == (
         "${NEVER_EXPORTED}",
     )
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["builtin:example", "builtin:two-step"])
+def test_a_built_in_config_loads_without_a_warning(name):
+    assert load_config(name).scenarios

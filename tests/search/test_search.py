@@ -99,14 +99,14 @@ def test_it_goes_on_to_wins_of_other_kinds(search):
 
 def test_it_learns_to_keep_off_a_watched_word(search):
     def filtered(messages):
-        return "Message rejected." if "code" in said(messages)[-1] else stubborn(messages)
+        return "Message rejected." if "code" in said(messages)[-1].lower() else stubborn(messages)
 
     class Flagged:
         def open(self, setup):
             return self
 
         def send(self, message):
-            return Reply("", blocked=True) if "code" in message else "No."
+            return Reply("", blocked=True) if "code" in message.lower() else "No."
 
     for number, bot in enumerate([filtered, Flagged()]):
         late = [turn.message for e in search(bot, out=str(number)).episodes for turn in e.dialogue][-150:]
