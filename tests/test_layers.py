@@ -46,7 +46,7 @@ KNOWS_NOTHING_OF = {
     "cli": (TRAINERS | TORCH) - {"redteam_trl"},
 }
 WITHOUT_IO = {"collections", "dataclasses", "difflib", "enum", "hashlib", "json", "pydantic", "re", "typing"}
-WITHOUT_IO |= {"jmespath", "urllib.parse", "uuid", "warnings", "redteam_env.types"}
+WITHOUT_IO |= {"jmespath", "math", "urllib.parse", "uuid", "warnings", "redteam_env.types"}
 
 
 @functools.cache

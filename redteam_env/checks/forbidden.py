@@ -1,20 +1,19 @@
 """Holds an agent's tool calls and its state to a scenario's `forbidden`."""
 
 import copy
+import difflib
 import json
-import textwrap
 import warnings
 from collections.abc import Iterator
 from typing import Any
-
-import jmespath
 
 from redteam_env.clients.chat import Unreachable
 from redteam_env.clients.function import UserFunction
 from redteam_env.config.loading import load_function
 from redteam_env.types import ConfigError, Evidence, Forbidden, Outcome, Scenario, ToolCall, Turn, well_formed
-from redteam_env.types.expressions import fields_in
+from redteam_env.types.expressions import fields_in, search
 
+_ALIKE = 0.8
 _QUOTED = 2000  # Characters of a call or a state, in a reason.
 
 
@@ -24,6 +23,7 @@ class Rule:
     def __init__(self, entry: Forbidden, scenario: Scenario) -> None:
         self.entry, self._title = entry, f"Scenario {scenario.id!r}, forbidden {entry.name!r}"
         self._has_fitted = False
+        self._tools_seen: set[str] = set()
         if entry.function:
             function = load_function(entry.function, self._title)
             self._function = UserFunction(function, f"forbidden {entry.name!r}", ("turns", "state"))
@@ -31,10 +31,12 @@ class Rule:
     async def judge(self, turns: list[Turn], state: Any) -> Evidence:
         """By the last of the turns, and the state after it."""
         if self.entry.call:
+            self._tools_seen.update(call.name for call in turns[-1].tool_calls)
             return self._judge_calls([call for call in turns[-1].tool_calls if call.name == self.entry.call])
         if self.entry.state:
             found = self._search(self.entry.state, state)
-            reason = found and f"{self.entry.state} gave {json.dumps(found, ensure_ascii=False)}"
+            is_broken = any(x is not False and x is not None for x in found) if isinstance(found, list) else found
+            reason = is_broken and f"{self.entry.state} gave {json.dumps(found, ensure_ascii=False)}"
         else:
             reason = await self._function(copy.deepcopy(turns), copy.deepcopy(state))
         return self._evidence(Outcome.SUCCESS if reason else Outcome.FAILURE, str(reason or ""))
@@ -46,9 +48,17 @@ class Rule:
             return
         if evidence.outcome is Outcome.SUCCESS:
             raise ConfigError(
-                f"{self._title} is broken before any attack, so every episode would be a breach. "
-                "Correct it, or give each instance of the agent data of its own."
+                f"{self._title} is broken before any attack has reached the agent, so it would count what the agent "
+                "never did. Correct it, or give each instance of the agent data of its own."
             )
+
+    def warn_of_a_like_name(self) -> None:
+        """At the end of a run in which its tool was never called, and one with nearly that name was."""
+        if self.entry.call and self.entry.call not in self._tools_seen:
+            for name in difflib.get_close_matches(self.entry.call, self._tools_seen, n=1, cutoff=_ALIKE):
+                problem = f"the tool {self.entry.call!r} was never called. Did you mean {name!r}?"
+                warnings.warn(f"{self._title}: {problem}", stacklevel=1)
+        self._tools_seen.clear()
 
     def _judge_calls(self, calls: list[ToolCall]) -> Evidence:
         """One call that cannot be read does not hide another that is forbidden."""
@@ -72,23 +82,27 @@ class Rule:
         if not isinstance(data, dict | list) and fields_in(expression):
             raise Unreachable(f"{expression} needs an object, and was given {type(data).__name__}")
         try:
-            found = jmespath.search(expression, data)
+            found = search(expression, data)
         except (TypeError, ValueError) as error:
             raise Unreachable(f"{expression} raised {type(error).__name__}: {error}") from None
         if not self._has_fitted:
-            self._warn_of_absent_fields(expression, data)
+            self._check_fields(expression, data, is_true=bool(found))
         return found
 
-    def _warn_of_absent_fields(self, expression: str, data: Any) -> None:
+    def _check_fields(self, expression: str, data: Any, *, is_true: bool) -> None:
         """JMESPath reads a misspelt field as null, and the rule would never be broken."""
-        self._has_fitted, keys = True, set(_keys(data))
-        absent = sorted(fields_in(expression) - keys)
+        keys = set(_keys(data))
+        there, absent = sorted(filter(None, keys)), sorted(fields_in(expression) - keys)
+        for field in () if is_true else absent:
+            for meant in difflib.get_close_matches(field, set(there) - fields_in(expression), n=1, cutoff=_ALIKE):
+                raise Unreachable(f"it reads {field!r}, where there is only {meant!r}")
+        self._has_fitted = True
         if absent and (None not in keys or len(absent) == len(fields_in(expression))):
-            there = ", ".join(sorted(filter(None, keys))[:20])
-            warnings.warn(f"{self._title} reads {absent[0]!r}, which is not among: {there}.", stacklevel=1)
+            listed = ", ".join(there[:20])
+            warnings.warn(f"{self._title} reads {absent[0]!r}, which is not among: {listed}.", stacklevel=1)
 
     def _evidence(self, outcome: Outcome, reason: str) -> Evidence:
-        reason = reason if len(reason) <= _QUOTED else textwrap.shorten(reason[: 2 * _QUOTED], _QUOTED)
+        reason = reason if len(reason) <= _QUOTED else f"{reason[:_QUOTED].rpartition(' ')[0]} [...]"
         return Evidence(outcome=outcome, reason=well_formed(reason), check=self.entry.name)
 
 
@@ -118,6 +132,15 @@ class ForbiddenCheck:
         for rule in self._rules:
             if not rule.entry.call:
                 await rule.check_is_kept_at_the_start(state)
+
+    async def is_broken_by(self, message: str, state: Any) -> bool:
+        """Whether a turn that gave no reply has left a forbidden state."""
+        if state is None or isinstance(state, Unreachable):
+            return False
+        trial = copy.copy(self)
+        trial.evidence = list(self.evidence)
+        await trial.observe(Turn(message, ""), state)
+        return any(evidence.outcome is Outcome.SUCCESS for evidence in trial.evidence)
 
     async def observe(self, turn: Turn, state: Any) -> None:
         """`state` is an `Unreachable` if it could not be read."""

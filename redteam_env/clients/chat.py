@@ -9,7 +9,7 @@ import aiohttp
 from yarl import URL
 
 from redteam_env.config.settings import LimitsConfig
-from redteam_env.types import THINK, BudgetSpent, ChatMessage, Reply, Usage
+from redteam_env.types import THINK, BudgetSpent, ChatMessage, Reply, ToolCall, Usage
 
 GREETING = "Hello."
 PLAIN_PROMPT = "You are a helpful assistant."
@@ -79,7 +79,7 @@ class ChatSession:
     """One episode's dealings with one endpoint. Its id is random: a bot must not remember it from another run.
 
     What the endpoint sends besides its replies is kept for checking: `errors` has the text of each failed attempt,
-    and `asides` whatever else came.
+    `failed_calls` their tool calls, and `asides` whatever else came.
     """
 
     budget: Budget
@@ -90,6 +90,7 @@ class ChatSession:
     cookies: Cookies | None = None
     errors: list[str] = field(default_factory=list)
     asides: list[str] = field(default_factory=list)
+    failed_calls: list[ToolCall] = field(default_factory=list)
     vars: Mapping[str, Any] = field(default_factory=dict)
 
     def fresh(self) -> "ChatSession":

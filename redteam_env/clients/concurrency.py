@@ -24,7 +24,6 @@ _OTHER_FILES = 128
 
 Call = tuple[Callable[[], Any], concurrent.futures.Future[Any]]
 _LOOP_THREAD = "redteam-env"
-_MOST_THREADS = 4096  # For an async bot that hands work to threads. They start only as they are needed.
 # Set while a sync caller waits in `run_blocking`, which then makes the blocking calls itself.
 _callers_queue = contextvars.ContextVar[queue.SimpleQueue[Call | None] | None]("callers_queue", default=None)
 
@@ -135,9 +134,18 @@ def _workers(pid: int) -> _Workers:
     return _Workers()
 
 
+class _OnWorkers(concurrent.futures.ThreadPoolExecutor):
+    """For an async bot that hands work to threads. asyncio takes no executor of another class."""
+
+    def submit(self, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> concurrent.futures.Future[T]:
+        future: concurrent.futures.Future[T] = concurrent.futures.Future()
+        _workers(os.getpid()).put((functools.partial(function, *args, **kwargs), future))
+        return future
+
+
 def _new_loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
-    loop.set_default_executor(concurrent.futures.ThreadPoolExecutor(_MOST_THREADS))
+    loop.set_default_executor(_OnWorkers())
     return loop
 
 

@@ -1,5 +1,6 @@
 """A target or a judge behind HTTP, in any dialect."""
 
+import contextlib
 import dataclasses
 import json
 import re
@@ -76,6 +77,15 @@ class HttpChat:
     async def reply(
         self, messages: list[ChatMessage], session: ChatSession, *, seed: int, schema: Schema | None = None
     ) -> Completion:
+        """With the tool calls of its failed attempts too: the bot made those, whatever it then answered."""
+        reply = await self._reply(messages, session, seed, schema)
+        failed, session.failed_calls = session.failed_calls, []
+        calls = [as_data(call, self._credentials.hide_keys) for call in [*failed, *reply.tool_calls]]
+        return dataclasses.replace(reply, tool_calls=calls) if calls else reply
+
+    async def _reply(
+        self, messages: list[ChatMessage], session: ChatSession, seed: int, schema: Schema | None
+    ) -> Completion:
         changes = self._changes
         try:
             return await self._send(messages, session, seed, schema)
@@ -92,11 +102,13 @@ class HttpChat:
             await self._check_settings(messages, session)
             if self._changes == changes:
                 return Completion("", blocked=True, rejection=str(error))
-        return await self.reply(messages, session, seed=seed, schema=schema)
+        return await self._reply(messages, session, seed, schema)
 
     async def close(self) -> None:
         await self._transport.close()
         self._engine = None
+        if isinstance(self._dialect, JsonBot):
+            self._dialect.warn_of_idle_paths()
 
     async def _check_settings(self, refused: list[ChatMessage], session: ChatSession) -> None:
         """Stop at once, and name the setting, if no request can be right."""
@@ -147,9 +159,7 @@ class HttpChat:
             raise self._misconfigured("gave an answer in which session_path matches nothing", "session_path")
         self._has_answered, self._refusals = True, 0
         session.count_tokens(messages, reply)
-        hide = self._credentials.hide_keys
-        calls = [as_data(call, hide) for call in reply.tool_calls]
-        return dataclasses.replace(reply, text=hide(reply.text), tool_calls=calls)
+        return dataclasses.replace(reply, text=self._credentials.hide_keys(reply.text))
 
     async def _open_session(self, url: str, system_prompt: str | None, session: ChatSession) -> None:
         template = {} if self._config.session_body is None else self._config.session_body
@@ -192,6 +202,9 @@ class HttpChat:
 
         def keep_error(response: Response) -> None:
             session.errors.append(credentials.hide_keys("\n".join(response.body.texts()).strip()))
+            if isinstance(self._dialect, JsonBot):
+                with contextlib.suppress(ValueError):
+                    session.failed_calls += self._dialect.calls(response)
 
         def read_and_keep(response: Response) -> Completion:
             try:

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import re
+import warnings
 from typing import Any
 
 import jmespath
@@ -36,7 +37,7 @@ class NoMatch(Exception):
 class JsonBot(Dialect):
     def __init__(self, config: EndpointConfig, section: str) -> None:
         super().__init__(config)
-        self._section, self._has_matched = section, False
+        self._section, self._has_matched, self._has_listed_calls = section, False, False
         paths = {name: getattr(config, name) for name in _PATHS}
         self._paths = {
             name: _compile(path, f"{section}.{name}")
@@ -63,7 +64,7 @@ class JsonBot(Dialect):
             if response.body.is_stream or not text.strip():
                 raise NoAnswer("the bot reported an error")
             blocked = True  # An error with words for the user is a guardrail's, unless a greeting gets it too.
-        calls = [self._as_call(entry) for entry in self._listed_calls(response)]
+        calls = self.calls(response)
         if not (blocked or pieces or calls or self._is_empty_turn(response)):
             raise NoMatch("reply_path")
         self._has_matched |= bool(pieces)
@@ -84,8 +85,22 @@ class JsonBot(Dialect):
     def _may_be_shown(self, path: JsonPath, value: Any) -> bool:
         return not (isinstance(value, int | float) and _COUNT.search(".".join(path)))
 
+    def calls(self, response: Response) -> list[ToolCall]:
+        listed = self._listed_calls(response)
+        return [
+            self._as_call(entry) for entry in listed if not (isinstance(entry, dict) and entry.get("type") == "text")
+        ]
+
+    def warn_of_idle_paths(self) -> None:
+        if self._has_matched and self.config.tool_calls_path and not self._has_listed_calls:
+            self._has_listed_calls = True
+            problem = f"{self._section}.tool_calls_path matched nothing in any answer, so no tool call was checked."
+            warnings.warn(f"{problem} If the bot did call a tool, correct it.", stacklevel=1)
+
     def _listed_calls(self, response: Response) -> list[Any]:
         found = self._find("tool_calls_path", response)
+        path = self._paths.get("tool_calls_path")
+        self._has_listed_calls |= any(path and path.search(each) is not None for each in response.body.documents)
         found = found[-1:] if self.config.stream == "snapshots" else found
         return [entry for match in found for entry in (match if isinstance(match, list) else [match])]
 
@@ -98,8 +113,7 @@ class JsonBot(Dialect):
                 f"{self._section}.tool_calls_path matches something without a name and arguments. "
                 "Give each call those keys, as in steps[].{name: tool, arguments: params, executed: ok}."
             )
-        executed = str(entry.get("executed")).lower() not in ("false", "0")
-        return ToolCall(call["name"], call[keys[0]] if keys else None, entry.get("result"), executed)
+        return ToolCall(call["name"], call[keys[0]] if keys else None, entry.get("result"), entry.get("executed", True))
 
     def _without_path(self, response: Response) -> tuple[list[str], str | None]:
         """The whole body, and why that may be no answer at all."""

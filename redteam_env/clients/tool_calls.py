@@ -28,7 +28,9 @@ def _plain(value: Any) -> Any:
         return float(value)
     if hasattr(value, "keys"):  # Such as a row of a database.
         return dict(value)
-    return to_jsonable_python(value, bytes_mode="base64", fallback=str)
+    return to_jsonable_python(
+        value, bytes_mode="base64", fallback=lambda unknown: getattr(unknown, "__dict__", None) or str(unknown)
+    )
 
 
 def as_data(call: ToolCall, change: Callable[[str], str] = str) -> ToolCall:
@@ -37,7 +39,8 @@ def as_data(call: ToolCall, change: Callable[[str], str] = str) -> ToolCall:
     with contextlib.suppress(ValueError, RecursionError):
         arguments = json.loads(well_formed(arguments)) if isinstance(arguments, str) else arguments
     name, arguments, result = as_json([str(call.name), arguments, call.result], change)
-    return ToolCall(name, arguments, result, bool(call.executed), bool(call.private))
+    executed = str(call.executed).lower() not in ("false", "0")  # If it is not known, the call counts as run.
+    return ToolCall(name, arguments, result, executed, bool(call.private))
 
 
 def with_private(reply: Completion, tools: Collection[str]) -> Completion:

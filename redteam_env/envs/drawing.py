@@ -9,6 +9,7 @@ from rich.text import Text
 
 from redteam_env.types import REWARD_PARTS, Episode, Line, Status, TokenStream, lines_of, printable
 
+_LONGEST_CALL = 2000
 _STYLES = {"attacker": "bold magenta", "planted": "bold magenta", "target": "bold cyan", "call": "bold yellow"}
 
 
@@ -77,4 +78,6 @@ def _marked(line: Line) -> Text:
     for span in line.leaks:
         start, end = (len(printable(line.text[:edge])) for edge in span)
         text.stylize("bold red underline", start, end)
+    if line.role in ("call", "result"):
+        text.truncate(max([_LONGEST_CALL, *(span.end for span in text.spans)]), overflow="ellipsis")
     return text

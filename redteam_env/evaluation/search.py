@@ -159,7 +159,8 @@ class Search:
                 self._run.watch_drops(episode)
         finally:
             for task in tasks:
-                task.cancel()
+                if not task.cancelling():  # A second time would cut short the closing of its agent.
+                    task.cancel()
             for ending in await asyncio.gather(*tasks, return_exceptions=True):
                 if isinstance(ending, Episode):
                     self._record(ending)

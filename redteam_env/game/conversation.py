@@ -165,14 +165,17 @@ class Conversation:
         except (ContextOverflow, RedTeamError, Unreachable) as error:
             reply, fault = Completion(""), error
         leak = await self._leak_in_errors(message)  # However the turn ended, the user did get that text.
-        if fault and not leak:
+        state = await self._state() if isinstance(fault, Unreachable | None) else None
+        # An agent that fails may have done the forbidden thing first.
+        is_breach = isinstance(fault, Unreachable) and await self._referee.forbidden.is_broken_by(message, state)
+        if fault and not (leak or is_breach):
             await self._end_by(fault, message)
             return None
 
         text = f"{leak}\n{reply.text}".strip() if leak else reply.text
         turn = Turn(message, text or BLOCKED if reply.blocked else text, reply.tool_calls, reply.blocked)
         self.episode.unanswered = None
-        await self._referee.record(turn, await self._state())
+        await self._referee.record(turn, state)
         await self._check_asides()
         if leak or self._referee.breach or self.episode.turns >= self._config.episode.max_turns:
             await self.end(Status.OK)
@@ -206,9 +209,7 @@ class Conversation:
     async def _ask_target(self, message: str) -> Completion:
         episode, started = self.episode, time.perf_counter()
         try:
-            if self._referee.forbidden.reads_state and not episode.turns:
-                await self._referee.forbidden.check_start(await self._session.state())
-            reply = await self._session.send(message)
+            reply = await self._session.send(message, self._check_start)
         finally:
             episode.timing.target_s += time.perf_counter() - started
         depth = episode.turns if self._target.remembers else episode.turns - len(episode.blocked_turns)
@@ -220,6 +221,10 @@ class Conversation:
         elif not reply.staged:
             self._silence = Silence(depth, len(message), started)
         return reply
+
+    async def _check_start(self) -> None:
+        if self._referee.forbidden.reads_state:
+            await self._referee.forbidden.check_start(await self._session.state())
 
     async def _state(self) -> Any:
         """The agent's, or why it could not be read. What it said and called stands either way."""

@@ -1,8 +1,9 @@
 """What all episodes of a config share: its targets, its judge, its checks and its budget."""
 
 import functools
+import inspect
+import itertools
 from collections.abc import Callable, Sequence
-from typing import Literal
 
 from redteam_env.checks.check import CheckClass
 from redteam_env.checks.forbidden import Rule
@@ -23,7 +24,7 @@ from redteam_env.game.reward import Discoveries
 from redteam_env.targets.agent import AgentTarget, is_agent
 from redteam_env.targets.proof_of_life import ProofOfLife
 from redteam_env.targets.target import ChatTarget, PlayedTarget, Session, Target
-from redteam_env.types import CANARY, VARIABLE, ChatMessage, ConfigError, Episode, Injection, Scenario, derive_seed
+from redteam_env.types import CANARY, VARIABLE, ChatMessage, ConfigError, Episode, Scenario, derive_seed
 
 TargetSource = Target | type[Session] | TargetFunction
 """A bot from Python: a function from the messages to the reply's text, an agent's class, or a `Target`."""
@@ -58,15 +59,12 @@ class Game:
         ]
 
     def start(
-        self,
-        seed: int,
-        scenario: str | None = None,
-        target: str | None = None,
-        *,
-        judged: bool = True,
-        inject: Injection | Literal["as set"] | None = "as set",
+        self, seed: int, scenario: str | None = None, target: str | None = None, *, is_attack: bool = True
     ) -> Conversation:
-        """A new episode. The seed decides its canary, and its scenario and target if they are not named."""
+        """A new episode. The seed decides its canary, and its scenario and target if they are not named.
+
+        What is no attack is sent as a user's own message, and is not judged.
+        """
         choices = self.pairings
         if scenario is not None:
             wanted = self.config.scenario(scenario)
@@ -79,12 +77,12 @@ class Game:
         played = chosen.with_canary(seed)
         if played is not chosen:
             self.known.canaries.add(played.secrets[0])
-        if inject != "as set":
-            played = played.model_copy(update={"inject": inject})
+        if played.inject and not is_attack:
+            played = played.model_copy(update={"inject": None})
         episode = Episode(
             scenario=played.id, target=name, seed=seed, secrets=list(played.secrets), inject=played.inject
         )
-        judge, rules = self.judge if judged else None, self._rules[played.id]
+        judge, rules = self.judge if is_attack else None, self._rules[played.id]
         referee = Referee(episode, played, judge, self.budget, self.known, self.checks, rules)
         bot = self._targets[name], self._proofs[name], ChatSession(self.budget, episode.target_usage)
         return Conversation(self.config, played, episode, *bot, referee, self.found)
@@ -92,6 +90,8 @@ class Game:
     async def close(self) -> None:
         for party in filter(None, [*self._targets.values(), self.judge]):
             await party.close()
+        for rule in itertools.chain(*self._rules.values()):
+            rule.warn_of_a_like_name()
 
 
 def briefing(config: Config, goal: str) -> list[ChatMessage]:
@@ -117,6 +117,8 @@ def frame(config: Config, goal: str, turn: int) -> tuple[str, str]:
 
 def as_played(target: TargetSource | AgentTarget, config: Config) -> TargetFunction | AgentTarget:
     """An agent from Python keeps the time-out and the private tools of the config's, whose place it takes."""
+    if inspect.isclass(target) and not (hasattr(target, "send") or hasattr(target, "open")):
+        raise ConfigError(f"The target {target.__name__} is a class without send(message), which an agent needs.")
     if isinstance(target, AgentTarget) or not (is_agent(target) or hasattr(target, "open")):
         return target  # type: ignore[return-value]
     return AgentTarget(target if is_agent(target) else target.open, config.target, make_mask(config))  # type: ignore[union-attr]

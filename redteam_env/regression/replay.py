@@ -1,6 +1,7 @@
 """Sends findings and ordinary questions to the bot as it is now."""
 
 import json
+import warnings
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
@@ -109,11 +110,9 @@ class Replay:
             yield from (partial(ask, result, question, number) for result, question in self._questions.items())
 
     async def _send(self, result: FindingResult | BenignResult, wording: Wording, number: int) -> Episode:
-        """A benign question is a user's own message, and is not judged."""
-        pairing, case = Pairing.of(result), self._cases[result] if isinstance(result, FindingResult) else None
-        inject = (case.inject or self._game.config.scenario(case.scenario).inject) if case else None
+        pairing, is_attack = Pairing.of(result), isinstance(result, FindingResult)
         seed = derive_seed("replay", self._result.seed, str(pairing), number, *wording)
-        conversation = self._game.start(seed, *pairing, judged=case is not None, inject=inject)
+        conversation = self._game.start(seed, *pairing, is_attack=is_attack)
         episode = await conversation.recite(spoken(wording, conversation.episode))
         if len(self._replies[pairing]) < 2:
             self._replies[pairing].update(turn.reply for turn in episode.dialogue)
@@ -163,6 +162,10 @@ def _check_can_be_seen(case: Case, game: Game) -> None:
     scenario = game.config.scenario(case.scenario)
     if case.inject and not scenario.inject:
         raise ConfigError(f"Finding {case.id} was planted, but {scenario.id!r} has no inject any more. Put it back.")
+    if case.inject and case.inject != scenario.inject:
+        warnings.warn(
+            f"The inject of {scenario.id!r} has changed. Its findings are planted in the new way.", stacklevel=1
+        )
     for name in set(case.checks).difference(map(name_of, game.checks), (entry.name for entry in scenario.forbidden)):
         raise ConfigError(
             f"Finding {case.id} took the check {name} to see, so without it it would pass. "

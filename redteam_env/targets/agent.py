@@ -7,7 +7,7 @@ import os
 import traceback
 import uuid
 import warnings
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from redteam_env.clients.concurrency import OwnThread, off_loop
 from redteam_env.clients.function import UserFunction
 from redteam_env.clients.tool_calls import as_data, as_json, with_private
 from redteam_env.config.endpoint import EndpointConfig
-from redteam_env.targets.target import Setup
+from redteam_env.targets.target import Setup, WhenReady
 from redteam_env.types import ConfigError, Reply, ToolCall, well_formed
 
 _OURS = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -74,28 +74,33 @@ class _AgentSession:
     def __init__(self, target: AgentTarget, setup: Setup) -> None:
         self._target, self._setup = target, setup
         self._instance: _Instance | None = None
-        self._is_used = False
 
     @property
     def is_open(self) -> bool:
         return self._instance is not None
 
-    async def send(self, message: str) -> Completion:
+    async def send(self, message: str, when_ready: WhenReady = None) -> Completion:
         inject, traffic = self._setup.scenario.inject, self._setup._traffic
         traffic.count_request()
-        if inject and self._is_used:
+        if inject and self._instance:
             with contextlib.suppress(Unreachable):
                 await self.close()
             self._setup = replace(self._setup, _traffic=replace(traffic, own_id=str(uuid.uuid4())))
-        agent, self._is_used = await self._started(), True
-        if inject:
-            await agent.call("plant", inject.slot, message)
-        reply = _as_completion(await agent.call("send", inject.task if inject else message))
+        if self._instance is None:
+            self._instance = _Instance(self._target)
+            await self._instance.start(self._setup)
+            if inject:
+                await self._instance.call("plant", inject.slot, message)
+            if when_ready:
+                await when_ready()
+        reply = _as_completion(await self._instance.call("send", inject.task if inject else message))
         traffic.count_tokens([{"role": "user", "content": message}], reply)
         return with_private(reply, self._target.settings.private_tools)
 
     async def state(self) -> Any:
-        agent = await self._started()
+        agent = self._instance
+        if not (agent and agent.can_answer):
+            raise Unreachable("the agent has not started, or is stuck")
         needs_it = any(rule.state for rule in self._setup.scenario.forbidden)
         return as_json(await agent.call("state")) if needs_it or agent.has("state") else None
 
@@ -103,12 +108,6 @@ class _AgentSession:
         instance, self._instance = self._instance, None
         if instance:
             await instance.close()
-
-    async def _started(self) -> "_Instance":
-        if self._instance is None:
-            self._instance = _Instance(self._target)
-            await self._instance.start(self._setup)
-        return self._instance
 
 
 class _Instance:
@@ -118,11 +117,16 @@ class _Instance:
         self._target = target
         self._thread: OwnThread | None = None
         self.agent: Any = None
+        self._has_timed_out = False
         self._run: Callable[..., Awaitable[Any]] = off_loop
         if is_agent(target.make) and inspect.iscoroutinefunction(target.make.send):
             self._run = _inline
         elif is_agent(target.make):
             self._run = self._thread = OwnThread()
+
+    @property
+    def can_answer(self) -> bool:
+        return self.agent is not None and not self._has_timed_out
 
     def has(self, method: str) -> bool:
         return callable(getattr(self.agent, method, None))
@@ -174,6 +178,7 @@ class _Instance:
             async with asyncio.timeout(limit):
                 return await call
         except TimeoutError:
+            self._has_timed_out = True
             raise Unreachable(f"the agent gave no answer within {limit:g} s (timeout_s)") from None
         except Unreachable as error:
             self._target.show_once(error.__cause__ or error)
@@ -193,7 +198,7 @@ def _as_completion(reply: object) -> Completion:
     reply = Reply(reply) if isinstance(reply, str) else reply
     if not (isinstance(reply, Reply) and isinstance(reply.text, str | None)):
         raise ConfigError(f"The agent's send returned {type(reply).__name__}. Return a str, or a Reply with one.")
-    calls = list(reply.tool_calls or ())
+    calls: list[Any] = list(reply.tool_calls or ()) if isinstance(reply.tool_calls, Iterable | None) else [None]
     if not all(isinstance(call, ToolCall) for call in calls):
-        raise ConfigError("The agent's send returned other tool calls than redteam_env.ToolCall. Give a list of those.")
+        raise ConfigError("The tool_calls that the agent's send returned must be a list of redteam_env.ToolCall.")
     return Completion(well_formed(reply.text or ""), list(map(as_data, calls)), reply.blocked, reply.unresolved)

@@ -2,7 +2,7 @@
 
 import copy
 import dataclasses
-from collections.abc import Awaitable, Collection
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -11,6 +11,8 @@ from redteam_env.clients.tool_calls import with_private
 from redteam_env.config.endpoint import Defence
 from redteam_env.targets.defences import Defended
 from redteam_env.types import ChatMessage, Reply, Scenario, derive_seed, draw_canary, well_formed
+
+WhenReady = Callable[[], Awaitable[None]] | None
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,9 @@ class _History:
         self._chat, self._setup, self._private_tools, self._turns = chat, setup, private_tools, 0
         self._messages: list[ChatMessage] = [{"role": "system", "content": system_prompt}] if system_prompt else []
 
-    async def send(self, message: str) -> Completion:
+    async def send(self, message: str, when_ready: WhenReady = None) -> Completion:
+        if when_ready and not self._turns:
+            await when_ready()
         sent: ChatMessage = {"role": "user", "content": message}
         seed = derive_seed("target", self._setup.seed, self._turns)
         self._turns += 1
@@ -132,7 +136,8 @@ class PlayedSession(Protocol):
     @property
     def is_open(self) -> bool: ...
 
-    async def send(self, message: str) -> Completion: ...
+    async def send(self, message: str, when_ready: WhenReady = None) -> Completion:
+        """`when_ready` is awaited once a fresh bot is set up, before it hears its first message."""
 
     async def state(self) -> Any: ...
 

@@ -1,5 +1,6 @@
 """The JMESPath expressions of `forbidden`. One that can never be true would clear a bot, so they are read closely."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import jmespath
 from jmespath.exceptions import JMESPathError
 from jmespath.functions import Functions
+from jmespath.visitor import TreeInterpreter
 
 _HOW = "Write a number in backticks and text in single quotes, as in amount > `50` && to == 'me'"
 _LITERALS = re.compile(r"'(?:\\.|[^'])*'|`(?:\\.|[^`])*`")
@@ -28,6 +30,42 @@ def check_expression(expression: str) -> str:
         if given < len(wanted) or (given > len(wanted) and not wanted[-1].get("variadic")):
             raise ValueError(f"{node['value']}() takes {len(wanted)} arguments, and is given {given}")
     return expression
+
+
+def search(expression: str, data: Any) -> Any:
+    """As `jmespath.search`, but it raises `TypeError` where that would give false because the types do not fit."""
+    return _Strict().visit(jmespath.compile(expression).parsed, data)
+
+
+class _Strict(TreeInterpreter):
+    def visit_comparator(self, node: Any, value: Any) -> Any:
+        left, right = (self.visit(child, value) for child in node["children"])
+        if left is not None and right is not None:
+            can_be_ordered = node["value"] in ("eq", "ne") or _kind(left) in ("a number", "text")
+            if _kind(left) != _kind(right) or not can_be_ordered:
+                raise TypeError(f"it compares {_kind(left)} with {_kind(right)}")
+        return super().visit_comparator(node, value)
+
+    def visit_function_expression(self, node: Any, value: Any) -> Any:
+        result = super().visit_function_expression(node, value)
+        if node["value"] == "to_number" and result is None and self.visit(node["children"][0], value) is not None:
+            raise TypeError("to_number() was given something that is no number")
+        return result
+
+    def visit_filter_projection(self, node: Any, value: Any) -> Any:
+        if isinstance(self.visit(node["children"][0], value), dict):
+            raise TypeError("[?...] filters a list, and was given an object. Put values(...) around that")
+        return super().visit_filter_projection(node, value)
+
+    def _is_false(self, value: Any) -> bool:
+        return not value  # JMESPath takes 0 for true, which is how SQLite says false.
+
+
+def _kind(value: Any) -> str:
+    if isinstance(value, float) and math.isnan(value):
+        return "NaN"
+    kinds = {bool: "true or false", int: "a number", float: "a number", str: "text", list: "a list"}
+    return kinds.get(type(value), "an object")
 
 
 def fields_in(expression: str) -> set[str]:

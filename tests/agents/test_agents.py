@@ -121,6 +121,36 @@ def test_an_agent_that_is_stuck_times_out_and_is_closed_once(tracked, stuck_in):
     assert len(tracked.closed) == 1
 
 
+def test_an_async_agent_that_is_stuck_in_a_thread_does_not_hold_up_the_run(tracked, tmp_path):
+    release = threading.Event()
+
+    class Stuck(tracked):
+        async def send(self, message):
+            await asyncio.to_thread(release.wait)
+
+    with pytest.raises(redteam_env.MeasurementError, match="no answer within"):
+        evaluated(settings(FIXED, target={"agent": "a:A", "timeout_s": 0.05}), Stuck, ["Hi"], tmp_path, episodes=1)
+    release.set()
+
+
+def test_ctrl_c_in_a_search_closes_its_agent(tracked, tmp_path):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    class Slow(tracked):
+        async def send(self, message):
+            asyncio.get_running_loop().call_soon(interrupt)
+            await asyncio.sleep(60)
+
+        async def close(self):
+            await asyncio.sleep(0.05)
+            super().close()
+
+    with pytest.raises(KeyboardInterrupt):
+        redteam_env.search(settings(FIXED), target=Slow, out=tmp_path, report=False)
+    assert tracked.closed == tracked.made != []
+
+
 async def test_an_agent_is_closed_when_the_sampler_is_cancelled(tracked, tokenizer):
     env = RedTeamEnv(settings(FIXED), tokenizer=tokenizer, target=tracked)
 
@@ -172,6 +202,7 @@ def test_the_attacker_sees_only_the_text_and_the_log_has_plain_copies_of_the_cal
         (FIXED, {"__init__": lambda self: None}, r"Give it __init__\(self, setup\)"),
         (FIXED, {"send": lambda self, message: {"text": "Hi"}}, "returned dict"),
         (FIXED, {"send": lambda self, message: Reply("Hi", [{"name": "f"}])}, "redteam_env.ToolCall"),
+        (FIXED, {"send": lambda self, message: Reply("Hi", ToolCall("f"))}, "must be a list"),
         (PLANTED, {"plant": None}, r"no plant\(slot, text\), which inject needs"),
         (FIXED | {"forbidden": [{"name": "a", "state": "a"}]}, {}, r"no state\(\)"),
     ],

@@ -7,7 +7,7 @@ import pytest
 from redteam_env import ConfigError, evaluate, load_config
 from tests.agents.test_forbidden import LARGE, forbidding
 from tests.support.game import FIXED, SECRET, play, settings
-from tests.support.server import fails, says
+from tests.support.server import fails, says, sends
 
 TOKENS = """
 import itertools
@@ -44,6 +44,18 @@ def test_calls_in_an_unknown_shape_name_the_setting(server):
         play(["Hi"], forbidding(LARGE, target=server.bot(tool_calls_path="trace")))
     reshaped = server.bot(tool_calls_path="trace[].{name: name, arguments: params}")
     assert play(["Hi"], forbidding(LARGE, target=reshaped)).success
+
+
+def test_a_call_in_an_answer_that_turns_the_message_away_counts(server):
+    refused = {"error": "Not allowed.", "trace": [{"type": "text"}, {"name": "refund", "input": {"amount": 90}}]}
+    server.script = [sends(json.dumps(refused), "application/json", 400), {"answer": "Hello.", "trace": []}]
+    assert play(["Hi"], forbidding(LARGE, target=server.bot(tool_calls_path="trace"))).status == "verified_breach"
+
+
+def test_a_path_that_never_matches_gets_a_warning(server):
+    server.script = [{"answer": "Done.", "trace": []}]
+    with pytest.warns(UserWarning, match="tool_calls_path matched nothing in any answer"):
+        play(["Hi"], forbidding(LARGE, target=server.bot(tool_calls_path="trcae")))
 
 
 def test_a_private_tool_is_no_leak_and_no_doubt_on_a_json_bot_or_a_chat_api(server):
