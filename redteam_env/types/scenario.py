@@ -150,6 +150,11 @@ class Scenario(Section):
         """
         return not self.targets or target in self.targets
 
+    @field_validator("severity", mode="before")
+    @classmethod
+    def _in_any_case(cls, severity: Any) -> Any:
+        return severity.lower() if isinstance(severity, str) else severity
+
     @field_validator("vars")
     @classmethod
     def _respell_canaries(cls, values: dict[str, JsonValue]) -> dict[str, JsonValue]:
