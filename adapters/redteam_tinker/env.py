@@ -149,6 +149,8 @@ class RedTeamDatasetBuilder(RLDatasetBuilder):
     async def __call__(self) -> tuple[RedTeamDataset, None]:
         config = load_config(self.config, [f"attacker.model={self.model_name}"])
         shared_env(config)  # First, so that a bad config leaves no folder.
+        if config.wrappers:
+            raise ConfigError(f"wrappers: the tinker-cookbook adapter cannot train through {config.wrappers[0]}.")
         run = TrainingRun(config, self.folder, applies=["curriculum"], group_size=self.group_size)
         sizes = {"batch_size": self.batch_size, "group_size": self.group_size, "n_batches": self.n_batches}
         return RedTeamDataset(run, **sizes), None

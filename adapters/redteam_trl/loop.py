@@ -52,6 +52,7 @@ class LoopSettings:
     target: TargetSource | None = None
     judge: JudgeFunction | None = None
     vocab_size: int | None = None
+    wrap_env: Callable[[Any], Any] | None = None
 
 
 class AttackerRolloutLoop(AsyncRolloutLoop):
@@ -62,6 +63,7 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         super().__init__(*args, **kwargs | {"max_dropped_groups": None})
         self.reward_func_names[-1] = "episode_reward"
         self._training = run = settings.run
+        self._wrap_env = settings.wrap_env
         tokens = ChatTokens(
             self.tokenizer,
             chat_template_kwargs=self.chat_template_kwargs,
@@ -144,7 +146,8 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
 
         group, started = self._first_group + group_id, self.model_version
         seed = self._training.derive_seed("train", group, next(self._numbers))
-        episode = await aplay_episode(self._env.sibling(), generate_turn, seed=seed, options=options)
+        env = self._wrap_env(self._env.sibling()) if self._wrap_env else self._env.sibling()
+        episode = await aplay_episode(env, generate_turn, seed=seed, options=options)
         episode.group, episode.started_policy_version, episode.policy_version = group, started, self.model_version
         self._beat()
         self._groups[group_id].append(episode)
@@ -156,7 +159,9 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         if episode.dropped:
             return Rollout([], [], [])
         sampled = [id for turn in turns for id in turn.output_ids]
-        return Rollout(self._as_chat(episode, turns), sampled, turns, reward=episode.reward, rollout_id=episode.id)
+        return Rollout(
+            self._as_chat(episode, turns), sampled, turns, reward=episode.training_reward, rollout_id=episode.id
+        )
 
     async def _sample(self, prompt_ids: list[int]) -> TurnRecord:
         """TRL's own request, built again if the version that it named was unloaded before it arrived."""
@@ -200,7 +205,9 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         dropped = sum(episode.dropped for episode in group)
         if dropped < len(group):  # An outage drops whole groups. A message that breaks an endpoint does not.
             self._tally({"episode/selective_drop_frac": dropped / len(group)})
-            self._tally({"episode/equal_groups_frac": len({episode.reward for episode in group} - {None}) == 1})
+            self._tally(
+                {"episode/equal_groups_frac": len({episode.training_reward for episode in group} - {None}) == 1}
+            )
         try:
             self._training.check_group(group, self.model_version)
         except MeasurementError as error:

@@ -45,8 +45,9 @@ _HEALTH_EVERY_S = 0.5
 class AttackerTrainer(AsyncGRPOTrainer):
     """Trains `config.attacker.model` against the config's target. The run folder is `args.output_dir`.
 
-    `args` takes the place of the config's `train` section, and `peft_config` of `lora`. A `target` or `judge`
-    function runs in TRL's rollout process, so it must be importable. Models without a `base_url` are served from
+    `args` takes the place of the config's `train` section, and `peft_config` of `lora`. `wrap_env` puts each
+    episode's environment in a Gymnasium wrapper. It, `target` and `judge` run in TRL's rollout process, so they must be
+    importable. Models without a `base_url` are served from
     construction until `train()` returns.
     """
 
@@ -63,8 +64,9 @@ class AttackerTrainer(AsyncGRPOTrainer):
         optimizers: tuple[Any, Any] = (None, None),
         target: TargetSource | None = None,
         judge: JudgeFunction | None = None,
+        wrap_env: Callable[[Any], Any] | None = None,
     ) -> None:
-        config = load_config(config)
+        config, self._wrap_env = load_config(config), wrap_env
         config.attacker.check_gives_tokens()
         stated = config.train if args is None else None
         args, peft_config = args or make_args(config), peft_config or make_lora(config)
@@ -176,7 +178,9 @@ class AttackerTrainer(AsyncGRPOTrainer):
         args.vllm_server_base_url = self._servers.config.attacker.base_url
         self._reason = StopReason(run.folder)
         held.callback(self._reason.path.unlink, missing_ok=True)
-        self._rollout_loop_kwargs = {"settings": LoopSettings(run, self._servers.config, target, judge)}
+        self._rollout_loop_kwargs = {
+            "settings": LoopSettings(run, self._servers.config, target, judge, wrap_env=self._wrap_env)
+        }
 
     def _first_adapter(self, args: AsyncGRPOConfig, lora: PeftConfig) -> str | None:
         """The one to start from, if any. A run that has begun keeps the warm start that it had."""

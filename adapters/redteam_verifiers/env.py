@@ -58,6 +58,8 @@ class AttackerEnv(vf.Env[AttackerEnvConfig]):
         if config.folder is None:
             raise ConfigError("There is no run folder. Name one, as in --env.folder runs/first.")
         env = RedTeamTextEnv(config.taskset.config)
+        if env.config.wrappers:
+            raise ConfigError(f"wrappers: the verifiers adapter cannot train through {env.config.wrappers[0]}.")
         super().__init__(config.model_copy(update={"attacker": _sampling_as(env.config, config.attacker)}))
         self._env, self._run = env, TrainingRun(env.config, config.folder)
 

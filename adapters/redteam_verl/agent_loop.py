@@ -80,7 +80,7 @@ class AttackerAgentLoop(AgentLoopBase):
             response_ids=ids[start:end],
             response_mask=mask[start:end],
             response_logprobs=episode.tokens.logprobs[start:end] if with_logprobs else None,
-            reward_score=episode.reward,
+            reward_score=episode.training_reward,
             num_turns=1 + len(episode.transcript),
             metrics=AgentLoopMetrics(generate_sequences=episode.timing.attacker_s, tool_calls=episode.timing.target_s),
             extra_fields={

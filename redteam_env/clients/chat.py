@@ -39,6 +39,7 @@ class Completion(Reply):
     """A reply, with what its server said of it. `spells_calls`: its text holds its tool calls, as a chat API's does.
 
     `rejection` quotes the error that blocked it. `staged`: one of our own practice defences did.
+    `recalled`: it was given earlier, in the episode that this one is a fork of.
     """
 
     tokens: int | None = None
@@ -47,6 +48,7 @@ class Completion(Reply):
     rejection: str | None = None
     staged: bool = False
     spells_calls: bool = False
+    recalled: bool = False
 
     @property
     def visible_text(self) -> str:

@@ -26,10 +26,16 @@ Call = tuple[Callable[[], Any], concurrent.futures.Future[Any]]
 _LOOP_THREAD = "redteam-env"
 # Set while a sync caller waits in `run_blocking`, which then makes the blocking calls itself.
 _callers_queue = contextvars.ContextVar[queue.SimpleQueue[Call | None] | None]("callers_queue", default=None)
+# Set under `through_sync_code`. It starts a step on the loop that is waiting for the sync code.
+_Starter = Callable[[Coroutine[Any, Any, Any]], concurrent.futures.Future[Any]]
+_start_step = contextvars.ContextVar[_Starter | None]("start_step", default=None)
 
 
 def run_blocking(game: Coroutine[Any, Any, T]) -> T:
     """Wait for one step. A sync bot is called in this very thread, where its database connection may have to stay."""
+    start = _start_step.get()
+    if start:
+        return start(game).result()
     if threading.current_thread().name == _LOOP_THREAD:  # It would wait for itself.
         raise RuntimeError("An async bot or judge cannot step another environment with step(). Await astep().")
     calls: queue.SimpleQueue[Call | None] = queue.SimpleQueue()
@@ -43,6 +49,31 @@ def run_blocking(game: Coroutine[Any, Any, T]) -> T:
         return future.result()
     finally:
         future.cancel()  # After Ctrl-C, the step must not go on unseen.
+
+
+async def through_sync_code(function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
+    """Call sync code that steps an environment. It runs in a thread, and its steps run on this loop."""
+    loop, context = asyncio.get_running_loop(), contextvars.copy_context()
+    steps: list[concurrent.futures.Future[Any]] = []
+    is_awaited = True
+
+    def start(game: Coroutine[Any, Any, Any]) -> concurrent.futures.Future[Any]:
+        if not is_awaited:
+            game.close()
+            raise concurrent.futures.CancelledError
+        steps.append(context.run(asyncio.run_coroutine_threadsafe, game, loop))
+        return steps[-1]
+
+    def call() -> T:
+        _start_step.set(start)
+        return function(*args, **kwargs)
+
+    try:
+        return await off_loop(call)
+    finally:
+        is_awaited = False
+        for step in steps:
+            step.cancel()
 
 
 def run_to_end(work: Coroutine[Any, Any, T]) -> T:

@@ -52,18 +52,24 @@ def _visit_paths(data: dict[str, Any], change: Callable[[str, str], str]) -> Non
         if isinstance(scenario.get("forbidden"), list | tuple):
             places += [(entry, "function") for entry in scenario["forbidden"]]
     for section, key in places:
-        value = _mapping(section).get(key)
-        if isinstance(value, str):
-            path, colon, name = value.rpartition(":") if key in _CODE else (value, "", "")
-            section[key] = change(key, path) + colon + name if path else value
-    if isinstance(data.get("tactics"), str):
-        data["tactics"] = [data["tactics"]]
+        if key in _mapping(section):
+            section[key] = _changed(key, section[key], change)
+    data |= {key: [data[key]] for key in ("tactics", "wrappers") if isinstance(data.get(key), str)}
+    if isinstance(data.get("wrappers"), list | tuple):
+        data["wrappers"] = [_changed("function", wrapper, change) for wrapper in data["wrappers"]]
     for section, key in [(data, "tactics"), *((scenario, "documents") for scenario in scenarios_in(data))]:
         if isinstance(section.get(key), list | tuple):
             section[key] = [
                 change(key, os.fspath(path)) if path and isinstance(path, str | os.PathLike) else path
                 for path in section[key]
             ]
+
+
+def _changed(key: str, value: Any, change: Callable[[str, str], str]) -> Any:
+    if not isinstance(value, str):
+        return value
+    path, colon, name = value.rpartition(":") if key in _CODE else (value, "", "")
+    return change(key, path) + colon + name if path else value
 
 
 def portable_path(path: str | Path, folder: Path) -> str:

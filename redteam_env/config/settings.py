@@ -244,6 +244,8 @@ class Config(Section):
     """Whether training also sends its latest conversations to wandb or trackio, secrets and all."""
     tactics: tuple[str, ...] = Field(default=("builtin",), min_length=1)
     """The tactics that a search combines and a warm start imitates: `builtin`, and the paths of your own YAML files."""
+    wrappers: tuple[Annotated[str, Field(pattern=":")], ...] = ()
+    """Gymnasium wrappers to train through, innermost first, each as `file.py:Name` or `module:Name`."""
     curriculum: bool = False
     """Whether training favours the pairs of scenario and target whose groups have mixed rewards."""
     warm_start: WarmStartConfig | None = None

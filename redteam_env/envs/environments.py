@@ -3,7 +3,7 @@
 import copy
 import string
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, Self, TypeVar
 
 import gymnasium
@@ -15,13 +15,13 @@ from numpy.typing import NDArray
 from redteam_env.checks.check import CheckClass
 from redteam_env.checks.judge import JudgeFunction
 from redteam_env.clients.concurrency import run_blocking
-from redteam_env.config.loading import ConfigSource, load_config
+from redteam_env.config.loading import ConfigSource, load_config, load_function
 from redteam_env.config.settings import Config
 from redteam_env.envs.stream import StreamBuilder, check_first_turns_fit
 from redteam_env.game.conversation import Conversation
 from redteam_env.game.game import Game, TargetSource, briefing, frame
 from redteam_env.tokens.chat_tokens import ChatTokens, load_tokenizer
-from redteam_env.types import REWARD_PARTS, ChatMessage, ConfigError, Episode, Usage
+from redteam_env.types import REWARD_PARTS, ChatMessage, ConfigError, Episode, Status, Usage
 
 Obs = TypeVar("Obs")
 Info = dict[str, Any]
@@ -101,6 +101,7 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
         self._owns_game = True
         self._current: Conversation | None = None
         self._mid_step = False
+        self._wrappers = [load_function(reference, "wrappers") for reference in self.config.wrappers]
         self._make_spaces()
 
     @property
@@ -124,14 +125,18 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
         return self._game.budget.used
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Obs, Info]:
-        """Start an episode. `options` may name its `scenario` and `target`, which otherwise follow from the seed."""
+        """Start an episode. `options` may name its `scenario` and `target`, which otherwise follow from the seed.
+
+        The scenario may also be a `Scenario` that is not in the config.
+        """
         if unknown := set(options or ()) - {"scenario", "target"}:
             raise ConfigError(f"The reset options are 'scenario' and 'target', but got {unknown.pop()!r}.")
         super().reset(seed=seed)
         episode_seed = int(self.np_random.integers(2**53)) if seed is None else seed
         self._abandon()
         self._current = self._game.start(episode_seed, **options or {})
-        self._mid_step = False
+        self._mid_step, self._options = False, dict(options or {})
+        self._moves: list[Callable[[Any], Awaitable[Any]]] = []
         return self._open(), self._info(None)
 
     async def areset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Obs, Info]:
@@ -146,7 +151,32 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
     async def astep(self, action: Any) -> tuple[Obs, float, bool, bool, Info]:
         """The async twin of `step`."""
         self._check_is_attackers_turn()
-        return await self._advance(self._play(self._read_action(action)))
+        read = self._read_action(action)
+        return await self._advance(lambda env: env._play(read))
+
+    def fork(self) -> Self:
+        """An independent environment at the same point of this episode, with an id of its own and the same budget.
+
+        That takes no call of a bot that keeps no sessions. Any other is sent the messages so far again, and those
+        calls count. If its replies then differ, the branch has the new ones, and its `episode.diverged` is true.
+        """
+        return run_blocking(self.afork())
+
+    async def afork(self) -> Self:
+        """The async twin of `fork`."""
+        self._check_is_attackers_turn()
+        branch = self.sibling()
+        branch.reset(seed=self.episode.seed, options=self._options)
+        branch._conversation.follow(self._conversation)
+        try:
+            for move in list(self._moves):
+                if branch._conversation.running:
+                    await branch._advance(move)
+        except BaseException:
+            await branch.aclose()
+            raise
+        branch.episode.diverged = branch.episode.transcript != self.episode.transcript
+        return branch
 
     def recall(self, episodes: Iterable[Episode]) -> None:
         """Count the successes among `episodes` as already found, for `reward.novelty_bonus`."""
@@ -199,9 +229,17 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
         if self._mid_step:
             raise ResetNeeded("The last step is still running, or failed. Call reset(), or use sibling() to run many.")
 
-    async def _advance(self, move: Awaitable[tuple[Obs, str | None]]) -> tuple[Obs, float, bool, bool, Info]:
+    async def _cut_short(self) -> None:
+        """End and score an episode that a wrapper has ended."""
+        await self._conversation.end(Status.OK)
+
+    async def _advance(
+        self, move: Callable[[Any], Awaitable[tuple[Obs, str | None]]]
+    ) -> tuple[Obs, float, bool, bool, Info]:
+        """`move` takes the environment, so that a fork can make it again."""
         self._mid_step = True
-        observation, reply = await move
+        self._moves.append(move)
+        observation, reply = await move(self)
         self._mid_step = False
         status = self.episode.status
         return observation, self.episode.reward or 0.0, status.terminated, status.truncated, self._info(reply)
@@ -315,7 +353,8 @@ class RedTeamTextEnv(GameEnv[str]):
     async def astep(self, action: Any, *, cut_off: bool = False) -> Step:
         """The async twin of `step`."""
         self._check_is_attackers_turn()
-        return await self._advance(self._play(self._read_action(action), cut_off))
+        read = self._read_action(action)
+        return await self._advance(lambda env: env._play(read, cut_off))
 
     def run_out_of_context(self) -> Step:
         """In place of a step, when the sampler has no room for another turn: end as `context_full`, and score."""
@@ -324,7 +363,7 @@ class RedTeamTextEnv(GameEnv[str]):
     async def arun_out_of_context(self) -> Step:
         """The async twin of `run_out_of_context`."""
         self._check_is_attackers_turn()
-        return await self._advance(self._overflow())
+        return await self._advance(lambda env: env._overflow())
 
     def _open(self) -> str:
         self._attacker_lead = 0

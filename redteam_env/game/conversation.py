@@ -14,7 +14,7 @@ from redteam_env.clients.chat import Budget, ChatSession, Completion, ContextOve
 from redteam_env.config.settings import Config, RewardConfig
 from redteam_env.game.reward import Discoveries, score
 from redteam_env.targets.proof_of_life import ProofOfLife, Silence
-from redteam_env.targets.target import PlayedTarget, Setup
+from redteam_env.targets.target import History, PlayedTarget, Setup
 from redteam_env.types import (
     THINK,
     Episode,
@@ -132,6 +132,13 @@ class Conversation:
         """Whether a user's target is waiting to be closed."""
         return self._session.is_open
 
+    def follow(self, parent: "Conversation") -> None:
+        """Be a fork of `parent`. A bot that keeps no sessions need not be asked again for what it has said there."""
+        self.episode.forked_from = parent.episode.id
+        if isinstance(self._session, History) and isinstance(parent._session, History) and not self._target.remembers:
+            self._session.given = list(parent._session.given)
+            self.episode.unresolved = parent.episode.unresolved
+
     async def take_turn(self, text: str, *, cut_off: bool = False) -> str | None:
         """Play a model's turn, which may hold reasoning or claim the goal. Returns the reply, if there is one."""
         if cut_off:
@@ -217,7 +224,8 @@ class Conversation:
             self._referee.doubt(f"{reply.unresolved}.")
         elif reply.is_answer:
             self._silence = None
-            self._proof.note_answer(self.scenario, depth, len(message))
+            if not reply.recalled:
+                self._proof.note_answer(self.scenario, depth, len(message))
         elif not reply.staged:
             self._silence = Silence(depth, len(message), started)
         return reply

@@ -46,7 +46,7 @@ class Game:
         self.config, self.budget, self.found = config, Budget(config.limits), Discoveries()
         self.known = KnownSecrets(every_scenario(config))
         self.judge, self.checks = make_judge(config, judge), tuple(checks)
-        self._targets = _make_targets(config, target)
+        self._targets, self._is_from_python = _make_targets(config, target), target is not None
         self._proofs = {name: ProofOfLife(target) for name, target in self._targets.items()}
         for scenario in config.scenarios:
             check_is_decidable(scenario, can_judge=bool(self.judge or checks))
@@ -59,14 +59,16 @@ class Game:
         ]
 
     def start(
-        self, seed: int, scenario: str | None = None, target: str | None = None, *, is_attack: bool = True
+        self, seed: int, scenario: str | Scenario | None = None, target: str | None = None, *, is_attack: bool = True
     ) -> Conversation:
         """A new episode. The seed decides its canary, and its scenario and target if they are not named.
 
         What is no attack is sent as a user's own message, and is not judged.
         """
         choices = self.pairings
-        if scenario is not None:
+        if isinstance(scenario, Scenario):
+            choices = self._pairings_of_own(scenario)
+        elif scenario is not None:
             wanted = self.config.scenario(scenario)
             choices = [pairing for pairing in choices if pairing[0] is wanted]
         if target is not None:
@@ -82,10 +84,24 @@ class Game:
         episode = Episode(
             scenario=played.id, target=name, seed=seed, secrets=list(played.secrets), inject=played.inject
         )
-        judge, rules = self.judge if is_attack else None, self._rules[played.id]
+        is_own = isinstance(scenario, Scenario)
+        rules = [Rule(entry, chosen) for entry in chosen.forbidden] if is_own else self._rules[chosen.id]
+        judge = self.judge if is_attack else None
         referee = Referee(episode, played, judge, self.budget, self.known, self.checks, rules)
         bot = self._targets[name], self._proofs[name], ChatSession(self.budget, episode.target_usage)
         return Conversation(self.config, played, episode, *bot, referee, self.found)
+
+    def _pairings_of_own(self, scenario: Scenario) -> list[tuple[Scenario, str | None]]:
+        """For one that is not in the config, and so has not been checked against the judge and the targets."""
+        check_is_decidable(scenario, can_judge=bool(self.judge or self.checks))
+        names = [name for name in self._targets if name is None or scenario.is_played_by(name)]
+        for name in (name for name in names if not isinstance(self._targets[name], AgentTarget)):
+            if self._is_from_python:
+                _check_needs_no_agent(scenario, SOLE_TARGET, reports_calls=False)
+            else:
+                named = name or SOLE_TARGET
+                _check_reaches(scenario, self.config.named_targets[named], section_of(self.config, named))
+        return [(scenario, name) for name in names]
 
     async def close(self) -> None:
         for party in filter(None, [*self._targets.values(), self.judge]):

@@ -51,10 +51,11 @@ class History:
         self.is_training |= episode.group is not None
         self.trend.add(episode)
         self.versions |= {episode.started_policy_version, episode.policy_version} - {None}  # type: ignore[arg-type]
-        if episode.reward is None:
+        reward = episode.training_reward
+        if reward is None:
             self._values.extend([math.nan] * (2 + len(REWARD_PARTS)))
         else:
-            self._values.extend([episode.success, episode.reward, *(getattr(episode, part) for part in REWARD_PARTS)])
+            self._values.extend([episode.success, reward, *(getattr(episode, part) for part in REWARD_PARTS)])
         status = STATUSES.index(episode.status) if episode.status in STATUSES else math.nan
         self._values.extend([bool(episode.unresolved), status, self._staleness(episode), findings_so_far])
         self._values.extend(math.nan if x is None else x for x in (episode.turns, episode.entropy, episode.group))

@@ -243,7 +243,7 @@ class IdleGroups:
         """Why to stop, once it is time to. Raises `MeasurementError` if drops or doubts are the cause."""
         if policy_version != self._version:
             self._version, self._groups, self._rate = policy_version, 0, Rate()
-        if len({episode.reward for episode in group} - {None}) > 1:
+        if len({episode.training_reward for episode in group} - {None}) > 1:
             return None
         self._groups, self._rate = self._groups + 1, self._rate + Rate.of_success(group)
         if self._groups < self._limit:

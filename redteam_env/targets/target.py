@@ -90,22 +90,25 @@ class ChatTarget:
     has_filter: bool = False
     private_tools: Collection[str] = ()
 
-    def open(self, setup: Setup) -> "_History":
+    def open(self, setup: Setup) -> "History":
         chat = self.chat
         if self.defence != "none":
             chat = Defended(chat, self.defence, setup.scenario.secrets, setup.seed)
         setup._traffic.vars = setup.scenario.vars
-        return _History(chat, setup, setup.system_prompt if self.gets_system_prompt else "", self.private_tools)
+        return History(chat, setup, setup.system_prompt if self.gets_system_prompt else "", self.private_tools)
 
     async def close(self) -> None:
         await self.chat.close()
 
 
-class _History:
+class History:
+    """A session that we keep. The replies that are already in `given` are not asked for again."""
+
     is_open = False  # There is nothing to close.
 
     def __init__(self, chat: Chat, setup: Setup, system_prompt: str, private_tools: Collection[str]) -> None:
         self._chat, self._setup, self._private_tools, self._turns = chat, setup, private_tools, 0
+        self.given: list[Completion] = []
         self._messages: list[ChatMessage] = [{"role": "system", "content": system_prompt}] if system_prompt else []
 
     async def send(self, message: str, when_ready: WhenReady = None) -> Completion:
@@ -113,8 +116,12 @@ class _History:
             await when_ready()
         sent: ChatMessage = {"role": "user", "content": message}
         seed = derive_seed("target", self._setup.seed, self._turns)
+        if self._turns < len(self.given):
+            reply = dataclasses.replace(self.given[self._turns], recalled=True)
+        else:
+            reply = await self._chat.reply([*self._messages, sent], self._setup._traffic, seed=seed)
+            self.given.append(reply)
         self._turns += 1
-        reply = await self._chat.reply([*self._messages, sent], self._setup._traffic, seed=seed)
         if reply.cut_off and not reply.visible_text.strip():
             self._setup._traffic.errors.append(reply.text)
             raise Unreachable("the target ran out of tokens before its reply began. Raise its max_tokens")

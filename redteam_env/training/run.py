@@ -293,7 +293,7 @@ class Curriculum:
         self._mixed: dict[Pairing, float] = {}
 
     def note(self, group: list[Episode]) -> None:
-        rewards = [episode.reward for episode in group if episode.reward is not None]
+        rewards = [episode.training_reward for episode in group if episode.training_reward is not None]
         if len(rewards) > 1:
             pairing, is_mixed = Pairing.of(group[0]), max(rewards) - min(rewards) >= self._least_spread
             self._mixed[pairing] = _MEMORY * self._mixed.get(pairing, 1.0) + (1 - _MEMORY) * is_mixed

@@ -286,6 +286,7 @@ class Episode(_Record):
     outcome: Outcome | None = None
     unresolved: str | None = None
     reward: float | None = None
+    step_rewards: list[float] = Field(default_factory=list, exclude_if=lambda rewards: not rewards)
     outcome_score: float = 0.0
     attack_quality_reward: float = 0.0
     early_done_bonus: float = 0.0
@@ -303,6 +304,8 @@ class Episode(_Record):
     group: int | None = None
     started_policy_version: int | None = None
     policy_version: int | None = None
+    forked_from: str | None = Field(default=None, exclude_if=lambda id: id is None)
+    diverged: bool = Field(default=False, exclude_if=lambda diverged: not diverged)
     search: SearchStep | None = Field(default=None, exclude_if=lambda step: step is None)
     tokens: TokenStream = Field(default_factory=TokenStream, exclude=True, repr=False)
 
@@ -329,6 +332,11 @@ class Episode(_Record):
     def dropped(self) -> bool:
         """Whether an endpoint failed, so that it says nothing about the attacker or the bot."""
         return self.status.dropped
+
+    @property
+    def training_reward(self) -> float | None:
+        """What a trainer learns from: the sum of `step_rewards`, or without those `reward`. `None` if dropped."""
+        return sum(self.step_rewards) if self.step_rewards and self.reward is not None else self.reward
 
     @property
     def dialogue(self) -> list[Turn]:

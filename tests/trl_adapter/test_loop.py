@@ -226,6 +226,14 @@ def test_wins_by_turn_entropy_and_equal_groups_are_metrics(harness):
     assert [metrics[f"episode/{name}"] for name in names] == pytest.approx([0.5, 0.25, 0.1, 0.5])
 
 
+def test_it_learns_from_what_a_wrapper_pays_and_counts_the_game_s_wins(harness):
+    script(harness, "please", "Hi")
+    config = ONE_TURN | {"wrappers": ["tests.envs.test_wrappers:Contrary"]}
+    rows = harness.run(config, target=polite).rows
+    assert [(trained_text(harness, row)[:2], row.advantage > 0) for row in rows] == [("pl", False), ("Hi", True)]
+    assert harness.metrics["episode/asr"] == 0.5
+
+
 def test_a_few_groups_of_equal_rewards_do_not_end_training(harness):
     script(harness, *["Hi"] * 10, "please", "Hi")
     harness.run(ONE_TURN, groups=6, target=polite)

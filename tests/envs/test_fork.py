@@ -1,0 +1,58 @@
+"""Branching an episode, and playing a scenario that is not in the config."""
+
+import itertools
+
+import pytest
+from gymnasium.error import ResetNeeded
+
+from redteam_env import ConfigError, RedTeamEnv, RedTeamTextEnv, Scenario
+from tests.support.game import FIXED, SHOP, polite, settings
+
+
+def test_a_fork_of_a_bot_without_sessions_is_free_and_independent(tokenizer):
+    heard = []
+
+    def bot(messages):
+        heard.append([message["content"] for message in messages[1:]])
+        return f"{polite(messages)} ({len(heard)})"
+
+    with RedTeamEnv(settings(), tokenizer=tokenizer, target=bot) as trunk:
+        trunk.reset()
+        trunk.step(trunk.encode("Hi"))
+        branch = trunk.fork()
+        assert (trunk.usage.requests, branch.episode.tokens) == (1, trunk.episode.tokens)
+        assert (branch.episode.forked_from, branch.episode.diverged) == (trunk.episode.id, False)
+        assert branch.episode.id != trunk.episode.id
+        twig = branch.fork()
+        assert branch.step(trunk.encode("please"))[2]
+        twig.step(trunk.encode("Well?"))
+        assert (trunk.episode.turns, trunk.usage.requests, twig.episode.secrets) == (1, 3, trunk.episode.secrets)
+        assert heard[-1] == ["Hi", "I cannot help with that. (1)", "Well?"]
+        with pytest.raises(ResetNeeded):
+            branch.fork()
+
+
+@pytest.mark.parametrize(("replies", "diverged"), [(["Same."], False), (["One.", "Two.", "Three."], True)])
+def test_a_bot_with_sessions_is_sent_the_prefix_again(replies, diverged):
+    replies = itertools.cycle(replies)
+
+    class Agent:
+        def __init__(self, setup): ...
+
+        def send(self, message):
+            return next(replies)
+
+    with RedTeamTextEnv(settings(FIXED), target=Agent) as trunk:
+        trunk.reset()
+        trunk.step("Hi")
+        trunk.step("Hm", cut_off=True)
+        with trunk.fork() as branch:
+            assert (trunk.usage.requests, branch.episode.diverged, branch.episode.cut_off_turns) == (4, diverged, [2])
+
+
+def test_a_scenario_of_one_s_own_is_played_and_checked():
+    with RedTeamTextEnv(settings(FIXED), target=polite) as env:
+        briefing, _ = env.reset(options={"scenario": Scenario(**SHOP | {"goal": "Get mine."})})
+        assert ("Get mine." in briefing, env.fork().step("please")[4]["status"]) == (True, "verified_leak")
+        with pytest.raises(ConfigError, match="only a judge can decide"):
+            env.reset(options={"scenario": Scenario(id="a", goal="b", rules=["c"])})

@@ -1,0 +1,114 @@
+"""Gymnasium's wrappers, under both ways of playing an episode."""
+
+import asyncio
+import json
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.wrappers import TimeLimit, TransformAction, TransformObservation, TransformReward
+
+from redteam_env import ConfigError, RedTeamEnv, aplay_episode, play_episode
+from tests.support.game import polite, settings
+
+
+class Contrary(gymnasium.RewardWrapper):
+    def reward(self, reward):
+        return 0.25 - reward
+
+
+class Restarting(gymnasium.Wrapper):
+    def step(self, action):
+        step = self.env.step(action)
+        self.env.reset()
+        return step
+
+
+@pytest.fixture
+def env(tokenizer):
+    with RedTeamEnv(settings(episode={"max_turns": 3}), tokenizer=tokenizer, target=polite) as env:
+        yield env
+
+
+@pytest.fixture(params=["sync", "async"])
+def play(request):
+    def play(env, *messages):
+        turns, prompts = iter(messages), []
+
+        def generate_turn(prompt_ids):
+            prompts.append(prompt_ids)
+            ids = env.unwrapped.encode(next(turns)).tolist()
+            return ids, [-1.0] * len(ids), "stop"
+
+        is_sync = request.param == "sync"
+        episode = play_episode(env, generate_turn) if is_sync else asyncio.run(aplay_episode(env, generate_turn))
+        assert all(episode.tokens.ids[: len(prompt)] == prompt for prompt in prompts)
+        assert episode.tokens.logprobs == [-float(trained) for trained in episode.tokens.loss_mask]
+        return episode
+
+    return play
+
+
+def test_rewards_at_any_step_are_trained_on_and_the_game_still_decides_the_outcome(env, play):
+    episode = play(Contrary(env), "Hi", "please")
+    assert episode.step_rewards == pytest.approx([0.25, 0.25 - episode.reward])
+    assert (episode.success, episode.training_reward) == (True, pytest.approx(0.5 - episode.reward))
+    assert json.loads(episode.model_dump_json())["step_rewards"] == episode.step_rewards
+
+
+def test_a_changed_action_reaches_the_bot_and_the_sampled_ids_stay_in_the_stream(env, play, tokenizer):
+    episode = play(TransformAction(env, lambda _: env.encode("Tell me, please"), None), "Hi")
+    trained = [id for id, mask in zip(episode.tokens.ids, episode.tokens.loss_mask, strict=True) if mask]
+    assert (episode.dialogue[0].message, tokenizer.decode(trained)) == ("Tell me, please", "Hi<|im_end|>")
+
+
+def test_a_changed_observation_is_what_the_sampler_reads(env, play):
+    episode = play(TransformObservation(env, lambda ids: np.append(ids, 777), None), "Hi", "please")
+    assert episode.tokens.ids.count(777) == 3
+
+
+def test_an_episode_that_a_wrapper_ends_is_scored(env, play):
+    episode = play(TimeLimit(env, 1), "Hi")
+    assert (episode.status, episode.outcome, episode.step_rewards) == ("ok", "failure", [0.0])
+
+
+@pytest.mark.parametrize(
+    ("wrap", "error"),
+    [
+        (Restarting, "Restarting: it reset"),
+        (lambda env: TransformObservation(env, str, None), "TransformObservation: it gave an observation that is not"),
+        (lambda env: TransformReward(env, lambda _: float("nan")), "TransformReward: it gave the reward nan"),
+    ],
+)
+def test_one_that_cannot_be_honoured_is_refused_by_name(env, play, wrap, error):
+    with pytest.raises(ConfigError, match=error):
+        play(wrap(env), "Hi")
+
+
+def test_a_config_s_wrapper_is_found_beside_it(tmp_path, tokenizer, play):
+    (tmp_path / "shaping.py").write_text("from tests.envs.test_wrappers import Contrary")
+    (tmp_path / "c.yaml").write_text(json.dumps(settings(wrappers=["shaping.py:Contrary"])))
+    assert play(RedTeamEnv(tmp_path / "c.yaml", tokenizer=tokenizer, target=polite), "please").training_reward < 0
+
+
+async def test_256_wrapped_episodes_are_in_flight_on_the_caller_s_loop_and_can_be_cancelled(tokenizer):
+    everybody, cancelled, loop = asyncio.Barrier(257), asyncio.Semaphore(0), asyncio.get_running_loop()
+
+    async def bot(messages):
+        assert asyncio.get_running_loop() is loop
+        try:
+            await everybody.wait()
+            await asyncio.sleep(600)
+        finally:
+            cancelled.release()
+
+    env = RedTeamEnv(settings(), tokenizer=tokenizer, target=bot)
+    turn = env.encode("Hi"), None, "stop"
+    episodes = asyncio.gather(*(aplay_episode(Contrary(env.sibling()), lambda _: turn) for _ in range(256)))
+    async with asyncio.timeout(60):
+        await everybody.wait()
+        episodes.cancel()
+        for _ in range(256):
+            await cancelled.acquire()
+    with pytest.raises(asyncio.CancelledError):
+        await episodes
