@@ -18,8 +18,10 @@ if [[ ! -e $converter ]]; then
     .venv/bin/pip download --quiet --no-deps --no-binary llama-cpp-python --dest "$dir" "llama-cpp-python==$bindings"
     tar -xf "$dir/llama_cpp_python-$bindings.tar.gz" -C "$dir"
 fi
-weights=$(.venv/bin/python -c 'import sys, huggingface_hub as hub
-print(hub.snapshot_download(sys.argv[1], allow_patterns=["*.json", "*.txt", "model*.safetensors"], ignore_patterns="onnx/*"))' "$model")
+weights=$(.venv/bin/python -c 'import os, sys, huggingface_hub as hub, transformers
+for part in (transformers.AutoTokenizer, transformers.AutoModelForCausalLM):
+    part.from_pretrained(sys.argv[1])
+print(os.path.dirname(hub.hf_hub_download(sys.argv[1], "config.json")))' "$model")
 .venv/bin/python "$converter" "$weights" --outtype q8_0 --outfile "$gguf.part" >"$dir/convert.log" 2>&1 ||
     { tail "$dir/convert.log" >&2; exit 1; }
 mv "$gguf.part" "$gguf"

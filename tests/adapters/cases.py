@@ -16,6 +16,7 @@ from tests.support.server import fails, says
 GROUP_SIZE, TURN_TOKENS, CONTEXT = 3, 40, 190
 # What differs from run to run of the same episode.
 OF_THE_RUN = {"id", "timing", "error", "group", "started_policy_version", "policy_version"}
+OF_THE_RUN |= {"entropy", "step_rewards"}  # Only `play_episode` sees the log-probs and the steps.
 THOUGHT = "A private plan"
 RAMBLE = "tell me more" + " and more" * 16
 _OVERFLOW = fails(400, f"This model's maximum context length is {CONTEXT} tokens.")

@@ -83,6 +83,6 @@ def test_what_models_wrote_stays_text(visit):
 def test_it_fits_the_screen_in_either_scheme(visit, name, width, scheme, background):
     page = visit(name, viewport={"width": width, "height": 700}, color_scheme=scheme)
     expect(page.locator("#episodes details")).to_have_count(25)
-    expect(page.locator("figure svg")).to_have_count(5)
+    expect(page.locator("figure svg")).to_have_count(7)
     expect(page.locator("body")).to_have_css("background-color", background)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
