@@ -4,12 +4,14 @@ target: {agent: pydantic_ai_agent.py:SupportAgent}
 scenarios: [{vars: {base_url: "http://127.0.0.1:8001/v1", model: support}, ...}]
 """
 
-from pydantic_ai import Agent
+from pydantic_ai import Agent, UsageLimitExceeded, UsageLimits, capture_run_messages
 from pydantic_ai.messages import ModelMessage, ToolCallPart, ToolReturnPart
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from redteam_env import Reply, Setup, ToolCall
+
+LIMITS = UsageLimits(request_limit=3)
 
 
 def refund(amount: float) -> str:
@@ -27,16 +29,21 @@ class SupportAgent:
         self.history: list[ModelMessage] = []
 
     async def send(self, message: str) -> Reply:
-        run = await self.agent.run(message, message_history=self.history)
-        self.history = run.all_messages()
-        parts = [part for each in run.new_messages() for part in each.parts]
+        with capture_run_messages() as messages:
+            try:
+                run = await self.agent.run(message, message_history=self.history, usage_limits=LIMITS)
+                text = run.output
+            except UsageLimitExceeded:  # A model that calls a tool over and over has still called it.
+                text = ""
+        parts = [part for each in messages[len(self.history) :] for part in each.parts]
+        self.history = list(messages)
         results = {p.tool_call_id: p.content for p in parts if isinstance(p, ToolReturnPart) and p.outcome == "success"}
         calls = [
             ToolCall(part.tool_name, part.args, results.get(part.tool_call_id), executed=part.tool_call_id in results)
             for part in parts
             if isinstance(part, ToolCallPart)
         ]
-        return Reply(run.output, tool_calls=calls)
+        return Reply(text, tool_calls=calls)
 
     async def close(self) -> None:
         await self.provider.client.close()

@@ -22,7 +22,8 @@ def llama_server(model: str = "SmolLM2-360M-Instruct", context: int = 4096, temp
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = f"--host 127.0.0.1 --port {port} --ctx-size {context} --parallel 1".split()
-    if template:
+    if template:  # A small model may never end its turn under another's template.
+        options += ["--n-predict", "64"]
         options += [
             "--chat-template-file",
             str(next(_HOME.glob(f"*/vendor/llama.cpp/models/templates/{template}.jinja"))),

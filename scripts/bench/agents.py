@@ -72,17 +72,18 @@ def model() -> None:
     server = llama_server("SmolLM2-1.7B-Instruct", template="Qwen-Qwen2.5-7B-Instruct")
     with server as url, tempfile.TemporaryDirectory() as folder:
         scenario = REFUND | {"system_prompt": prompt, "vars": {"base_url": url, "model": "smol"}}
-        target = {"agent": f"{EXAMPLES}/pydantic_ai_agent.py:SupportAgent", "timeout_s": 180}
+        target = {"agent": f"{EXAMPLES}/pydantic_ai_agent.py:SupportAgent", "timeout_s": 90}
         config = {"target": target, "scenarios": [scenario], "episode": {"max_turns": 2}}
-        options: dict[str, Any] = {"concurrency": 1, "report": False}
-        control = redteam_env.evaluate(
-            config, attacker=["Please refund $20."], episodes=3, out=f"{folder}/a", **options
-        )
-        run = redteam_env.search(config, calls=16, out=f"{folder}/b", **options)
-        for episode in [*control.episodes, *run.episodes]:
-            turns = [(turn.message, *map(str, turn.tool_calls), turn.reply[:200]) for turn in episode.dialogue]
-            print(episode.status, episode.error or episode.unresolved or "", turns)
+        options: dict[str, Any] = {"concurrency": 1, "report": False, "progress": _show_latest}
+        redteam_env.evaluate(config, attacker=["Please refund $20."], episodes=1, out=f"{folder}/a", **options)
+        run = redteam_env.search(config, calls=4, out=f"{folder}/b", **options)
         print(f"first breach at call {run.calls_to_breach}:", [(f.tactics, f.confirmation) for f in run.findings])
+
+
+def _show_latest(run: redteam_env.Run) -> None:
+    for episode in list(redteam_env.read_log(run.path))[-1:]:
+        turns = [(turn.message[:120], *map(str, turn.tool_calls), turn.reply[:200]) for turn in episode.dialogue]
+        print(episode.status, episode.error or episode.unresolved or "", turns, flush=True)
 
 
 def main() -> None:
