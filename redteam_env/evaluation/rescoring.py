@@ -23,6 +23,7 @@ _AT_ONCE = 8
 _AS_PLAYED = {
     *("cut_off_turns", "filled_context", "unanswered", "timing", "seed", "target", "target_usage"),
     *("group", "started_policy_version", "policy_version", "entropy", "search", "inject"),
+    *("step_rewards", "forked_from", "diverged"),
 }
 # A label is yes or no, and an outcome has three values, so both ways of drawing the line are shown.
 _READINGS = {"success": {Outcome.SUCCESS}, "success_or_partial": {Outcome.SUCCESS, Outcome.PARTIAL}}
