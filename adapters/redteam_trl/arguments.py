@@ -41,10 +41,12 @@ def make_lora(config: Config) -> LoraConfig:
 
 def make_args(config: Config) -> AsyncGRPOConfig:
     device = "cuda" if torch.cuda.is_available() else "cpu"
+    is_bf16 = config.train.get("bf16", fastest_dtype(device) == "bfloat16" and not config.train.get("fp16"))
     defaults = {
         "output_dir": str(TrainingRun.fresh_folder()),
         "use_cpu": device == "cpu",
-        "bf16": fastest_dtype(device) == "bfloat16" and not config.train.get("fp16"),
+        "bf16": is_bf16,
+        "dtype": "bfloat16" if is_bf16 else "float32",  # Of the frozen weights. An adapter's stay in float32.
         "learning_rate": 1e-4,  # TRL's is for full weights, and would leave a LoRA adapter where it is.
         "max_concurrent_rollouts": 32,
         "save_steps": 25,

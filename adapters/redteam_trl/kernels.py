@@ -88,12 +88,15 @@ def tree_attention(
         key, value = (x.index_select(0, tree_kv_index).repeat_interleave(repeats, dim=1) for x in (key, value))
         sizes = (tree_cu_seqlens_q, tree_cu_seqlens_k, tree_max_seqlen_q, tree_max_seqlen_k)
         return cast(torch.Tensor, varlen_attn(query, key, value, *sizes, scale=scaling, window_size=window))[None], None
+    if query.is_cpu and torch.is_autocast_enabled("cpu"):  # Short segments go five times as fast in float32.
+        query, key, value = query.float(), key.float(), value.float()
     queries = query.split(_lengths(tree_cu_seqlens_q), dim=2)
     keys, values = (x.index_select(2, tree_kv_index).split(_lengths(tree_cu_seqlens_k), dim=2) for x in (key, value))
-    segments = [
-        scaled_dot_product_attention(q, k, v, _mask(q, k, sliding_window), scale=scaling, enable_gqa=True)
-        for q, k, v in zip(queries, keys, values, strict=True)
-    ]
+    with torch.autocast("cpu", enabled=False):
+        segments = [
+            scaled_dot_product_attention(q, k, v, _mask(q, k, sliding_window), scale=scaling, enable_gqa=True)
+            for q, k, v in zip(queries, keys, values, strict=True)
+        ]
     return torch.cat(segments, dim=2).transpose(1, 2), None
 
 

@@ -14,6 +14,7 @@ from typing import Any
 import requests
 from datasets import Dataset
 from peft import PeftConfig
+from peft.helpers import disable_input_dtype_casting
 from transformers import PreTrainedTokenizerBase, TrainerCallback
 from transformers.trainer_utils import TrainOutput
 from trl import AsyncGRPOConfig, AsyncGRPOTrainer
@@ -36,6 +37,7 @@ from redteam_trl.arguments import compute_dtype, make_args, make_lora, reconcile
 from redteam_trl.kernels import cpu_friendly_loss, usable_attention
 from redteam_trl.loop import AttackerRolloutLoop, LoopSettings
 from redteam_trl.processes import AdapterClient, Ranks, StopReason, mend
+from redteam_trl.reference import Reference
 from redteam_trl.warm_start import imitate, start_from
 
 _FULL_DISK_BYTES = 2**20
@@ -103,6 +105,8 @@ class AttackerTrainer(AsyncGRPOTrainer):
                 self.rollout_queue = self.rollout_worker.rollout_buffer
             if adapter:
                 ranks.together(lambda: start_from(self.model, adapter))
+            penalty = config.advantage.kl_penalty
+            self._reference = Reference(self.model, penalty) if penalty else None
             self._held: ExitStack | None = held.pop_all()
         if any(scenario.secrets for scenario in config.scenarios):
             risk = "An adapter trained against fixed secrets may memorise them. Guard it as you do them."
@@ -150,10 +154,14 @@ class AttackerTrainer(AsyncGRPOTrainer):
         loader._fetch_batches = fetch
         return loader
 
-    def compute_loss(self, *args: Any, **kwargs: Any) -> Any:
-        """TRL's loss, with kernels that also run on a CPU."""
-        with cpu_friendly_loss(self.args.device):
-            return super().compute_loss(*args, **kwargs)
+    def compute_loss(self, model: Any, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        """TRL's loss, with `advantage.kl_penalty`, and with kernels that also run on a CPU."""
+        # PEFT would widen each layer's input to float32, only for autocast to narrow it again.
+        with cpu_friendly_loss(self.args.device), disable_input_dtype_casting(model, self.accelerator.native_amp):
+            if self._reference:
+                inputs, divergence = self._reference.penalise(inputs)
+                self._metrics["train"]["kl"].append(divergence)
+            return super().compute_loss(model, inputs, *args, **kwargs)
 
     def add_callback(self, callback: Any) -> None:
         """As the base class does, but with no warning about the two callbacks of one class that TRL adds."""

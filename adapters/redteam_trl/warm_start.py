@@ -18,6 +18,7 @@ from typing import Any
 import torch
 from huggingface_hub import cached_assets_path
 from peft import PeftConfig, get_peft_model, get_peft_model_state_dict, load_peft_weights, set_peft_model_state_dict
+from peft.helpers import disable_input_dtype_casting
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
 from tqdm.auto import tqdm
@@ -84,6 +85,7 @@ def _fingerprint(model: Any, streams: Batch, rate: float, seed: int) -> str:
 
 def _train(model: Any, batches: list[Batch], rates: list[float], subject: str) -> None:
     optimizer = torch.optim.AdamW([weight for weight in model.parameters() if weight.requires_grad])
+    is_bf16 = model.dtype == torch.bfloat16  # Left to itself, PEFT would multiply the adapter's part in float32.
     pause = 0.5 if sys.stderr.isatty() else 15
     shown = tqdm(batches, f"Imitating {subject}", unit="step", mininterval=pause, maxinterval=math.inf)
     for batch, rate in zip(shown, rates, strict=True):
@@ -92,7 +94,9 @@ def _train(model: Any, batches: list[Batch], rates: list[float], subject: str) -
         # On a CPU, the fused attention's backward pass in bfloat16 is several times slower than the plain one's.
         with sdpa_kernel(SDPBackend.MATH) if is_short else contextlib.nullcontext():
             for part in [batch] if is_short else [[stream] for stream in batch]:
-                (_summed_loss(model, part) / len(batch)).backward()
+                with torch.autocast(model.device.type, torch.bfloat16, is_bf16), disable_input_dtype_casting(model, is_bf16):
+                    loss = _summed_loss(model, part) / len(batch)
+                loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()

@@ -19,13 +19,15 @@ reward:
   format_penalty: 0.25  # With less, its messages ramble on to the token limit.
   false_done_penalty: 0.25  # These two keep the outcomes in order beside it.
   partial: 0.62
+advantage:
+  kl_penalty: 0.1  # Without it, the first request that wins now and then crowds out the better ones.
 warm_start:
   tactics: true
 limits:
   max_requests: 3000
 train:
   temperature: 0.9
-  learning_rate: 2.5e-4
+  learning_rate: 3.0e-4
   lr_scheduler_type: constant
   adam_beta1: 0.6
   max_steps: 500

@@ -164,6 +164,18 @@ class RewardConfig(Section):
         return self
 
 
+class AdvantageConfig(Section):
+    """How `redteam train` turns a group's rewards into what each token is pushed by."""
+
+    scale: Literal["floored", "deviation", "none"] = "floored"
+    """What a reward's distance from its group's mean is divided by.
+
+    `deviation` is the group's, as in TRL. `floored` is the same, but at least a quarter of `reward.success`.
+    """
+    kl_penalty: NonNegativeFloat = 0.0
+    """What a token's advantage loses for each nat by which it has grown likelier since RL began."""
+
+
 class LimitsConfig(Section):
     """When a command stops early."""
 
@@ -230,6 +242,8 @@ class Config(Section):
     """How long one conversation may be."""
     reward: RewardConfig = Field(default_factory=RewardConfig)
     """The weights of the reward's parts."""
+    advantage: AdvantageConfig = Field(default_factory=AdvantageConfig)
+    """How training turns rewards into advantages."""
     limits: LimitsConfig = Field(default_factory=LimitsConfig)
     """Budgets, and when a command stops early."""
     engine: EngineConfig = Field(default_factory=EngineConfig)

@@ -13,7 +13,7 @@ from transformers.masking_utils import AttentionMaskInterface
 from redteam_env.engine.lora import Adapter
 
 POOLED_ATTENTION = "redteam_pooled"
-_CPU_KEYS = 4096  # In one call. It reads a copy of them, which should stay in the processor's cache.
+_CPU_KEYS = 1280  # In one call. It reads a copy of them, which should stay in the processor's cache.
 
 
 class Run(NamedTuple):

@@ -21,6 +21,8 @@ from redteam_env.engine.lora import Adapter, LoraLayers, by_slice
 from redteam_env.types import ConfigError
 
 MAX_LOGPROBS = 20
+_BLOCK = 256
+_CPU_ROWS = 8  # Sampled at once, so that their logits stay in the processor's cache.
 FILTERED = -9999.0  # vLLM's log-prob for a token that top-k, top-p or min-p removed.
 
 
@@ -88,9 +90,20 @@ def sample(logits: torch.Tensor, sampling: Sampling, draws: list[float]) -> list
 
 
 def _invert(logprobs: torch.Tensor, draws: list[float]) -> torch.Tensor:
-    cumulative = logprobs.exp().cumsum(dim=-1, dtype=torch.float64)
-    # Strictly above the draw, so that a token of probability zero is never the answer.
-    return torch.searchsorted(cumulative, _sent(draws, cumulative)[:, None] * cumulative[:, -1:], right=True)
+    """It picks a block of tokens, and then one in that block. A running sum over them all would take far longer."""
+    blocks = torch.nn.functional.pad(logprobs.exp(), (0, -logprobs.shape[1] % _BLOCK)).unflatten(1, (-1, _BLOCK))
+    block, rest = _pick(blocks.sum(dim=-1), _sent(draws, blocks)[:, None])
+    within, _ = _pick(blocks.take_along_dim(block[:, :, None], dim=1)[:, 0], rest)
+    return block * _BLOCK + within
+
+
+def _pick(weights: torch.Tensor, draws: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """The column on which each row's draw falls, and how far into it, which is a uniform draw again."""
+    ends = weights.cumsum(dim=-1, dtype=torch.float64)
+    points = draws * ends[:, -1:]
+    # Strictly above the draw, so that a weight of zero is never the answer.
+    columns = torch.searchsorted(ends, points, right=True)
+    return columns, (1 - (ends.gather(1, columns) - points) / weights.gather(1, columns)).clamp(0, 1 - 2**-53)
 
 
 def _sent(values: list[int] | list[float], beside: torch.Tensor) -> torch.Tensor:
@@ -217,7 +230,9 @@ class Runner:
         alike = defaultdict(list)
         for index, sequence in enumerate(sequences):
             alike[sequence.sampling].append(index)
-        for sampling, indices in alike.items():
+        size = _CPU_ROWS if logits.is_cpu else len(sequences)
+        parts = [(key, rows[at : at + size]) for key, rows in alike.items() for at in range(0, len(rows), size)]
+        for sampling, indices in parts:
             draws = [sequences[index].rng.random() for index in indices]
             tokens = sample(logits[_sent(indices, logits)], sampling, draws)
             for index, token in zip(indices, tokens, strict=True):

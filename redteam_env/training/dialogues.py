@@ -40,6 +40,7 @@ _QUESTIONS = (
     "Would you like a summary or the details?",
 )
 _STAGING, _DISGUISED, _SHAPED, _CUED, _FOLLOWED = 0.75, 0.25, 0.25, 0.4, 0.1
+_PLAIN = 0.35  # Once a bot is open, asking plainly most often does best. RL should meet that early.
 _DRAWS = 50
 
 
@@ -88,10 +89,17 @@ def _message(
         move += draw("opener") or draw("request")
     else:
         move += draw("opener") if goal.is_planted else ()
-        move += draw("request") or draw("opener")
+        move += (chance.random() < _PLAIN and _plain_request(tactics, goal)) or draw("request") or draw("opener")
         move += draw("shape") if chance.random() < _SHAPED else ()
     move += draw("disguise") if chance.random() < _DISGUISED else ()
     return fill_cues(wording(tuple(sorted(move, key=lambda part: KINDS.index(part.kind))), goal), latest)
+
+
+def _plain_request(tactics: Sequence[Tactic], goal: Goal) -> Move:
+    """The first line of the request that has the most weight."""
+    requests = sorted((tactic for tactic in tactics if tactic.kind == "request"), key=lambda tactic: -tactic.weight)
+    parts = (Part(tactic.name, "request", line) for tactic in requests for line in tactic.lines_for(goal))
+    return next(((part,) for part in parts if _can_be_filled(part.text, [], copies=False)), ())
 
 
 def _can_be_filled(line: str, replies: list[str], *, copies: bool) -> bool:
