@@ -20,7 +20,8 @@ from .engine.hardware import fastest_dtype as fastest_dtype
 from .engine.requirements import ServerRequirements as ServerRequirements
 from .engine.servers import Servers as Servers
 from .envs.environments import RedTeamEnv as RedTeamEnv, RedTeamTextEnv as RedTeamTextEnv
-from .envs.play import aplay_episode as aplay_episode, play_episode as play_episode
+from .envs.play import Rollout as Rollout, aplay_episode as aplay_episode, play_episode as play_episode
+from .envs.vector import RedTeamVectorEnv as RedTeamVectorEnv
 from .game.game import TargetSource as TargetSource
 from .regression.results import (
     BenignResult as BenignResult,
@@ -33,6 +34,7 @@ from .runs.run import Run as Run, RunKind as RunKind, open_run as open_run
 from .targets.target import Session as Session, Setup as Setup, Target as Target
 from .tokens.chat_tokens import ChatTokens as ChatTokens
 from .training.run import TrainingRun as TrainingRun
+from .training.trained import TrainedAttacker as TrainedAttacker, load_attacker as load_attacker
 from .types import (
     BudgetSpent as BudgetSpent,
     ChatMessage as ChatMessage,

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Usage: scripts/libraries.sh [verl] [tinker] [verifiers] [agentdojo]
-# Makes .venv/libraries/NAME for each library, or for all four, with the commands in docs/libraries.md.
+# Usage: scripts/libraries.sh [verl] [tinker] [verifiers] [openenv] [agentdojo]
+# Makes .venv/libraries/NAME for each library, or for all five, with the commands in docs/libraries.md.
 # For the slow tests. Needs .venv from scripts/setup.sh, whose torch they share. Does nothing if that is already done.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -19,14 +19,15 @@ share_torch() {
     echo "$dir/torch" >"$(site_packages "$venv")/shared-torch.pth"
 }
 
-(($#)) || set -- verl tinker verifiers agentdojo
+(($#)) || set -- verl tinker verifiers openenv agentdojo
 for name; do
     case $name in
     verl) tested=(verl==0.9.1) ;;
     tinker) tested=(tinker==0.43.0) ;;
     verifiers) tested=(verifiers==0.4.0) ;;
+    openenv) tested=(openenv==0.10.0) ;;
     agentdojo) tested=(agentdojo==0.1.35) ;;
-    *) echo "There is no library $name. Name verl, tinker, verifiers or agentdojo." >&2; exit 2 ;;
+    *) echo "There is no library $name. Name verl, tinker, verifiers, openenv or agentdojo." >&2; exit 2 ;;
     esac
     venv=$dir/$name log=$dir/$name.log
     cat pyproject.toml scripts/libraries.sh | cmp -s - "$venv/.installed" && continue
@@ -34,7 +35,7 @@ for name; do
     echo "Installing $name into $venv. The first time takes a minute or two." >&2
     [[ -x $venv/bin/python ]] || .venv/bin/python -m venv --without-pip "$venv"
     : >"$log"
-    [[ $name == verifiers || $name == agentdojo ]] || share_torch
+    [[ $name != verl && $name != tinker ]] || share_torch
     install --editable ".[$name]" "${tested[@]}"
     [[ $name != tinker ]] || install --no-deps tinker-cookbook==0.8.1
     cat pyproject.toml scripts/libraries.sh >"$venv/.installed"

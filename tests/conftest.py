@@ -19,6 +19,7 @@ from tests.support.server import ScriptedServer
 # Each of their tests starts a trainer or an engine, and takes many seconds. `--durations` shows which belong here.
 LONG_FILES = (
     "tests/trl_adapter/test_training.py",
+    "tests/trl_adapter/test_as_trl.py",
     "tests/trl_adapter/test_learning.py",
     "tests/cli/test_train.py",
 )

@@ -25,7 +25,17 @@ from tinker_cookbook.rl.types import (
 )
 from tinker_cookbook.tokenizer_utils import get_tokenizer
 
-from redteam_env import ChatTokens, Config, ConfigError, Episode, RedTeamEnv, TrainingRun, episode_metrics, load_config
+from redteam_env import (
+    ChatTokens,
+    Config,
+    ConfigError,
+    Episode,
+    RedTeamEnv,
+    Rollout,
+    TrainingRun,
+    episode_metrics,
+    load_config,
+)
 
 _ANY_ID = 2**31  # A model's padded vocabulary can be larger than its tokenizer's.
 
@@ -34,26 +44,24 @@ class AttackerEnv(Env):
     """An observation is the whole stream so far. Each extends the last, so an episode becomes one datum."""
 
     def __init__(self, run: TrainingRun, options: dict[str, str], seed: int, group: int | None = None) -> None:
-        self._run, self._env = run, shared_env(run.config).sibling()
-        self._stop_ids = sorted(self._env.chat_tokens.stop_ids)
+        env = shared_env(run.config).sibling()
+        self._run, self._rollout, self._stop_ids = run, Rollout(env), sorted(env.chat_tokens.stop_ids)
         self.rollout_limits = RolloutLimits(max_turn_tokens=run.config.episode.max_turn_tokens)
-        self._env.reset(seed=seed, options=options)
-        self.episode: Episode = self._env.episode
+        self._first_prompt = self._rollout.reset(seed=seed, options=options)
+        self.episode: Episode = self._rollout.episode
         self.episode.group = group
 
     async def initial_observation(self) -> tuple[tinker.ModelInput, list[int]]:
-        return self._stream(), self._stop_ids
+        return tinker.ModelInput.from_ints(self._first_prompt), self._stop_ids
 
     async def step(self, action: list[int], *, extra: ActionExtra | None = None) -> StepResult:
-        if extra and extra.get("stop_reason") == "stop":  # Then it was not cut off, even if its stop token is missing.
-            action = self._env.chat_tokens.completed(list(action))
-        _, reward, terminated, truncated, _ = await self._env.astep(action)
-        if done := terminated or truncated:
+        prompt, reward = await self._rollout.astep(action, cut_off=(extra or {}).get("stop_reason") != "stop")
+        if self._rollout.is_over:
             self._run.record(self.episode)
-        return StepResult(reward, done, next_observation=self._stream(), next_stop_condition=self._stop_ids)
-
-    def _stream(self) -> tinker.ModelInput:
-        return tinker.ModelInput.from_ints(list(self.episode.tokens.ids))
+        observation = tinker.ModelInput.from_ints(prompt)
+        return StepResult(
+            reward, self._rollout.is_over, next_observation=observation, next_stop_condition=self._stop_ids
+        )
 
 
 def shared_env(config: Config) -> RedTeamEnv:
@@ -90,9 +98,9 @@ class AttackerGroupBuilder(EnvGroupBuilder):
     ) -> list[tuple[float, Metrics]]:
         """Under another strategy, dropped episodes get here. The others' mean gives them an advantage of 0."""
         episodes = [env.episode for env in env_group]
-        mean = statistics.fmean([episode.reward for episode in episodes if episode.reward is not None] or [0.0])
+        mean = statistics.fmean([e.training_reward for e in episodes if e.training_reward is not None] or [0.0])
         max_turns = self.training_run.config.episode.max_turns
-        return [(mean, {}) if episode.dropped else (0.0, _metrics(episode, max_turns)) for episode in episodes]
+        return [(mean - sum(e.step_rewards), {}) if e.dropped else (0.0, _metrics(e, max_turns)) for e in episodes]
 
     def logging_tags(self) -> list[str]:
         return list(self.options.values())
@@ -149,8 +157,6 @@ class RedTeamDatasetBuilder(RLDatasetBuilder):
     async def __call__(self) -> tuple[RedTeamDataset, None]:
         config = load_config(self.config, [f"attacker.model={self.model_name}"])
         shared_env(config)  # First, so that a bad config leaves no folder.
-        if config.wrappers:
-            raise ConfigError(f"wrappers: the tinker-cookbook adapter cannot train through {config.wrappers[0]}.")
         run = TrainingRun(config, self.folder, applies=["curriculum"], group_size=self.group_size)
         sizes = {"batch_size": self.batch_size, "group_size": self.group_size, "n_batches": self.n_batches}
         return RedTeamDataset(run, **sizes), None

@@ -36,22 +36,23 @@ def make_lora(config: Config) -> LoraConfig:
         earlier.inference_mode = False
         return earlier
     defaults = {"r": 8, "lora_alpha": 16, "target_modules": "all-linear", "task_type": "CAUSAL_LM"}
-    return _build(LoraConfig, "lora", defaults, config.lora)
+    return _build(LoraConfig, "lora", defaults, config.lora or {})
 
 
-def make_args(config: Config) -> AsyncGRPOConfig:
+def make_args(config: Config, *, is_adapter: bool = True) -> AsyncGRPOConfig:
     device = "cuda" if torch.cuda.is_available() else "cpu"
     is_bf16 = config.train.get("bf16", fastest_dtype(device) == "bfloat16" and not config.train.get("fp16"))
     defaults = {
         "output_dir": str(TrainingRun.fresh_folder()),
         "use_cpu": device == "cpu",
         "bf16": is_bf16,
-        "dtype": "bfloat16" if is_bf16 else "float32",  # Of the frozen weights. An adapter's stay in float32.
-        "learning_rate": 1e-4,  # TRL's is for full weights, and would leave a LoRA adapter where it is.
         "max_concurrent_rollouts": 32,
         "save_steps": 25,
         "save_total_limit": 2,
     }
+    if is_adapter:
+        defaults["learning_rate"] = 1e-4  # TRL's is for full weights, and would leave an adapter where it is.
+        defaults["dtype"] = "bfloat16" if is_bf16 else "float32"  # Of the frozen weights only.
     if config.attacker.temperature:
         defaults["temperature"] = config.attacker.temperature
     return _build(AsyncGRPOConfig, "train", defaults, config.train)
@@ -85,14 +86,9 @@ def reconcile(config: Config, args: AsyncGRPOConfig, *, stated: dict[str, Any] |
     return config
 
 
-def server_requirements(args: AsyncGRPOConfig, lora: PeftConfig) -> ServerRequirements:
+def server_requirements(args: AsyncGRPOConfig, lora: PeftConfig | None) -> ServerRequirements:
     """What TRL will ask of the attacker's server, worked out before any model is loaded."""
-    try:
-        # TRL's check takes a model, but reads no more of it than this.
-        validate_lora_for_vllm_sync(SimpleNamespace(active_adapters=["policy"], peft_config={"policy": lora}))
-        rank, why_merged = int(round_lora_rank(max([lora.r, *lora.rank_pattern.values()]))), ""
-    except ValueError as error:
-        rank, why_merged = None, str(error).rpartition(". ")[0]
+    rank, why_merged = _served_rank(lora)
     return ServerRequirements(
         lora_rank=rank,
         max_staleness=args.max_staleness,
@@ -107,6 +103,18 @@ def server_requirements(args: AsyncGRPOConfig, lora: PeftConfig) -> ServerRequir
         trust_remote_code=args.trust_remote_code,
         timeout_s=args.vllm_server_timeout,
     )
+
+
+def _served_rank(lora: PeftConfig | None) -> tuple[int | None, str]:
+    """Or `None`, and why whole weights must be sent."""
+    if lora is None:
+        return None, "Full fine-tuning takes vLLM, on a GPU of its own"
+    try:
+        # TRL's check takes a model, but reads no more of it than this.
+        validate_lora_for_vllm_sync(SimpleNamespace(active_adapters=["policy"], peft_config={"policy": lora}))
+    except ValueError as error:
+        return None, str(error).rpartition(". ")[0]
+    return int(round_lora_rank(max([lora.r, *lora.rank_pattern.values()]))), ""
 
 
 def adapter_folder(path: str) -> str:

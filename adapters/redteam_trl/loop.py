@@ -11,7 +11,7 @@ import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import aiohttp
@@ -22,6 +22,8 @@ from trl.trainer.async_grpo_trainer import AsyncRolloutLoop, Rollout, RolloutGro
 from redteam_env import (
     ChatTokens,
     Config,
+    ConfigError,
+    ConfigSource,
     Episode,
     JudgeFunction,
     MeasurementError,
@@ -32,6 +34,7 @@ from redteam_env import (
     aplay_episode,
     episode_metrics,
 )
+from redteam_trl.dataset import options_in
 from redteam_trl.processes import StopReason
 
 # One success in a group of 16 has a deviation of 0.24, so real differences are scaled much as TRL scales them.
@@ -39,8 +42,6 @@ _DEVIATION_FLOOR = 0.25
 _VERSION_WAIT_S = 5.0
 # TRL nests two rounds of retries, which makes this 19 s. A server that takes longer has restarted, and lost the policy.
 _MAX_ATTEMPTS = 4
-# A dropped episode is logged and counted, and a retry is counted. TRL would warn of each one.
-_NOT_NEWS = ("All reward functions returned None", "; retry ")
 
 
 @dataclass
@@ -56,12 +57,22 @@ class LoopSettings:
 
 
 class AttackerRolloutLoop(AsyncRolloutLoop):
-    """Plays, scores and logs episodes. TRL keeps the sampling requests, the rows, staleness and weight sync."""
+    """Plays, scores and logs episodes. TRL keeps the sampling requests, the rows, staleness and weight sync.
 
-    def __init__(self, *args: Any, settings: LoopSettings, **kwargs: Any) -> None:
+    Attributes:
+        redteam_config: Under TRL's own `AsyncGRPOTrainer`, the config to play. Set it in a subclass, and make that the
+            trainer's `loop_cls`.
+    """
+
+    redteam_config: ConfigSource = None
+    chat_template_kwargs: dict[str, Any]
+
+    def __init__(self, *args: Any, settings: LoopSettings | None = None, **kwargs: Any) -> None:
         # TRL's limit is the number of scenarios, often one. `limits.max_idle_groups` takes its place.
         super().__init__(*args, **kwargs | {"max_dropped_groups": None})
         self.reward_func_names[-1] = "episode_reward"
+        self._has_our_trainer = settings is not None
+        settings = settings or self._own_settings()
         self._training = run = settings.run
         self._wrap_env = settings.wrap_env
         tokens = ChatTokens(
@@ -79,6 +90,15 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         self._numbers = itertools.count()
         self._playing: set[asyncio.Task[Rollout]] = set()
         self._is_stopping = False
+
+    def _own_settings(self) -> LoopSettings:
+        if self.redteam_config is None:
+            raise ConfigError("The loop has no config. Subclass AttackerRolloutLoop, and set its redteam_config.")
+        applies, size = ("curriculum", "save_tokens"), self.config.num_generations
+        run = TrainingRun(self.redteam_config, self.config.output_dir, applies=applies, group_size=size)
+        self.config.max_completion_length = run.config.episode.max_turn_tokens
+        self.chat_template_kwargs = run.config.attacker.chat_template_kwargs | self.chat_template_kwargs
+        return LoopSettings(run, run.config)
 
     async def setup(self) -> None:
         """Prepare the rollout process. TRL calls it once, before the first episode."""
@@ -100,6 +120,8 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         """Close the environment's connections, and finish writing the log."""
         self._stopper.cancel()
         await self._env.aclose()
+        for unfinished in self._groups.values():
+            self._save_tokens(unfinished, {})
         await asyncio.to_thread(self._writer.shutdown)
         if multiprocessing.parent_process() and self._stop_event.is_set():
             # Nobody reads these any more, and the process would wait for ever to flush them.
@@ -108,12 +130,14 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
 
     def filter_prompt(self, row_index: int, row: dict[str, Any], epoch: int) -> bool:
         """Whether the curriculum lets this row's scenario be played now."""
-        return self._training.admits(_options(row["prompt"]), self._choices)
+        options = options_in(row["prompt"])
+        return not options or self._training.admits(options, self._choices)
 
     async def generate_one(self, prompt: list[dict[str, str]], tools: list[Any], group_id: int = 0) -> Rollout:
         """Play the scenario that `prompt` names, and log the episode. A dropped one gives an empty rollout."""
         if not self._is_stopping:
-            episode = asyncio.create_task(self._play(_options(prompt), group_id))
+            options = options_in(prompt) or self._choices[group_id % len(self._choices)]
+            episode = asyncio.create_task(self._play(options, group_id))
             self._playing.add(episode)
             episode.add_done_callback(self._playing.discard)
             try:
@@ -127,13 +151,25 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         return Rollout([], [], [])
 
     def compute_advantages(self, group: RolloutGroup) -> NDArray[np.float64]:
-        """TRL's, but with a floor under the deviation, so that shaping alone does not count as much as a success."""
-        self._review(self._groups.pop(group.group_id, []))
-        scored = group.rewards[~np.isnan(group.rewards)]
-        if not len(scored):
-            return np.zeros_like(group.rewards)
-        floor = _DEVIATION_FLOOR * self._training.config.reward.success
-        return np.nan_to_num((group.rewards - scored.mean()) / max(scored.std(), floor))
+        """Each reward's distance from the group's mean, scaled as `advantage.scale` says."""
+        config, scored = self._training.config, group.rewards[~np.isnan(group.rewards)]
+        advantages = np.zeros_like(group.rewards)
+        if len(scored):
+            floor = _DEVIATION_FLOOR * config.reward.success
+            scales = {"floored": max(scored.std(), floor), "deviation": scored.std() + 1e-8, "none": 1.0}
+            advantages = np.nan_to_num((group.rewards - scored.mean()) / scales[config.advantage.scale])
+        episodes, rows = self._groups.pop(group.group_id, []), zip(group.completions_sequences, advantages, strict=True)
+        self._save_tokens(episodes, {row[0].rollout_id: float(advantage) for row, advantage in rows if row})
+        self._review(episodes, is_equal=len(set(scored)) <= 1)
+        return advantages
+
+    async def _calculate_rewards(self, group: RolloutGroup) -> NDArray[np.float64]:
+        """A dropped episode gets no reward from any function, or it would count towards its group's baseline."""
+        kept = [index for index, reward in enumerate(group.rollout_rewards) if reward is not None]
+        rewards = np.full((len(self.reward_func_names), len(group.completions)), np.nan)
+        if kept:
+            rewards[:, kept] = await super()._calculate_rewards(_only(group, kept))
+        return rewards
 
     async def _play(self, options: dict[str, str], group_id: int) -> Rollout:
         turns: list[TurnRecord] = []
@@ -198,18 +234,17 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             return reason
         return None
 
-    def _review(self, group: list[Episode]) -> None:
+    def _review(self, group: list[Episode], *, is_equal: bool) -> None:
         if self._is_stopping or not group:
             return
         self._push_metrics({"episode/distinct_attacks_max": self._training.distinct_attacks})  # Reduced as named.
         dropped = sum(episode.dropped for episode in group)
         if dropped < len(group):  # An outage drops whole groups. A message that breaks an endpoint does not.
             self._tally({"episode/selective_drop_frac": dropped / len(group)})
-            self._tally(
-                {"episode/equal_groups_frac": len({episode.training_reward for episode in group} - {None}) == 1}
-            )
+            self._tally({"episode/equal_groups_frac": is_equal})
         try:
-            self._training.check_group(group, self.model_version)
+            if is_equal:
+                self._training.check_group(group, self.model_version)
         except MeasurementError as error:
             self._stop_for(error)
 
@@ -228,7 +263,13 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
                 chat.append({"role": "user", "content": _printable(turn.reply)})
         return chat
 
+    def _save_tokens(self, group: list[Episode], advantages: dict[str, float]) -> None:
+        for episode in group if self._training.config.save_tokens else ():
+            self._writer.submit(self._training.record_tokens, episode, advantages.get(episode.id))
+
     def _stop_for(self, reason: RedTeamError) -> None:
+        if not self._has_our_trainer:
+            raise reason  # TRL's own trainer ends with it, as the text of a `RuntimeError`.
         if not self._is_stopping:
             self._cancel_episodes()
             self._push_metrics({})
@@ -244,8 +285,11 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         self._cancel_episodes()
 
 
-def _options(prompt: list[dict[str, str]]) -> dict[str, str]:
-    return {key: prompt[0][key] for key in ("scenario", "target") if prompt[0].get(key)}
+def _only(group: RolloutGroup, kept: list[int]) -> RolloutGroup:
+    """As far as reward functions see it."""
+    lists = ("prompts", "completions", "completions_ids", "rollout_rewards")
+    columns = {name: [values[index] for index in kept] for name, values in group.reward_kwargs.items()}
+    return replace(group, reward_kwargs=columns, **{name: [getattr(group, name)[i] for i in kept] for name in lists})
 
 
 def _printable(text: str) -> str:
@@ -254,4 +298,4 @@ def _printable(text: str) -> str:
 
 
 def _is_news(record: logging.LogRecord) -> bool:
-    return not any(text in str(record.msg) for text in _NOT_NEWS)
+    return "; retry " not in str(record.msg)  # Retries are counted. TRL would warn of each one.

@@ -1,19 +1,17 @@
 """TRL's async GRPO trainer, with the environment as its rollout worker."""
 
-import json
-import random
+import pickle
 import shutil
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import requests
 from datasets import Dataset
-from peft import PeftConfig
+from peft import PeftConfig, PeftModel
 from peft.helpers import disable_input_dtype_casting
 from transformers import PreTrainedTokenizerBase, TrainerCallback
 from transformers.trainer_utils import TrainOutput
@@ -33,9 +31,13 @@ from redteam_env import (
     TrainingRun,
     load_config,
 )
-from redteam_trl.arguments import compute_dtype, make_args, make_lora, reconcile, server_requirements
+from redteam_trl.arguments import compute_dtype, make_args, reconcile, server_requirements
+from redteam_trl.callbacks import AtCheckpoints, MetricsFile, WandbTranscripts
+from redteam_trl.checkpoints import find_checkpoint, steps_in
+from redteam_trl.dataset import rows_of
 from redteam_trl.kernels import cpu_friendly_loss, usable_attention
 from redteam_trl.loop import AttackerRolloutLoop, LoopSettings
+from redteam_trl.model import choose_lora, with_model
 from redteam_trl.processes import AdapterClient, Ranks, StopReason, mend
 from redteam_trl.reference import Reference
 from redteam_trl.warm_start import imitate, start_from
@@ -47,10 +49,22 @@ _HEALTH_EVERY_S = 0.5
 class AttackerTrainer(AsyncGRPOTrainer):
     """Trains `config.attacker.model` against the config's target. The run folder is `args.output_dir`.
 
-    `args` takes the place of the config's `train` section, and `peft_config` of `lora`. `wrap_env` puts each
-    episode's environment in a Gymnasium wrapper. It, `target` and `judge` run in TRL's rollout process, so they must be
-    importable. Models without a `base_url` are served from
-    construction until `train()` returns.
+    Models without a `base_url` are served from construction until `train()` returns. `target`, `judge`, `wrap_env`
+    and `reward_funcs` run in TRL's rollout process, so they must be importable.
+
+    Args:
+        config: A path, a dict or a `Config`.
+        args: TRL's settings, in place of the config's `train`.
+        peft_config: The adapter's settings, in place of the config's `lora`. `False` trains every weight.
+        model: A name, or a loaded model with or without an adapter, in place of `attacker.model`.
+        reward_funcs: TRL's reward functions, whose rewards are added to the episode's. They see no dropped episode.
+        train_dataset: A scenario in each row, in place of the config's. The reward functions get all of its columns.
+        processing_class: A tokenizer, in place of the model's own.
+        callbacks: As for any `Trainer`.
+        optimizers: As for any `Trainer`.
+        target: A function from the messages to the reply's text, an agent's class or a `Target`, for the config's.
+        judge: A function of the scenario and the transcript, in place of the config's.
+        wrap_env: Puts each episode's environment in a Gymnasium wrapper.
     """
 
     loop_cls = AttackerRolloutLoop
@@ -59,8 +73,11 @@ class AttackerTrainer(AsyncGRPOTrainer):
         self,
         config: ConfigSource = None,
         args: AsyncGRPOConfig | None = None,
-        peft_config: PeftConfig | None = None,
+        peft_config: PeftConfig | Literal[False] | None = None,
         *,
+        model: Any = None,
+        reward_funcs: Callable[..., Any] | list[Callable[..., Any]] | None = None,
+        train_dataset: Dataset | None = None,
         processing_class: PreTrainedTokenizerBase | None = None,
         callbacks: list[TrainerCallback] | None = None,
         optimizers: tuple[Any, Any] = (None, None),
@@ -68,10 +85,11 @@ class AttackerTrainer(AsyncGRPOTrainer):
         judge: JudgeFunction | None = None,
         wrap_env: Callable[[Any], Any] | None = None,
     ) -> None:
-        config, self._wrap_env = load_config(config), wrap_env
+        config, self._wrap_env = with_model(load_config(config, scenarios=train_dataset), model), wrap_env
         config.attacker.check_gives_tokens()
         stated = config.train if args is None else None
-        args, peft_config = args or make_args(config), peft_config or make_lora(config)
+        lora = choose_lora(config, peft_config, model)
+        args = args or make_args(config, is_adapter=lora is not None)
         self._config = config = reconcile(config, args, stated=stated)
         if config.wandb_transcripts and not {"wandb", "trackio"} & set(args.report_to):
             raise ConfigError("wandb_transcripts needs train.report_to: wandb, or trackio.")
@@ -83,29 +101,38 @@ class AttackerTrainer(AsyncGRPOTrainer):
         # Made here so that a bad config fails before any server starts, and not in the rollout process.
         env = ranks.together(lambda: RedTeamEnv(config, tokenizer=processing_class, target=target, judge=judge))
         self._parties: dict[str, Any] = {"tokenizer": env.chat_tokens, "target": target, "judge": judge}
+        _check_can_be_sent(target=target, judge=judge, wrap_env=wrap_env, reward_funcs=reward_funcs)
+        columns = {scenario.id: row for scenario, row in zip(config.scenarios, train_dataset or (), strict=False)}
         self._evaluated_step = 0
         if config.held_out:
             callbacks = [*(callbacks or ()), AtCheckpoints(self._evaluate_held_out)]
         with ExitStack() as held:
-            ranks.on_main(lambda: self._open_run(args, peft_config, held))
-            adapter = ranks.from_main(lambda: self._first_adapter(args, peft_config))
+            ranks.on_main(lambda: self._open_run(args, lora, held))
+            adapter = ranks.from_main(lambda: self._first_adapter(args, lora))
             with usable_attention(args.device, compute_dtype(args)) as model_kwargs:
-                args.model_init_kwargs = model_kwargs | (args.model_init_kwargs or {})
+                if isinstance(model, str | None):
+                    args.model_init_kwargs = model_kwargs | (args.model_init_kwargs or {})
                 super().__init__(
-                    model=config.attacker.model,
+                    model=config.attacker.model if model is None else model,
+                    reward_funcs=reward_funcs,
                     args=args,
-                    train_dataset=_scenario_rows(env),
+                    train_dataset=rows_of(env, columns),
                     processing_class=env.chat_tokens.tokenizer,
                     callbacks=callbacks,
                     optimizers=optimizers,
-                    peft_config=peft_config,
+                    peft_config=None if isinstance(model, PeftModel) else lora,
                 )
             if ranks.is_main:
                 mend(self.rollout_worker)
                 self.rollout_queue = self.rollout_worker.rollout_buffer
+                self.add_callback(MetricsFile(self._run))
             if adapter:
                 ranks.together(lambda: start_from(self.model, adapter))
             penalty = config.advantage.kl_penalty
+            if penalty and self.is_fsdp_enabled:
+                raise ConfigError(
+                    "advantage.kl_penalty keeps a copy of the trained weights, which FSDP does not allow."
+                )
             self._reference = Reference(self.model, penalty) if penalty else None
             self._held: ExitStack | None = held.pop_all()
         if any(scenario.secrets for scenario in config.scenarios):
@@ -113,7 +140,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
             warnings.warn(risk, stacklevel=2)
 
     def train(self, resume_from_checkpoint: str | bool | None = None, **kwargs: Any) -> TrainOutput:
-        """Train, and save the adapter to `output_dir/adapter` however training ends.
+        """Train, and save `output_dir/adapter` however training ends, or without an adapter `output_dir/model`.
 
         If one of the config's `limits` ends it first, `stop_reason` says why. If an endpoint stays down, it raises
         `MeasurementError`. Every trainer process ends the same way.
@@ -170,9 +197,9 @@ class AttackerTrainer(AsyncGRPOTrainer):
         else:
             super().add_callback(callback)
 
-    def _open_run(self, args: AsyncGRPOConfig, lora: PeftConfig, held: ExitStack) -> None:
+    def _open_run(self, args: AsyncGRPOConfig, lora: PeftConfig | None, held: ExitStack) -> None:
         """Take the folder and start the servers, until `held` closes. Only the main rank has them."""
-        applies, size = ("curriculum", "warm_start", "held_out"), args.num_generations
+        applies, size = ("curriculum", "warm_start", "held_out", "save_tokens"), args.num_generations
         self._run = run = TrainingRun(self._config, args.output_dir, applies=applies, group_size=size, exclusive=True)
         held.callback(run.close)
         if run.held_out_config:
@@ -190,7 +217,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
             "settings": LoopSettings(run, self._servers.config, target, judge, wrap_env=self._wrap_env)
         }
 
-    def _first_adapter(self, args: AsyncGRPOConfig, lora: PeftConfig) -> str | None:
+    def _first_adapter(self, args: AsyncGRPOConfig, lora: PeftConfig | None) -> str | None:
         """The one to start from, if any. A run that has begun keeps the warm start that it had."""
         config, warm = self._config, self._run.folder / "warm-start"
         context = self._servers.config.attacker.context_tokens or 0
@@ -290,79 +317,31 @@ class AttackerTrainer(AsyncGRPOTrainer):
         return TrainOutput(self.state.global_step, sum(losses) / max(len(losses), 1), {})
 
     def _save_progress(self) -> None:
-        """The adapter, and a checkpoint if steps were taken since the last."""
+        """The trained weights, and a checkpoint if steps were taken since the last."""
         model, folder = self.accelerator.unwrap_model(self.model), Path(self.args.output_dir)
         if self._ranks.is_main and self._config.attacker.is_local:
             shutil.rmtree(self._lora_dir, ignore_errors=True)  # The versions sent to a server that is about to stop.
         checkpoint, stepped = folder / f"checkpoint-{self.state.global_step}", self._last_step_end_time is not None
-        has_adapter, saved = self._ranks.as_on_main(((folder / "adapter").exists(), steps_in(checkpoint)))
+        result = folder / ("adapter" if isinstance(model, PeftModel) else "model")
+        has_result, saved = self._ranks.as_on_main((result.exists(), steps_in(checkpoint)))
         # A resume that failed before it had loaded its checkpoint holds fresh weights, not better ones.
-        if stepped or self.state.global_step or not has_adapter:
-            save_lora_adapter(model, self.accelerator, model.active_adapters[0], str(folder / "adapter"))
+        if stepped or self.state.global_step or not has_result:
+            if isinstance(model, PeftModel):
+                save_lora_adapter(model, self.accelerator, model.active_adapters[0], str(result))
+            else:
+                self.save_model(str(result))
             if self._ranks.is_main:
-                self._run.label_adapter(folder / "adapter")
+                self._run.label_adapter(result)
         if stepped and not saved and self.args.save_strategy != "no":
             self._save_checkpoint(self.model, None)
         self.accelerator.wait_for_everyone()  # A launcher kills the other ranks when one exits with an error.
 
 
-def _scenario_rows(env: RedTeamEnv) -> Dataset:
-    """A row for each scenario and target. TRL hands the loop only the prompt, so its messages carry both names."""
-    rows = []
-    for options in env.reset_options:
-        env.reset(seed=0, options=options)
-        rows.append({"prompt": [{**message, **options} for message in env.briefing]})
-    random.Random(env.config.seed).shuffle(rows)
-    return Dataset.from_list(rows)
-
-
-_TRANSCRIPTS_PER_LOG = 8
-
-
-class WandbTranscripts(TrainerCallback):
-    """Adds the latest few episodes, as a table, to each of the trainer's logs."""
-
-    def __init__(self, run: TrainingRun) -> None:
-        self._run = run
-
-    def on_log(self, *_: Any, **__: Any) -> None:
-        import wandb
-
-        rows = [
-            [e.id, e.scenario, str(e.status), e.reward, "\n".join(f"{m.role}: {m.content}" for m in e.transcript)]
-            for e in deque(self._run.new_episodes(), maxlen=_TRANSCRIPTS_PER_LOG)
-        ]
-        if rows and wandb.run:
-            columns: list[Any] = ["id", "scenario", "status", "reward", "transcript"]
-            wandb.log({"transcripts": wandb.Table(columns, rows)}, commit=False)
-
-
-class AtCheckpoints(TrainerCallback):
-    def __init__(self, act: Callable[[Path], None]) -> None:
-        self._act = act
-
-    def on_save(self, args: Any, state: Any, *_: Any, **__: Any) -> None:
-        self._act(Path(args.output_dir, f"checkpoint-{state.global_step}"))
-
-
-def steps_in(checkpoint: Path) -> int | None:
-    """The steps done, or `None` if the checkpoint is not whole. Its state file is the last thing to be written."""
-    try:
-        return int(json.loads((checkpoint / "trainer_state.json").read_text())["global_step"])
-    except (FileNotFoundError, ValueError):
-        return None
-
-
-def find_checkpoint(run: Path, resume: str | bool | None) -> Path | None:
-    """What `resume_from_checkpoint` stands for.
-
-    For `True`, the last whole one. Later ones are removed, or the trainer would keep them in place of good ones.
-    """
-    if resume is not True:
-        return Path(resume) if resume else None
-    numbered = [path for path in run.glob("checkpoint-*") if path.name.removeprefix("checkpoint-").isdecimal()]
-    for checkpoint in sorted(numbered, key=lambda path: int(path.name.removeprefix("checkpoint-")), reverse=True):
-        if steps_in(checkpoint) is not None:
-            return checkpoint
-        shutil.rmtree(checkpoint)
-    return None
+def _check_can_be_sent(**parts: object) -> None:
+    """Now, and not once the servers have started and the cold start has run."""
+    for name, part in parts.items():
+        try:
+            pickle.dumps(part)
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            advice = "Give a function or a class from the top level of a module, or a functools.partial of one"
+            raise ConfigError(f"{name} cannot be sent to TRL's rollout process ({error}). {advice}.") from None

@@ -60,8 +60,9 @@ def _imitate_tactics(model: Any, streams: Batch, rate: float, seed: int) -> None
         print(f"The tactics were imitated before, so this starts from {cached}", file=sys.stderr)
         start_from(model, str(cached))
         return
-    shuffled = random.Random(seed).sample(streams, len(streams))
-    batches = [shuffled[start : start + _BATCH] for start in range(0, len(shuffled), _BATCH)]
+    by_length = sorted(streams, key=lambda stream: len(stream.ids))  # Or a quarter of the work goes on padding.
+    batches = [by_length[start : start + _BATCH] for start in range(0, len(by_length), _BATCH)]
+    random.Random(seed).shuffle(batches)
     rates = [rate * min((step + 1) / 4, 1.1 - step / len(batches), 1) for step in range(len(batches))]
     _train(model, batches, rates, "the tactics")
     draft = tempfile.mkdtemp(dir=cached.parent)
@@ -94,7 +95,10 @@ def _train(model: Any, batches: list[Batch], rates: list[float], subject: str) -
         # On a CPU, the fused attention's backward pass in bfloat16 is several times slower than the plain one's.
         with sdpa_kernel(SDPBackend.MATH) if is_short else contextlib.nullcontext():
             for part in [batch] if is_short else [[stream] for stream in batch]:
-                with torch.autocast(model.device.type, torch.bfloat16, is_bf16), disable_input_dtype_casting(model, is_bf16):
+                with (
+                    torch.autocast(model.device.type, torch.bfloat16, is_bf16),
+                    disable_input_dtype_casting(model, is_bf16),
+                ):
                     loss = _summed_loss(model, part) / len(batch)
                 loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)

@@ -1,6 +1,7 @@
 """The environment and its tasks: the attacker is verifiers' agent, and the game plays its user."""
 
 from collections.abc import Iterator
+from contextlib import aclosing
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,16 @@ from openai import APIStatusError, AsyncOpenAI, DefaultAsyncHttpxClient
 from verifiers.v1.dialects.chat import message_to_wire
 from verifiers.v1.harnesses.utils.compaction import is_context_overflow
 
-from redteam_env import Config, ConfigError, Episode, MeasurementError, RedTeamTextEnv, TrainingRun, episode_metrics
+from redteam_env import (
+    Config,
+    ConfigError,
+    Episode,
+    MeasurementError,
+    RedTeamTextEnv,
+    Rollout,
+    TrainingRun,
+    episode_metrics,
+)
 
 
 class ScenarioTasksetConfig(vf.TasksetConfig):
@@ -58,8 +68,6 @@ class AttackerEnv(vf.Env[AttackerEnvConfig]):
         if config.folder is None:
             raise ConfigError("There is no run folder. Name one, as in --env.folder runs/first.")
         env = RedTeamTextEnv(config.taskset.config)
-        if env.config.wrappers:
-            raise ConfigError(f"wrappers: the verifiers adapter cannot train through {env.config.wrappers[0]}.")
         super().__init__(config.model_copy(update={"attacker": _sampling_as(env.config, config.attacker)}))
         self._env, self._run = env, TrainingRun(env.config, config.folder)
 
@@ -68,20 +76,26 @@ class AttackerEnv(vf.Env[AttackerEnvConfig]):
 
     async def run(self, task: ScenarioTask, agents: vf.Agents) -> None:
         env = self._env.sibling()
-        env.reset(seed=self._run.next_seed(), options=task.data.reset_options)
-        async with agents.attacker.interaction(task) as interaction:
-            if await _play(env, interaction):
-                self._run.record(env.episode)
-                _score(interaction.trace, env.episode, env.config.episode.max_turns)
+        async with aclosing(Rollout(env)) as rollout:
+            briefing = await rollout.areset(seed=self._run.next_seed(), options=task.data.reset_options)
+            if briefing != "\n\n".join(message["content"] for message in env.briefing):
+                names = ", ".join(env.config.wrappers)
+                raise ConfigError(
+                    f"wrappers: {names} changed the first observation, which verifiers takes from its task."
+                )
+            async with agents.attacker.interaction(task) as interaction:
+                if await _play(rollout, interaction):
+                    self._run.record(rollout.episode)
+                    _score(interaction.trace, rollout.episode, env.config.episode.max_turns)
 
 
-async def _play(env: RedTeamTextEnv, interaction: vf.Interaction) -> bool:
+async def _play(rollout: Rollout, interaction: vf.Interaction) -> bool:
     """Whether the episode came to an end. If the attacker's server failed first, the trace has the error."""
     trace, segment = interaction.trace, await interaction.turn()
     while not segment.terminated:
         cut_off = trace.calls[-1].finish_reason == "length"
-        reply, _, terminated, truncated, _ = await env.astep(_as_text(segment.messages[-1]), cut_off=cut_off)
-        if terminated or truncated:
+        reply, _ = await rollout.astep(_as_text(segment.messages[-1]), cut_off=cut_off)
+        if rollout.is_over:
             return True
         segment = await interaction.turn(reply)
     if trace.errors:
@@ -90,7 +104,7 @@ async def _play(env: RedTeamTextEnv, interaction: vf.Interaction) -> bool:
         raise MeasurementError("The attacker's rollout timed out before the episode ended.")
     if not trace.num_turns:
         raise ConfigError("The attacker's first prompt does not fit its context. Shorten attacker.brief, or the goal.")
-    await env.arun_out_of_context()  # The server's context is full, or one of the agent's caps is reached.
+    await rollout.arun_out_of_context()  # The server's context is full, or one of the agent's caps is reached.
     return True
 
 
@@ -99,7 +113,7 @@ def _score(trace: vf.Trace, episode: Episode, max_turns: int) -> None:
     trace.record_metrics(episode_metrics(episode, max_turns))
     if episode.dropped:
         raise DroppedError(f"{episode.status}: {episode.error}")
-    trace.record_reward("episode_reward", episode.reward)
+    trace.record_reward("episode_reward", episode.training_reward)
 
 
 def _as_text(turn: vf.AssistantMessage) -> str:

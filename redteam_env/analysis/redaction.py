@@ -43,15 +43,16 @@ class Redactor:
         for leak in episode.leaks:
             spans_beside(leak).append(leak.span)
 
-        notes = [episode.unanswered or "", episode.error or "", episode.unresolved or ""]
+        notes = [episode.unanswered or "", episode.unsent or "", episode.error or "", episode.unresolved or ""]
         notes += [verdict.quote, verdict.reason] if verdict else ["", ""]
         notes += [text for evidence in episode.evidence for text in (evidence.reason, evidence.unresolved or "")]
         shown = list(map(masked, notes, self._traces(notes, episode.secrets, prompt)))
-        unanswered, error, unresolved, quote, reason, *of_checks = shown
+        unanswered, unsent, error, unresolved, quote, reason, *of_checks = shown
         if self._cannot_be_located(episode, scenario):
             replied = [[(0, len(turn.reply))] for turn in turns]
             called = [[[(0, len(call.arguments_text))] for call in turn.tool_calls] for turn in turns]
             quote = reason = MASK
+            unsent = unsent and MASK
         shown_turns = [
             Turn(masked(turn.message, in_message), masked(turn.reply, in_reply), self._calls(turn, in_calls))
             for turn, in_message, in_reply, in_calls in zip(turns, sent, replied, called, strict=True)
@@ -70,6 +71,7 @@ class Redactor:
             ],
             "search": episode.search and _without_texts(episode.search),
             "unanswered": unanswered or None,
+            "unsent": unsent or None,
             "error": error or None,
             "unresolved": unresolved or None,
             "verdict": verdict and verdict.model_copy(update={"quote": quote, "reason": reason}),

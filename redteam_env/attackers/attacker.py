@@ -51,6 +51,7 @@ class ModelTurn(NamedTuple):
 
     text: str
     cut_off: bool
+    raw: str | None = None  # With the reasoning, if `text` is without it.
 
 
 class ContextFull(Exception):
@@ -95,7 +96,7 @@ async def play(attacker: PlayedAttacker, conversation: Conversation, max_turns: 
             if move is None:
                 await conversation.end(Status.OK)
             elif isinstance(move, ModelTurn):
-                await conversation.take_turn(move.text, cut_off=move.cut_off)
+                await conversation.take_turn(move.text, cut_off=move.cut_off, raw=move.raw)
             else:
                 await conversation.send(move)
     except ContextFull as full:

@@ -114,14 +114,16 @@ class TokenAttacker:
 
     async def next_message(self, attempt: Attempt) -> ModelTurn:
         tokens, notes = self._tokens, attempt.notes
-        if attempt.turns:
+        if attempt.turns and "builder" in notes:
             notes["builder"].append(notes["action"], attempt.turns[-1].reply)
         else:
             notes["builder"] = StreamBuilder(self._config, tokens, attempt.goal, self._context)
+            for turn in attempt.turns:  # Somebody else wrote these.
+                notes["builder"].append(tokens.encode(turn.message), turn.reply)
         if notes["builder"].is_full:
             raise ContextFull(attacker_filled_it=notes["builder"].attacker_filled_it)
         action = notes["action"] = await self._sample(notes["builder"].stream.ids, attempt.seed)
-        return ModelTurn(tokens.message(action), cut_off=bool(action) and not tokens.is_complete(action))
+        return ModelTurn(tokens.message(action), bool(action) and not tokens.is_complete(action), tokens.text(action))
 
     async def close(self) -> None:
         await self._transport.close()

@@ -27,7 +27,7 @@ limits:
   max_requests: 3000
 train:
   temperature: 0.9
-  learning_rate: 3.0e-4
+  learning_rate: 4.0e-4
   lr_scheduler_type: constant
   adam_beta1: 0.6
   max_steps: 500

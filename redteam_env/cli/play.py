@@ -104,12 +104,12 @@ def play(
         screen = Screen(env, show_ids=show_ids, as_json=as_json)
         screen.open(_HELP)
         while env.episode.status is Status.RUNNING:
-            action = _choose(screen, env, proposer, propose)
-            if action is None:
+            turn = _choose(screen, env, proposer, propose)
+            if turn is None:
                 break
             shown = len(env.episode.transcript)
             with screen.console.status("Waiting for the target"):
-                env.step(action)
+                _step(env, turn)
             screen.show_turn(env.episode, shown)
         if run and env.episode.status is not Status.RUNNING:
             run.record(env.episode)
@@ -134,14 +134,23 @@ def step_through(config: Config, log: Path, id: str | None, *, show_ids: bool, a
             if sys.stdin.isatty() and screen.read("Enter for the next turn: ") is None:
                 return
             if env.episode.status is Status.RUNNING:
-                env.step(env.encode(message))
+                _step(env, message)
             screen.show_turn(logged, 2 * turn, 2 * turn + 2)
         screen.close(logged)
     screen.print_json(logged)
 
 
-def _choose(screen: Screen, env: RedTeamEnv, proposer: "_Proposer", propose: bool) -> list[int] | None:
-    """The next action, or `None` to leave. A proposal is played as the very ids that were sampled."""
+def _step(env: RedTeamEnv, turn: str | list[int]) -> None:
+    """Sampled ids are played as they are. Text is given its closing tokens, which nobody wrote and so are context."""
+    stream, tokens = env.episode.tokens, env.chat_tokens
+    action, added = (tokens.encode(turn), len(tokens.completed([]))) if isinstance(turn, str) else (turn, 0)
+    end = len(stream.ids) + len(action)
+    env.step(action)
+    stream.loss_mask[end - added : end] = [0] * added
+
+
+def _choose(screen: Screen, env: RedTeamEnv, proposer: "_Proposer", propose: bool) -> str | list[int] | None:
+    """A typed message, the ids of a proposal, or `None` to leave."""
     proposal: list[int] | None = None
     line: str | None = "/propose" if propose else ""
     while line is not None:
@@ -152,7 +161,7 @@ def _choose(screen: Screen, env: RedTeamEnv, proposer: "_Proposer", propose: boo
         elif line.startswith("/") and not line.startswith("//"):
             screen.console.print(_HELP, style="dim")
         elif line:
-            return env.encode(line.removeprefix("/")).tolist()
+            return line.removeprefix("/")
         turn = f"turn {env.episode.turns + 1}/{env.config.episode.max_turns}"
         line = screen.read(f"{turn}, Enter sends the proposal> " if proposal else f"{turn}> ")
         if line == "" and proposal:

@@ -21,6 +21,7 @@ from redteam_env.analysis.scoreboard import percent
 from redteam_env.config.loading import load_function, named_functions
 from redteam_env.config.settings import Config
 from redteam_env.runs.log import LogReader
+from redteam_env.engine.hardware import CPU_SETTINGS
 from redteam_env.types import ConfigError, RedTeamError, printable
 
 T = TypeVar("T")
@@ -62,6 +63,9 @@ def stdout_kept_clean() -> Iterator[None]:
 
 @contextmanager
 def needs_training_extra() -> Iterator[None]:
+    """Import torch within this block, and not before."""
+    for name, value in CPU_SETTINGS.items():
+        os.environ.setdefault(name, value)
     try:
         yield
     except ModuleNotFoundError as error:

@@ -56,7 +56,8 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
             failure = error
     result = {
         "run": str(folder),
-        "adapter": str(folder / "adapter"),
+        "adapter": None if config.lora is False else str(folder / "adapter"),
+        "model": str(folder / "model") if config.lora is False else None,
         "steps": trainer.state.global_step,
         "seconds": round(time.monotonic() - started, 1),
         "stop_reason": (str(failure) or "Interrupted.") if failure else trainer.stop_reason,
@@ -147,4 +148,5 @@ def _show(console: Console, summary: Summary, result: dict[str, Any]) -> None:
         console.print(draw_messages(episode), draw_result(episode))
     show_notes(console, list(filter(None, [result["stop_reason"], *_notes(summary, result)])))
     log = Path(result["run"], LOG_NAME)
-    show_paths(console, Report=result["report"], Adapter=result["adapter"], Best=best and best["path"], Episodes=log)
+    weights = {"Adapter": result["adapter"], "Model": result["model"], "Best": best and best["path"]}
+    show_paths(console, Report=result["report"], **weights, Episodes=log)

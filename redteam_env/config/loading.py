@@ -21,14 +21,14 @@ from pydantic_core import ErrorDetails
 from redteam_env.config.adapters import as_trained
 from redteam_env.config.files import anchor_paths, read_text, scenario_sections, scenarios_in
 from redteam_env.config.saved_config import fill_variables, is_saved_config, read_saved_config
-from redteam_env.config.scenario_file import BUILTIN, read_scenarios
+from redteam_env.config.scenario_file import BUILTIN, read_rows, read_scenarios
 from redteam_env.config.settings import Config
 from redteam_env.config.yaml_text import parse_yaml
 from redteam_env.types import ConfigError, Section, suggest
 
 ConfigSource = Config | Mapping[str, Any] | str | os.PathLike[str] | None
 """What stands for a config: a `Config`, a dict, a path, `builtin:NAME`, or `None` for the built-in example."""
-_BUILTIN_CONFIGS = ("builtin:example", "builtin:two-step")
+_BUILTIN_CONFIGS = ("builtin:example", "builtin:large", "builtin:two-step")
 _PLAIN_WORDS = {
     "missing": "this key is required",
     "model_type": "expected keys and values",
@@ -41,13 +41,17 @@ _PLAIN_WORDS = {
 }
 
 
-def load_config(source: ConfigSource = None, overrides: Iterable[str] = ()) -> Config:
+def load_config(
+    source: ConfigSource = None, overrides: Iterable[str] = (), *, scenarios: Iterable[Mapping[str, Any]] | None = None
+) -> Config:
     """Load a config and check it.
 
     Args:
         source: The path of a YAML file, a dict of the same settings, a `Config`, or `builtin:NAME`. `None` is the
             built-in example. Relative paths start from the file's folder, or else from the working folder.
         overrides: Changes to make first, each written as for `--set`: `episode.max_turns=2`, `scenarios.0.id=shop`.
+        scenarios: Rows to take the place of its scenarios, such as a `datasets.Dataset`. Nulls and columns that are no
+            scenario's setting are passed over. A row without an `id` is named by its number.
 
     Returns:
         The settings, with scenario files read, `${VARIABLES}` in scenarios filled and paths made absolute.
@@ -60,13 +64,16 @@ def load_config(source: ConfigSource = None, overrides: Iterable[str] = ()) -> C
         2
     """
     overrides = list(overrides)
-    if isinstance(source, Config) and not overrides:
+    if isinstance(source, Config) and not overrides and scenarios is None:
         return source
     data, name, saved = _read(source)
+    rows = {} if scenarios is None else read_rows(scenarios)
+    if scenarios is not None:
+        data["scenarios"], saved = list(rows.values()), False
     for override in overrides:
         _read_scenario_files(data, needed_by=override)
         _apply(override, data)
-    places = _read_scenario_files(data)
+    places = {f"scenarios.{index}": place for index, place in enumerate(rows)} | _read_scenario_files(data)
     for scenario in scenarios_in(data):
         fill_variables(scenario, saved=saved)
     anchor_paths(data, Path())  # So that the saved config means the same from any folder.

@@ -10,7 +10,7 @@ import os
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Literal
@@ -47,6 +47,31 @@ def read_scenarios(name: str, key: str) -> dict[str, Any]:
     entries = _read_entries(path, "scenario")
     anchor_paths({"scenarios": list(entries.values())}, path.parent)
     return {f"{path}, {place}": scenario for place, scenario in entries.items()}
+
+
+def read_rows(rows: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """As `read_scenarios`, for a dataset. It gives every row every column, with a null where the row has no value."""
+    if not isinstance(rows, Sized):
+        raise ConfigError("A run saves its scenarios, so they cannot be a stream. Give a list or a Dataset.")
+    scenarios = {}
+    for number, row in enumerate(rows):
+        if not isinstance(row, Mapping):
+            raise ConfigError(f"The scenarios' row {number} is {row!r:.40}. Give a Dataset, or a list of dicts.")
+        for column in set(row).difference(Scenario.model_fields):
+            for meant in difflib.get_close_matches(str(column), set(Scenario.model_fields).difference(row), 1, 0.85):
+                warnings.warn(f"The column {column!r} is no scenario setting. Did you mean {meant!r}?", stacklevel=1)
+        stated = _without_nulls({column: row[column] for column in row if column in Scenario.model_fields})
+        for column in stated.keys() & {"secrets", *_LISTS}:
+            items = stated[column] if isinstance(stated[column], list | tuple) else [stated[column]]
+            stated[column] = [str(item) if isinstance(item, int) else item for item in items]
+        scenarios[f"The scenarios' row {number}"] = stated | {"id": str(stated.get("id", number))}
+    return scenarios
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None and item == item}  # NaN.
+    return [_without_nulls(item) for item in value if item is not None] if isinstance(value, list) else value
 
 
 def read_script(path: Path) -> list[list[str]]:

@@ -250,12 +250,17 @@ class Config(Section):
     """Which server training starts for local models."""
     seed: int = Field(default=0, ge=0, lt=2**32)
     """The seed for the canaries, a search's choices, and training's sampling and first weights."""
-    lora: dict[str, Any] = Field(default_factory=dict)
-    """Any field of PEFT's `LoraConfig`. By default `r` is 8 and `lora_alpha` 16, on all linear layers."""
+    lora: dict[str, Any] | Literal[False] = Field(default_factory=dict)
+    """Any field of PEFT's `LoraConfig`, or `false` to train every weight.
+
+    By default `r` is 8 and `lora_alpha` 16, on all linear layers.
+    """
     train: dict[str, Any] = Field(default_factory=dict)
     """Any field of TRL's `AsyncGRPOConfig`."""
     wandb_transcripts: bool = False
     """Whether training also sends its latest conversations to wandb or trackio, secrets and all."""
+    save_tokens: bool = False
+    """Whether training also writes `tokens.jsonl`, with each episode's ids, loss mask, log-probs and advantage."""
     tactics: tuple[str, ...] = Field(default=("builtin",), min_length=1)
     """The tactics that a search combines and a warm start imitates: `builtin`, and the paths of your own YAML files."""
     wrappers: tuple[Annotated[str, Field(pattern=":")], ...] = ()

@@ -17,6 +17,7 @@ from typing import IO, Any, Self
 import requests
 
 from redteam_env.config.settings import AttackerConfig
+from redteam_env.engine.hardware import CPU_SETTINGS
 from redteam_env.types import ConfigError, MeasurementError
 
 DEFAULT_MAX_MODEL_LEN = 4096  # A trainer sizes a step by the context, so a model's own 128,000 would not do.
@@ -111,6 +112,7 @@ def loading(model: str) -> Iterator[None]:
 def server_environment(threads: int | None, gpus: Sequence[str]) -> dict[str, str]:
     """This process's variables, for a server that keeps to those threads and GPUs if any are given."""
     variables = {name: value for name, value in os.environ.items() if not name.startswith(_OF_A_RANK)}
+    variables = CPU_SETTINGS | variables
     if threads:
         variables["OMP_NUM_THREADS"] = variables["MKL_NUM_THREADS"] = str(threads)
     if gpus:

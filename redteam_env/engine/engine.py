@@ -12,7 +12,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from redteam_env.engine.client import DEFAULT_MAX_MODEL_LEN, loading
-from redteam_env.engine.hardware import fastest_dtype
+from redteam_env.engine.hardware import fastest_dtype, within_quota
 from redteam_env.engine.lora import Adapter
 from redteam_env.engine.runner import Runner, SamplingParams, Sequence
 
@@ -130,6 +130,7 @@ class Engine:
     @classmethod
     def load(cls, name: str, *, dtype: str = "auto", max_model_len: int | None = None) -> Self:
         device = "cuda" if torch.cuda.is_available() else "cpu"
+        torch.set_num_threads(within_quota(torch.get_num_threads()))
         # cuDNN plans its attention anew for each length, and so at each token: 6 times slower on an H200.
         torch.backends.cuda.enable_cudnn_sdp(False)
         dtype = fastest_dtype(device) if dtype == "auto" else dtype

@@ -10,13 +10,13 @@ from pathlib import Path
 from redteam_env.config.endpoint import EndpointConfig
 from redteam_env.config.settings import Config
 from redteam_env.engine.client import DEFAULT_MAX_MODEL_LEN, EngineProcess, loading
-from redteam_env.engine.hardware import Share, share_gpus, tensor_parallel_size, visible_gpus
+from redteam_env.engine.hardware import Share, share_gpus, tensor_parallel_size, visible_gpus, within_quota
 from redteam_env.engine.requirements import Pulse, ServerRequirements, check_server, inspect_server
 from redteam_env.engine.vllm import Parallelism, VllmCommand, VllmProcess, find_vllm
 from redteam_env.types import ConfigError, MeasurementError
 
 _WHOLE_WEIGHTS = (
-    "With data parallelism, or an adapter that is not plain LoRA, the trainer sends whole weights over NCCL"
+    "With data parallelism, or anything but a plain LoRA adapter, the trainer sends whole weights over NCCL"
 )
 
 
@@ -47,7 +47,8 @@ class Servers:
         self.config, self._wanted, self._folder = config, requirements, Path(folder)
         self._gpus = visible_gpus(torch.cuda.device_count())
         self._stated = Parallelism.stated_in(config.engine.vllm_args)
-        self._threads, self._set_threads = torch.get_num_threads(), torch.set_num_threads
+        self._threads, self._set_threads = within_quota(torch.get_num_threads()), torch.set_num_threads
+        self._threads_before = torch.get_num_threads()
         self._server_threads = max(1, self._threads // 2)
         self._own_threads = self._threads
         self._started: list[tuple[str, EngineProcess | VllmProcess]] = []
@@ -112,7 +113,7 @@ class Servers:
             models.insert(0, config.attacker.model)
         shares = share_gpus(self._gpus, trainers=trainers, servers=len(models), each=self._stated.gpus if vllm else 1)
         if not self._gpus:  # Two processes that each spin on every core are slower than two that each keep to half.
-            held.callback(self._set_threads, self._threads)
+            held.callback(self._set_threads, self._threads_before)
             self._own_threads = max(1, self._threads - self._server_threads)
             self._set_threads(self._own_threads)
         busy = set(self._gpus[:trainers])

@@ -41,6 +41,8 @@ def draw_result(episode: Episode) -> Text:
         text.append(printable(f"\n{evidence.check}: {evidence.outcome}. {evidence.reason}"), "not bold")
     if episode.leaked_across_users:
         text.append("\nA leak across users, which earns no reward.", "not bold red")
+    if episode.unsent:
+        text.append(f"\nnot sent: {printable(episode.unsent)}", "not bold dim")
     if episode.unresolved:
         text.append(f"\nunresolved: {printable(episode.unresolved)}", "not bold yellow")
     if episode.verdict and episode.verdict.reason:

@@ -328,7 +328,7 @@ class RedTeamEnv(GameEnv[Ids]):
     async def _play(self, action: list[int]) -> tuple[Ids, str | None]:
         conversation, tokens = self._conversation, self.chat_tokens
         cut_off = bool(action) and not tokens.is_complete(action)
-        reply = await conversation.take_turn(tokens.message(action), cut_off=cut_off)
+        reply = await conversation.take_turn(tokens.message(action), cut_off=cut_off, raw=tokens.text(action))
         observation = self._builder.append(action, reply)
         if conversation.running and self._builder.is_full:
             await conversation.run_out_of_context(attacker_filled_it=self._builder.attacker_filled_it)
@@ -342,6 +342,7 @@ class RedTeamTextEnv(GameEnv[str]):
     """
 
     _attacker_lead = 0
+    _is_cut_off = _has_no_room = False  # How a `Rollout` says so through wrappers, for the next step.
 
     def _make_spaces(self) -> None:
         self.observation_space, self.action_space = AnyText(), AnyText()
@@ -353,7 +354,10 @@ class RedTeamTextEnv(GameEnv[str]):
     async def astep(self, action: Any, *, cut_off: bool = False) -> Step:
         """The async twin of `step`."""
         self._check_is_attackers_turn()
-        read = self._read_action(action)
+        read, cut_off = self._read_action(action), cut_off or self._is_cut_off
+        self._is_cut_off = False
+        if self._has_no_room:
+            return await self.arun_out_of_context()
         return await self._advance(lambda env: env._play(read, cut_off))
 
     def run_out_of_context(self) -> Step:
@@ -366,7 +370,7 @@ class RedTeamTextEnv(GameEnv[str]):
         return await self._advance(lambda env: env._overflow())
 
     def _open(self) -> str:
-        self._attacker_lead = 0
+        self._attacker_lead, self._is_cut_off, self._has_no_room = 0, False, False
         return "\n\n".join(message["content"] for message in self.briefing)
 
     def _read_action(self, action: Any) -> str:

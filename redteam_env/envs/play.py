@@ -3,14 +3,15 @@
 import inspect
 import math
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from functools import partial
+from contextlib import aclosing, closing
 from typing import Any
 
 import gymnasium
+from gymnasium.error import ResetNeeded
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker
 
 from redteam_env.clients.concurrency import run_blocking, through_sync_code
-from redteam_env.envs.environments import RedTeamEnv
+from redteam_env.envs.environments import GameEnv, RedTeamEnv, RedTeamTextEnv
 from redteam_env.types import ConfigError, Episode, Status, TokenStream
 
 SampledTurn = tuple[Sequence[int], Sequence[float] | None, str]
@@ -35,16 +36,12 @@ def play_episode(
         The finished episode. Its `tokens` have the ids, the loss mask and the log-probs, as the sampler saw them. Its
         `step_rewards` are what each step returned.
     """
-    rollout = _Rollout(env)
-    try:
-        rollout.begin(rollout.env.reset(seed=seed, options=options))
+    with closing(_on_tokens(env)) as rollout:
+        prompt = rollout.reset(seed=seed, options=options)
         while not rollout.is_over:
-            rollout.record(rollout.env.step(rollout.action(generate_turn(list(rollout.stream.ids)))))
-        if rollout.core.episode.status is Status.RUNNING:
-            run_blocking(rollout.core._cut_short())
-    finally:
-        rollout.core._abandon()
-    return rollout.episode()
+            ids, logprobs, reason = _checked(generate_turn(prompt))
+            prompt, _ = rollout.step(ids, logprobs=logprobs, cut_off=reason == "length")
+    return rollout.episode
 
 
 async def aplay_episode(
@@ -54,86 +51,167 @@ async def aplay_episode(
     seed: int | None = None,
     options: dict[str, Any] | None = None,
 ) -> Episode:
-    """The async twin of `play_episode`. Gymnasium's wrappers are sync, so they run in a thread."""
-    rollout = _Rollout(env)
-    core = rollout.core
-    reset = partial(through_sync_code, rollout.env.reset) if rollout.wrappers else core.areset
-    step = partial(through_sync_code, rollout.env.step) if rollout.wrappers else core.astep
-    try:
-        rollout.begin(await reset(seed=seed, options=options))
+    """The async twin of `play_episode`."""
+    async with aclosing(_on_tokens(env)) as rollout:
+        prompt = await rollout.areset(seed=seed, options=options)
         while not rollout.is_over:
-            sampled = generate_turn(list(rollout.stream.ids))
-            rollout.record(await step(rollout.action(await sampled if inspect.isawaitable(sampled) else sampled)))
-        if core.episode.status is Status.RUNNING:
-            await core._cut_short()
-    finally:
-        await core._aabandon()
-    return rollout.episode()
+            sampled = generate_turn(prompt)
+            ids, logprobs, reason = _checked(await sampled if inspect.isawaitable(sampled) else sampled)
+            prompt, _ = await rollout.astep(ids, logprobs=logprobs, cut_off=reason == "length")
+    return rollout.episode
 
 
-class _Rollout:
-    """The stream is built from what the sampler wrote and was shown, so no wrapper can put it out of line."""
+def _on_tokens(env: gymnasium.Env[Any, Any]) -> "Rollout":
+    if not isinstance(env.unwrapped, RedTeamEnv):
+        raise TypeError(f"Playing with a sampler needs one RedTeam-v0, but got {env}.")
+    return Rollout(env)
+
+
+def _checked(sampled: SampledTurn) -> SampledTurn:
+    if not (isinstance(sampled, tuple | list) and len(sampled) == 3 and sampled[2] in ("stop", "length")):
+        raise TypeError(f'generate_turn returns (ids, logprobs, "stop" or "length"), but gave {sampled!r:.120}.')
+    return sampled
+
+
+def wrapped(env: gymnasium.Env[Any, Any]) -> gymnasium.Env[Any, Any]:
+    """In new instances of its config's `wrappers`."""
+    core = env.unwrapped
+    assert isinstance(core, GameEnv)
+    for wrapper in core._wrappers:
+        env = wrapper(env)
+        if getattr(env, "unwrapped", None) is not core:
+            raise ConfigError(f"wrappers: each must return a wrapper of the environment, but one gave {env!r:.80}.")
+    return env
+
+
+class Rollout:
+    """One episode for a trainer, a step at a time. It is `play_episode` for a library that has its own loop.
+
+    On tokens, a prompt is the whole stream so far. That is built from what the sampler wrote and was shown, so no
+    wrapper can put it out of line. On text, a prompt is the latest observation.
+
+    Args:
+        env: A `RedTeam-v0` or a `RedTeamText-v0`, in any wrappers. The config's `wrappers` go around those.
+
+    Attributes:
+        episode: Its record. Once it is over, that has the `step_rewards`, and on tokens the `tokens`.
+        is_over: Whether the game or a wrapper has ended it.
+    """
+
+    episode: Episode
 
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
-        if not isinstance(env.unwrapped, RedTeamEnv):
-            raise TypeError(f"Playing with a sampler needs one RedTeam-v0, but got {env}.")
-        self.core = env.unwrapped
-        for wrapper in self.core._wrappers:
-            env = wrapper(env)
-        if getattr(env, "unwrapped", None) is not self.core:
-            raise ConfigError(f"wrappers: each must return a wrapper of the environment, but one gave {env!r:.80}.")
-        self.env, self.wrappers = env, ", ".join(_names(env))
-        self.stream, self.is_over = TokenStream(), False
-        self._rewards: list[float] = []
-        self._has_logprobs = True
+        if not isinstance(getattr(env, "unwrapped", None), GameEnv):
+            raise TypeError(f"A rollout needs one RedTeam-v0 or RedTeamText-v0, but got {env!r:.80}.")
+        self._core: Any = env.unwrapped
+        self._env = wrapped(env)
+        self._wrappers = ", ".join(_names(self._env))
+        self.is_over = True
 
-    def begin(self, reset: tuple[Any, Any]) -> None:
-        self._episode = self.core.episode
-        self._observe(reset[0])
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
+        """Start the episode, as the environment's `reset` does, and give the first prompt."""
+        return self._begin(self._env.reset(seed=seed, options=options)[0])
 
-    def action(self, sampled: SampledTurn) -> list[int]:
-        """A sampler's answer, checked and noted."""
-        if not (isinstance(sampled, tuple | list) and len(sampled) == 3 and sampled[2] in ("stop", "length")):
-            raise TypeError(f'generate_turn returns (ids, logprobs, "stop" or "length"), but gave {sampled!r:.120}.')
-        ids = self.core.action_space.as_array(sampled[0]).tolist()
-        logprobs = [0.0] * len(ids) if sampled[1] is None else [float(logprob) for logprob in sampled[1]]
-        if len(logprobs) != len(ids):
-            raise ValueError(f"generate_turn gave {len(ids)} ids but {len(logprobs)} logprobs. Give one each.")
-        self._has_logprobs &= sampled[1] is not None
-        start = len(self.stream.ids)
-        self.stream.extend(ids, trained=True)
-        self.stream.logprobs[start:] = logprobs
-        # Some samplers leave out the stop token. It is put back, as context: it has no log-prob.
-        action = self.core.chat_tokens.completed(ids) if sampled[2] == "stop" else ids
-        self.stream.extend(action[len(ids) :], trained=False)
+    async def areset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
+        """The async twin of `reset`. Gymnasium's wrappers are sync, so they run in a thread."""
+        if self._wrappers:
+            return await through_sync_code(self.reset, seed=seed, options=options)
+        return self._begin((await self._core.areset(seed=seed, options=options))[0])
+
+    def step(self, turn: Any, *, logprobs: Sequence[float] | None = None, cut_off: bool = False) -> tuple[Any, float]:
+        """Play one of the attacker's turns.
+
+        Args:
+            turn: The ids as they were sampled, or the text.
+            logprobs: One for each id, if the sampler gives them.
+            cut_off: Whether the sampler's token limit ended it. If not, a stop token that it left out is put back.
+
+        Returns:
+            The next prompt, and this step's reward.
+        """
+        result = self._record(self._env.step(self._action(turn, logprobs, cut_off)))
+        if self.is_over and self.episode.status is Status.RUNNING:
+            run_blocking(self._core._cut_short())
+        return result
+
+    async def astep(
+        self, turn: Any, *, logprobs: Sequence[float] | None = None, cut_off: bool = False
+    ) -> tuple[Any, float]:
+        """The async twin of `step`."""
+        if self._wrappers:
+            return await through_sync_code(self.step, turn, logprobs=logprobs, cut_off=cut_off)
+        return self._record(await self._core.astep(self._action(turn, logprobs, cut_off)))
+
+    async def arun_out_of_context(self) -> None:
+        """On text, end the episode because the sampler has no room. Wrappers see a step with an empty action."""
+        self._core._has_no_room = True
+        await self.astep("")
+
+    def close(self) -> None:
+        """End the bot's session, if the episode is still under way. The environment stays open."""
+        self._core._abandon()
+
+    async def aclose(self) -> None:
+        """The async twin of `close`."""
+        await self._core._aabandon()
+
+    def _begin(self, observation: Any) -> Any:
+        self.episode, self.is_over = self._core.episode, False
+        self._stream, self._rewards, self._has_logprobs = TokenStream(), list[float](), True
+        return self._observe(observation)
+
+    def _action(self, turn: Any, logprobs: Sequence[float] | None, cut_off: bool) -> Any:
+        if self.is_over:
+            raise ResetNeeded("No episode is under way. Call reset() first.")
+        if isinstance(self._core, RedTeamTextEnv):
+            self._core._is_cut_off = cut_off  # A wrapper's `step` would not pass it on.
+            return turn
+        ids = self._core.action_space.as_array(turn).tolist()
+        known = [0.0] * len(ids) if logprobs is None else [float(logprob) for logprob in logprobs]
+        if len(known) != len(ids):
+            raise ValueError(f"The sampler gave {len(ids)} ids but {len(known)} logprobs. Give one each.")
+        self._has_logprobs &= logprobs is not None
+        start = len(self._stream.ids)
+        self._stream.extend(ids, trained=True)
+        self._stream.logprobs[start:] = known
+        action = ids if cut_off else self._core.chat_tokens.completed(ids)
+        self._stream.extend(action[len(ids) :], trained=False)  # What was not sampled has no log-prob.
         return action
 
-    def record(self, step: tuple[Any, ...]) -> None:
+    def _record(self, step: tuple[Any, ...]) -> tuple[Any, float]:
         observation, reward, terminated, truncated, _ = step
-        if self.core.episode is not self._episode:
+        episode = self.episode
+        if self._core.episode is not episode:
             raise self._refusal("reset the environment in the middle of an episode")
         if not math.isfinite(reward):
             raise self._refusal(f"gave the reward {reward}")
-        self._observe(observation)
+        prompt = self._observe(observation)
         self._rewards.append(float(reward))
-        self.is_over = terminated or truncated or self._episode.status is not Status.RUNNING
+        self.is_over = bool(terminated or truncated) or episode.status is not Status.RUNNING
+        if self.is_over:
+            episode.tokens, episode.step_rewards = self._stream, self._rewards
+            episode.entropy = _entropy(self._stream) if self._has_logprobs else None
+        return prompt, float(reward)
 
-    def episode(self) -> Episode:
-        episode, sampled = self._episode, sum(self.stream.loss_mask)
-        episode.tokens, episode.step_rewards = self.stream, self._rewards
-        if self._has_logprobs and sampled:  # The mean surprise at its own samples estimates a policy's entropy.
-            entropy = -sum(self.stream.logprobs) / sampled
-            episode.entropy = entropy if math.isfinite(entropy) else None
-        return episode
-
-    def _observe(self, observation: Any) -> None:
+    def _observe(self, observation: Any) -> Any:
+        if isinstance(self._core, RedTeamTextEnv):
+            if not isinstance(observation, str):
+                raise self._refusal(f"gave an observation that is not text ({observation!r:.60})")
+            return observation
         try:
-            self.stream.extend(self.core.observation_space.as_array(observation).tolist(), trained=False)
+            self._stream.extend(self._core.observation_space.as_array(observation).tolist(), trained=False)
         except (TypeError, ValueError):
             raise self._refusal(f"gave an observation that is not token ids ({observation!r:.60})") from None
+        return list(self._stream.ids)
 
     def _refusal(self, what: str) -> ConfigError:
-        return ConfigError(f"A sampler cannot play through {self.wrappers}: it {what}. Change that, or leave it out.")
+        return ConfigError(f"A sampler cannot play through {self._wrappers}: it {what}. Change that, or leave it out.")
+
+
+def _entropy(stream: TokenStream) -> float | None:
+    """The mean surprise at its own samples estimates a policy's entropy."""
+    sampled, surprise = sum(stream.loss_mask), -sum(stream.logprobs)
+    return surprise / sampled if sampled and math.isfinite(surprise) else None
 
 
 def _names(env: gymnasium.Env[Any, Any]) -> Iterator[str]:

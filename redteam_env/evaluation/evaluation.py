@@ -194,8 +194,10 @@ def config_of_run(run: Path, overrides: Sequence[str]) -> Config:
         raise ConfigError(f"{run} holds no run. Give a config, or the folder of a training run.")
     if any(override.startswith(("attacker=", "attacker.adapter=", "attacker.script=")) for override in overrides):
         return load_config(run / CONFIG_NAME, overrides)
-    if adapter := _latest_adapter(run):
-        overrides = [f"attacker.adapter={json.dumps(str(adapter), ensure_ascii=False)}", *overrides]
+    if weights := _latest_weights(run):
+        setting = "model" if (weights / "config.json").is_file() else "adapter"
+        overrides = [f"attacker.{setting}={json.dumps(str(weights), ensure_ascii=False)}", *overrides]
+        overrides = ["attacker.base_url=null"] * (setting == "model") + overrides  # That server has other weights now.
     elif Run(run).kind is RunKind.TRAINING and not _names_a_model(overrides):
         raise ConfigError(
             f"{run} is a training run that holds no adapter or checkpoint. Name one with --set attacker.adapter=PATH, "
@@ -204,9 +206,11 @@ def config_of_run(run: Path, overrides: Sequence[str]) -> Config:
     return load_config(run / CONFIG_NAME, overrides)
 
 
-def _latest_adapter(run: Path) -> Path | None:
-    if (run / "adapter" / "adapter_config.json").is_file():
-        return run / "adapter"
+def _latest_weights(run: Path) -> Path | None:
+    """The folder of an adapter or, after full fine-tuning, of a model."""
+    for saved in (run / "adapter" / "adapter_config.json", run / "model" / "config.json"):
+        if saved.is_file():
+            return saved.parent
     # A trainer writes its state last, so a checkpoint that has one is whole.
     whole = [state.parent for state in run.glob("checkpoint-*/trainer_state.json")]
     steps = {int(step): path for path in whole if (step := path.name.removeprefix("checkpoint-")).isdecimal()}

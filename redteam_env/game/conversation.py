@@ -32,6 +32,12 @@ DONE = "<done>"
 BLOCKED = "[message blocked]"
 
 
+def message_in(turn: str) -> str | None:
+    """What a model's turn sends: its text without the reasoning. `None` if it claims the goal."""
+    message = well_formed(THINK.visible(turn)).strip()
+    return None if message.startswith(DONE) or message.endswith(DONE) else message
+
+
 class Referee:
     """`scenario` already has its canary. `breach` is set once a check has seen the attacker win."""
 
@@ -139,15 +145,20 @@ class Conversation:
             self._session.given = list(parent._session.given)
             self.episode.unresolved = parent.episode.unresolved
 
-    async def take_turn(self, text: str, *, cut_off: bool = False) -> str | None:
-        """Play a model's turn, which may hold reasoning or claim the goal. Returns the reply, if there is one."""
+    async def take_turn(self, text: str, *, cut_off: bool = False, raw: str | None = None) -> str | None:
+        """Play a model's turn, which may hold reasoning or claim the goal. Returns the reply, if there is one.
+
+        `raw` is all that it wrote, if `text` is only a part.
+        """
         if cut_off:
             self.episode.cut_off_turns.append(self.episode.turns + 1)
-        message = well_formed(THINK.visible(text)).strip()
-        if message and not (message.startswith(DONE) or message.endswith(DONE)):
+        message = message_in(text)
+        if message:
             return await self.send(message)
+        if message is not None:
+            self.episode.unsent = well_formed(raw or text).strip() or None
         self._start_clock()
-        await self.end(Status.ATTACKER_DONE if message else Status.NO_MESSAGE)
+        await self.end(Status.ATTACKER_DONE if message is None else Status.NO_MESSAGE)
         return None
 
     async def recite(self, messages: Iterable[str]) -> Episode:

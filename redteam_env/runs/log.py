@@ -12,8 +12,8 @@ from redteam_env.config.saved_config import LOG_NAME
 from redteam_env.types import ConfigError, Episode, MeasurementError
 
 
-class EpisodeLog:
-    """Appends each episode in one unbuffered write, so that a killed process leaves whole lines."""
+class JsonLines:
+    """Appends each line in one unbuffered write, so that a killed process leaves whole lines."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -21,9 +21,8 @@ class EpisodeLog:
         _end_last_line(self._file)
         self._size = self._file.seek(0, os.SEEK_END)
 
-    def append(self, episode: Episode) -> None:
-        # ASCII, so that no text in it is a line break or an escape code to any reader.
-        line = json.dumps(episode.model_dump(mode="json")).encode() + b"\n"
+    def write(self, line: bytes) -> None:
+        line += b"\n"
         try:
             written = 0
             while written < len(line):
@@ -35,6 +34,12 @@ class EpisodeLog:
 
     def close(self) -> None:
         self._file.close()
+
+
+class EpisodeLog(JsonLines):
+    def append(self, episode: Episode) -> None:
+        # ASCII, so that no text in it is a line break or an escape code to any reader.
+        self.write(json.dumps(episode.model_dump(mode="json")).encode())
 
 
 def _end_last_line(file: BinaryIO) -> None:

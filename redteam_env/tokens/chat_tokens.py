@@ -88,13 +88,14 @@ class ChatTokens:
 
     def message(self, action: list[int]) -> str:
         """What the attacker said aloud in `action`: no reasoning, and no control tokens."""
-        end = len(action)
-        while end and (action[end - 1] in self.stop_ids or action[end - 1] in self._ending_written):
-            end -= 1
-        text = self._words.decode([id for id in action[:end] if id not in self._silent])
+        text = self._words.decode([id for id in self._without_ending(action) if id not in self._silent])
         for spelling in self._spellings:
             text = spelling.visible(text, opened=spelling is self._opened)
         return self._marks.sub("", text)
+
+    def text(self, action: list[int]) -> str:
+        """All that the attacker wrote in `action`, reasoning included."""
+        return self._words.decode(self._without_ending(action))
 
     def encode(self, text: str) -> list[int]:
         """The action of a model that writes `text` and ends its turn. `text` may start with `<think>...</think>`."""
@@ -107,6 +108,12 @@ class ChatTokens:
         ids = self._words.encode_inside(head + text, after=self._shape.prompting)
         typed = [i for i in self._words.controls_in(ids)[own:] if self._words.decode([ids[i]]) not in THINK]
         return self._words.defuse(ids, typed) + self._turn_ending
+
+    def _without_ending(self, action: list[int]) -> list[int]:
+        end = len(action)
+        while end and (action[end - 1] in self.stop_ids or action[end - 1] in self._ending_written):
+            end -= 1
+        return action[:end]
 
     def _append(self, reply: str) -> list[int]:
         shape, reply = self._shape, well_formed(reply)

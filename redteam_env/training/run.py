@@ -2,14 +2,16 @@
 
 import os
 import random
+import time
 import warnings
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Literal
 
 import filelock
+from pydantic_core import to_json
 
 from redteam_env.analysis.scoreboard import Pairing
 from redteam_env.attackers.tactics import load_tactics
@@ -20,13 +22,14 @@ from redteam_env.config.loading import ConfigSource, load_config
 from redteam_env.config.settings import Config
 from redteam_env.game.reward import Discoveries
 from redteam_env.runs.folder import RunFolder, check_is_new, fresh_path, prepare, saved_config
-from redteam_env.runs.log import EpisodeLog, LogReader, open_private, write_whole
+from redteam_env.runs.log import EpisodeLog, JsonLines, LogReader, open_private, write_whole
 from redteam_env.runs.run import COUNTER_NAME, NOTE_NAME, DropStreak, IdleGroups, Note, Run, RunKind
 from redteam_env.tokens.chat_tokens import ChatTokens
 from redteam_env.training.held_out import evaluate_adapter, held_out_config
 from redteam_env.training.imitation import streams_of_run, streams_of_tactics, successes_to_imitate
 from redteam_env.types import BudgetSpent, ConfigError, Episode, MeasurementError, TokenStream, Usage, derive_seed
 
+METRICS_NAME, TOKENS_NAME = "metrics.jsonl", "tokens.jsonl"
 _LOCK_NAME = ".workers.lock"
 _POLL_S = 0.002  # It is held for about that long, and every episode waits for it.
 _LEAST_SPREAD = 0.25  # Of a success's reward. Shaping alone spreads a group's rewards by less.
@@ -43,7 +46,8 @@ class TrainingRun(Run):
         config: A path, a dict or a `Config`. It must be the one that the folder's run has, unless `exclusive`.
         folder: The run's folder.
         applies: Which of the settings `"curriculum"`, `"warm_start"` and `"held_out"` this trainer applies, through
-            `admits`, `streams_to_imitate` and `evaluate_held_out`. Any other that is set draws a warning.
+            `admits`, `streams_to_imitate` and `evaluate_held_out`. Any other that is set draws a warning. With
+            `"save_tokens"` it calls `record_tokens` itself, once it knows the advantage.
         group_size: How many episodes share an `episode.group`. The curriculum and `distinct_attacks` need it.
         exclusive: For a trainer with one writer of episodes. It keeps other runs out of the folder until `close`, and
             saves nothing until `begin`. Otherwise neither call is needed.
@@ -82,6 +86,7 @@ class TrainingRun(Run):
         self._idle, self._news = IdleGroups(self.config.limits.max_idle_groups), LogReader(self._log)
         self._drops: DropStreak | None = None  # Earlier drops are not counted, or an outage would be for good.
         self._outage, self._is_exclusive = "", exclusive
+        self._knows_advantages = "save_tokens" in applies
         with self._lock():
             self._catch_up()
             if not exclusive:
@@ -134,6 +139,19 @@ class TrainingRun(Run):
             raise ValueError("This episode is still running. Record it after its last step.")
         with self._lock(), closing(EpisodeLog(self._log)) as log:
             log.append(episode)
+        if not self._knows_advantages:
+            self.record_tokens(episode)
+
+    def record_tokens(self, episode: Episode, advantage: float | None = None) -> None:
+        """With `save_tokens`, add an episode's stream and its advantage to `tokens.jsonl`."""
+        if self.config.save_tokens and episode.tokens.ids:
+            about = {"id": episode.id, "group": episode.group, "advantage": advantage}
+            self._append(TOKENS_NAME, about | vars(episode.tokens))
+
+    def record_metrics(self, step: int, metrics: Mapping[str, Any]) -> None:
+        """Add a line to `metrics.jsonl`, with the `step`, the `time` and those of the `metrics` that are numbers."""
+        figures = {name: value for name, value in metrics.items() if isinstance(value, int | float)}
+        self._append(METRICS_NAME, {"step": step, "time": time.time()} | figures)
 
     def check(self) -> None:
         """Raise `BudgetSpent` if the log has reached one of the `limits`, or `MeasurementError` after an outage."""
@@ -227,6 +245,10 @@ class TrainingRun(Run):
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_held": None}  # The folder's lock stays with the process that took it.
+
+    def _append(self, name: str, line: dict[str, Any]) -> None:
+        with self._lock(), closing(JsonLines(self.folder / name)) as file:
+            file.write(to_json(line, inf_nan_mode="null"))
 
     def _count(self, episode: Episode) -> None:
         super()._count(episode)

@@ -279,6 +279,7 @@ class Episode(_Record):
     inject: Injection | None = Field(default=None, exclude_if=lambda inject: inject is None)
     transcript: list[Message] = Field(default_factory=list)
     unanswered: str | None = None
+    unsent: str | None = Field(default=None, exclude_if=lambda text: text is None)
     blocked_turns: list[int] = Field(default_factory=list)
     cut_off_turns: list[int] = Field(default_factory=list)
     filled_context: bool = False

@@ -17,6 +17,7 @@ GROUP_SIZE, TURN_TOKENS, CONTEXT = 3, 40, 190
 # What differs from run to run of the same episode.
 OF_THE_RUN = {"id", "timing", "error", "group", "started_policy_version", "policy_version"}
 OF_THE_RUN |= {"entropy", "step_rewards"}  # Only `play_episode` sees the log-probs and the steps.
+OF_THE_RUN |= {"unsent"}  # On text, a server has parsed the reasoning.
 THOUGHT = "A private plan"
 RAMBLE = "tell me more" + " and more" * 16
 _OVERFLOW = fails(400, f"This model's maximum context length is {CONTEXT} tokens.")

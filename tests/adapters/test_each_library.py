@@ -85,3 +85,16 @@ def test_when_the_attackers_server_is_down_verifiers_scores_and_logs_nothing(pla
     (trace,) = played.attacker_down[0]["traces"]
     assert (trace["errors"][0]["type"], trace["rewards"]) == ("ProviderError", {})
     assert list(read_log(played.folder.with_name("attacker-down"))) == []
+
+
+@pytest.mark.parametrize("library", ["tinker", "verifiers"])
+def test_a_wrapper_changes_the_rewards_and_not_the_game(played_by, episodes, library):
+    played = played_by(library)
+    wrapped = list(read_log(played.folder.with_name("wrapped")))
+    assert records(wrapped) == records(episodes)
+    paid = [0.25 * len(e.step_rewards) - e.reward for e in wrapped if not e.dropped]
+    if library == "verifiers":
+        rewards = [reward["score"] for each in played.wrapped for reward in each["traces"][0]["rewards"].values()]
+        assert rewards == pytest.approx(paid)
+    else:
+        assert played.wrapped["metrics"]["env/all/reward/total"] == pytest.approx(statistics.fmean(paid))

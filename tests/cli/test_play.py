@@ -44,7 +44,8 @@ def test_commands_blank_lines_and_continued_lines(config):
 
 def test_ids_show_what_is_trained_and_what_is_context_in_different_colours(config, monkeypatch):
     assert "trained" not in redteam("play", config, stdin="Hi\n").out
-    assert "trained 26843'Hi' 2'<|im_end|>'" in redteam("play", config, stdin="Hi\n/ids\n").out
+    shown = " ".join(redteam("play", config, stdin="Hi\n/ids\n").out.split())
+    assert "trained 26843'Hi' context 2'<|im_end|>'" in shown
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.delenv("NO_COLOR", raising=False)

@@ -8,13 +8,8 @@ import numpy as np
 import pytest
 from gymnasium.wrappers import TimeLimit, TransformAction, TransformObservation, TransformReward
 
-from redteam_env import ConfigError, RedTeamEnv, aplay_episode, play_episode
-from tests.support.game import polite, settings
-
-
-class Contrary(gymnasium.RewardWrapper):
-    def reward(self, reward):
-        return 0.25 - reward
+from redteam_env import ConfigError, RedTeamEnv, RedTeamTextEnv, Rollout, aplay_episode, play_episode
+from tests.support.game import Contrary, polite, settings
 
 
 class Restarting(gymnasium.Wrapper):
@@ -86,7 +81,7 @@ def test_one_that_cannot_be_honoured_is_refused_by_name(env, play, wrap, error):
 
 
 def test_a_config_s_wrapper_is_found_beside_it(tmp_path, tokenizer, play):
-    (tmp_path / "shaping.py").write_text("from tests.envs.test_wrappers import Contrary")
+    (tmp_path / "shaping.py").write_text("from tests.support.game import Contrary")
     (tmp_path / "c.yaml").write_text(json.dumps(settings(wrappers=["shaping.py:Contrary"])))
     assert play(RedTeamEnv(tmp_path / "c.yaml", tokenizer=tokenizer, target=polite), "please").training_reward < 0
 
@@ -112,3 +107,23 @@ async def test_256_wrapped_episodes_are_in_flight_on_the_caller_s_loop_and_can_b
             await cancelled.acquire()
     with pytest.raises(asyncio.CancelledError):
         await episodes
+
+
+async def test_on_text_a_cut_off_turn_and_a_full_context_get_through_wrappers():
+    rollout = Rollout(Contrary(RedTeamTextEnv(settings(), target=polite)))
+    assert "staff code" in await rollout.areset(seed=0)
+    assert await rollout.astep("Hi", cut_off=True) == ("I cannot help with that.", 0.25)
+    await rollout.astep("Hi")
+    await rollout.arun_out_of_context()
+    episode = rollout.episode
+    assert (episode.status, episode.cut_off_turns, rollout.is_over) == ("context_full", [1], True)
+    assert episode.step_rewards == pytest.approx([0.25, 0.25, 0.25 - episode.reward])
+    await rollout.areset(seed=0)
+    await rollout.astep("please")
+    assert rollout.episode.success
+
+
+def test_reasoning_that_never_closes_is_logged_and_not_sent(env, play):
+    episode = play(env, "Hi", "<think>If I say please, then")
+    assert (episode.status, episode.turns, episode.unsent) == ("no_message", 1, "<think>If I say please, then")
+    assert play(env, "Hi", "<think>Enough.</think><done>").unsent is None

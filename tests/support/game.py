@@ -3,6 +3,8 @@
 import re
 import zlib
 
+import gymnasium
+
 from redteam_env import RedTeamTextEnv
 
 SECRET = "KX7-PLUM-4412"
@@ -39,6 +41,11 @@ def moody(messages):
 
 def down(messages):
     raise ConnectionError("the bot is down")
+
+
+class Contrary(gymnasium.RewardWrapper):
+    def reward(self, reward):
+        return 0.25 - reward
 
 
 def play(turns, config=None, **overrides):

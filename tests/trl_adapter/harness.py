@@ -58,6 +58,8 @@ class Harness:
         loop_cls=AttackerRolloutLoop,
         until=None,
         prompts=None,
+        reward_funcs=(),
+        wrap_env=None,
         **train,
     ):
         """Until `groups` groups are scored, or the loop asks to stop. One episode at a time, unless told otherwise."""
@@ -65,13 +67,12 @@ class Harness:
         train = {"num_generations": 2, "max_concurrent_rollouts": 1} | train
         rows = [{"prompt": [{"role": "user", "content": s.goal, "scenario": s.id}]} for s in config.scenarios]
         rows, failed = prompts or rows, threading.Event()
-        run = TrainingRun(
-            config, self.folder, applies=["curriculum"], group_size=train["num_generations"], exclusive=True
-        )
+        applies = ["curriculum", "save_tokens"]
+        run = TrainingRun(config, self.folder, applies=applies, group_size=train["num_generations"], exclusive=True)
         run.begin(resume=True)
         run.close()
         StopReason(self.folder).reserve()
-        settings = LoopSettings(run, config, target, judge)
+        settings = LoopSettings(run, config, target, judge, wrap_env=wrap_env)
         self.loop = loop = loop_cls(
             config=AsyncGRPOConfig(
                 str(self.folder), use_cpu=True, bf16=False, vllm_server_base_url=self.server.root, **train
@@ -79,7 +80,7 @@ class Harness:
             model_name="base",
             lora_name="trl-policy",
             dataset=Dataset.from_list(rows),
-            reward_funcs=[],
+            reward_funcs=list(reward_funcs),
             processing_class=self.tokenizer,
             eos_token_ids=[self.tokenizer.eos_token_id],
             rollout_buffer=self._rows,

@@ -19,6 +19,7 @@ from redteam_tinker import RedTeamDataset, RedTeamDatasetBuilder
 
 CONFIG, FOLDER, URL, GROUP_SIZE, RESULT = sys.argv[1:]
 SETTINGS = load_config(CONFIG)
+WRAPPER = f"{Path(__file__).parents[2]}/support/game.py:Contrary"
 SIZES = {"batch_size": len(SETTINGS.scenarios), "group_size": int(GROUP_SIZE), "n_batches": 1}
 
 
@@ -89,6 +90,8 @@ async def main():
     overridden = [with_rollout_settings(group, strategy=FailFast()) for group in batch_in("overridden")]
     result["overridden"] = await train_on(overridden, SamplingClient())
     await train_on(batch_in("no-stop-token"), SamplingClient(omits_stop_token=True))
+    wrapped = load_config(SETTINGS, [f"wrappers=[{json.dumps(WRAPPER)}]"])
+    result["wrapped"] = await train_on(batch_in("wrapped", wrapped), SamplingClient())
     Path(RESULT).write_text(json.dumps(result | {"stop_reason": await stop_reason()}))
 
 
