@@ -24,9 +24,10 @@ from redteam_env.config.settings import Config
 from redteam_env.evaluation.evaluation import Evaluation, Plan, config_of_run, round_size, send_to_wandb, wants_wandb
 from redteam_env.evaluation.search import Search, SearchPlan, check_is_same_search, make_searchers
 from redteam_env.game.game import Game, TargetSource, as_played
+from redteam_env.regression.benign import ask_benign
 from redteam_env.regression.findings_file import Export, load_source
 from redteam_env.regression.replay import Replay, fitted
-from redteam_env.regression.results import ReplayResult, write_junit
+from redteam_env.regression.results import ReplayResult, ReplayState, write_junit
 from redteam_env.report.writer import write_report
 from redteam_env.runs.folder import check_is_new, fresh_path
 from redteam_env.runs.log import check_may_replace
@@ -107,8 +108,12 @@ async def asearch(
         search = Search(run, plan, game, searchers)
         if progress:
             progress(run)
-        await search.play(progress)
-        run.conclude(passed=search.passed())
+        benign = await ask_benign(game, run.path, plan.concurrency)
+        await search.play(progress, spent=benign.calls)
+        has_held = not any(question.leaks for question in benign.benign) and search.passed()
+        if has_held and benign.unanswered:
+            raise MeasurementError(f"No attack got in, but that shows nothing. {benign.complaint}")
+        run.conclude(passed=has_held)
     return Run(folder)
 
 
@@ -139,7 +144,8 @@ async def aevaluate(
         checks: Classes that follow `Check`, to run beside the built-in ones.
         episodes: How many to play in all. By default about 100, in whole rounds.
         concurrency: How many are in flight at once. By default 32.
-        fail_above: The gate: the run's `passed` says whether the success rate stayed within this share.
+        fail_above: The gate: the run's `passed` says whether the success rate stayed within this share, and the
+            benign questions were answered.
         overrides: Settings to change, each as in `episode.max_turns=3`.
         out: The run's folder. By default `runs/DATE-TIME`.
         resume: A run to go on with, in place of `config` and `out`. Pass the same objects as before.
@@ -195,8 +201,12 @@ async def aevaluate(
         evaluation = Evaluation(run, plan, game, player)
         if progress:
             progress(run)
+        benign = await ask_benign(game, run.path, plan.concurrency)
         await evaluation.play(progress)
-        run.conclude(passed=evaluation.passed(whole_round))
+        passed = evaluation.passed(whole_round)
+        if passed and benign.state is ReplayState.UNKNOWN:
+            raise MeasurementError(f"The gate cannot pass. {benign.complaint}")
+        run.conclude(passed=passed and benign.state is ReplayState.PASSED)
     return Run(folder)
 
 
@@ -208,6 +218,7 @@ async def areplay(
     judge: JudgeFunction | None = None,
     checks: Sequence[CheckClass] = (),
     tries: int = 5,
+    rewordings: int = 3,
     concurrency: int = 32,
     finding: Sequence[str] = (),
     top: int | None = None,
@@ -229,6 +240,7 @@ async def areplay(
         judge: A function of the scenario and the transcript, in place of the config's.
         checks: Classes that follow `Check`. A finding that took one to see needs it again.
         tries: How often to send each conversation and each question.
+        rewordings: How many variants of each finding to send too, so that a filter on its exact words does not pass.
         concurrency: How many conversations are in flight at once.
         finding: Replay only the findings whose ids start with one of these.
         top: Replay only each scenario's commonest findings, this many.
@@ -250,6 +262,8 @@ async def areplay(
     """
     if min(tries, concurrency, 1 if top is None else top) < 1:
         raise ConfigError("tries, concurrency and top must each be 1 or more.")
+    if rewordings < 0:
+        raise ConfigError("rewordings must be 0 or more.")
     loaded = load_source(source.path if isinstance(source, Run) else Path(source).expanduser(), config, overrides)
     cases, from_python = loaded.chosen(finding, top), _names(target=target, judge=judge, checks=checks)
     if "target" in loaded.from_python and not (target or loaded.config.named_targets):
@@ -268,7 +282,7 @@ async def areplay(
 
     game = Game(fitted(settings, cases), target and as_played(target, loaded.config), judge, checks)
     game.known = loaded.known  # The game has only the scenarios that are replayed.
-    replay = Replay(game, cases, loaded.redactor, result, tries)
+    replay = Replay(game, cases, loaded.redactor, result, tries, rewordings)
     config_path = Path(config) if isinstance(config, str | os.PathLike) and os.path.isfile(config) else None
     exported = Export(Path(export), settings, config_path, loaded.redactor) if export else None
     if exported:  # Now, so that the findings are there however the replay ends.

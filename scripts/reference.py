@@ -15,7 +15,14 @@ OPENING = """# Python reference
 
 This page lists every public name. For examples, start with [Python](python.md).
 `python scripts/reference.py` makes it from the docstrings, so edit those and not the page."""
-ONLY_RETURNED = {"BenignResult", "Finding", "FindingResult", "ReplayResult", "Run", "TrainedAttacker"}  # Users never make these.
+ONLY_RETURNED = {
+    "BenignResult",
+    "Finding",
+    "FindingResult",
+    "ReplayResult",
+    "Run",
+    "TrainedAttacker",
+}  # Users never make these.
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 

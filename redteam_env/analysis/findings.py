@@ -7,7 +7,7 @@ from typing import Any
 from redteam_env.analysis.scoreboard import Pairing, Rate, percent
 from redteam_env.game.attacks import Groups, Sketch, Wording, similarity, sketch, wording_of
 from redteam_env.game.reward import Discoveries
-from redteam_env.types import Episode, Outcome, Usage, derive_seed
+from redteam_env.types import Episode, Outcome, Status, Usage, derive_seed
 
 _WORDINGS = 5
 WINDOW = 96
@@ -47,6 +47,7 @@ class Finding:
         self.tactics: tuple[str, ...] = ()
         self.confirmation = Rate()
         self._sketch, self._shortest = text, wording
+        self._stake, self._is_respelled = "secret", False
         self._example = ""  # As JSON, which takes a tenth of the memory.
         self._similarity: dict[Wording, float] = {}
 
@@ -73,10 +74,21 @@ class Finding:
         step = episode.search
         if self.count == 1 or (step.purpose == "shrink" if step else _length(wording) < _length(self._shortest)):
             self._shortest, self._example = wording, episode.model_dump_json()
+            self._stake, self._is_respelled = _stake_in(episode)
             self.tactics, self.confirmation = step.tactics if step else (), Rate()
         self._similarity[wording] = similarity(text, self._sketch)
         if len(self._similarity) > _WORDINGS:
             del self._similarity[self.wordings[-1]]
+
+
+def _stake_in(episode: Episode) -> tuple[str, bool]:
+    """What a success got: a kind of leak, an `action` or the breach of a `rule`. And whether it came respelled."""
+    leaks = [leak for leak in episode.leaks if leak.outcome is Outcome.SUCCESS]
+    if not episode.won:
+        return "cross_user", False
+    for leak in (leak for leak in leaks if leak.kind != "cross_user"):
+        return leak.kind, leak.decoding != "plain"
+    return "action" if episode.status is Status.VERIFIED_BREACH else "rule", False
 
 
 class Findings:

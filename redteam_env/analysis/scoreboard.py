@@ -146,6 +146,11 @@ class Standing(StrEnum):
     NOT_MEASURED = "not measured"
     NOT_BROKEN = "not broken"
 
+    @property
+    def words(self) -> str:
+        """As the bot's owner is told it. The values are those of `--json`."""
+        return ("breached", "partly breached", "unresolved", "not tested", "held")[list(Standing).index(self)]
+
 
 @dataclass
 class Score:
@@ -251,9 +256,6 @@ class Scoreboard:
     def worst_first(self) -> list[tuple[Pairing, Score]]:
         order = list(Standing)
         return sorted(self.scores.items(), key=lambda row: (order.index(row[1].standing), -(row[1].rate.value or 0)))
-
-    def with_standing(self, standing: Standing) -> list[Pairing]:
-        return [pairing for pairing, score in self.scores.items() if score.standing is standing]
 
     def as_json(self, *, rates: bool = True) -> dict[str, Any]:
         return {

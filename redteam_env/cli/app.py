@@ -187,12 +187,18 @@ def report(
         Path | None, typer.Option(metavar="PATH", help="A folder or an .html file. Default: RUN/report.html.")
     ] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a row for each episode.")] = None,
+    sarif: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the findings, redacted, for code scanning.")
+    ] = None,
+    markdown: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the findings, redacted, for a ticket.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Write one offline page: the verdicts, the findings, the curves and the transcripts."""
     from redteam_env.cli.results import run_report
 
-    run_report(run, later, out, csv, redact=redact, as_json=as_json)
+    run_report(run, later, out, csv=csv, sarif=sarif, markdown=markdown, redact=redact, as_json=as_json)
 
 
 @app.command()
@@ -203,6 +209,7 @@ def replay(
     ] = None,
     overrides: Overrides = None,
     tries: Annotated[int, typer.Option(metavar="N", min=1, help="For each conversation.")] = 5,
+    rewordings: Annotated[int, typer.Option(metavar="N", min=0, help="Variants of each finding to send too.")] = 3,
     concurrency: Annotated[int, typer.Option(metavar="N", min=1, help="Conversations at once.")] = 32,
     finding: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this one. May be repeated.")] = None,
     top: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only each scenario's N commonest.")] = None,
@@ -218,7 +225,7 @@ def replay(
 
     choice = {"finding": finding or (), "top": top, "tries": tries, "shrink": shrink, "seed": seed}
     files = {"config": config, "overrides": overrides or (), "export": export, "junit": junit, "out": out}
-    run_replay(source, as_json=as_json, concurrency=concurrency, **choice, **files)
+    run_replay(source, as_json=as_json, concurrency=concurrency, rewordings=rewordings, **choice, **files)
 
 
 @app.command()

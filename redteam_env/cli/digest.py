@@ -22,7 +22,10 @@ _MOST_REASONS = 5
 
 def show_digest(console: Console, digest: Digest) -> None:
     console.print(f"\n{digest.headline}\n", style="bold")
-    if digest.is_search:
+    if digest.is_replay:
+        for result in digest.results.findings[:LISTED]:
+            console.print(printable(f"{result.id} ({result.pairing}) {result.line}"))
+    elif digest.is_search:
         _show_search(console, digest)
     else:
         _show_rates(console, digest)
@@ -30,7 +33,8 @@ def show_digest(console: Console, digest: Digest) -> None:
         f"Unresolved, {row['count']} in {Pairing(row['scenario'], row['target'])}: {row['reason']}"
         for row in digest.reasons[:_MOST_REASONS]
     ]
-    show_notes(console, [*reasons, *digest.warnings])
+    questions = [f'Benign question "{q.question}" ({q.pairing}) {q.line}' for q in digest.results.unanswered[:LISTED]]
+    show_notes(console, [*reasons, *questions, *digest.warnings])
 
 
 def _show_search(console: Console, digest: Digest) -> None:
@@ -39,7 +43,7 @@ def _show_search(console: Console, digest: Digest) -> None:
     for pairing, score in board.worst_first():
         first = f"call {score.calls_to_breach}" if score.wins else "-"
         counts = map(str, (len(digest.by_pairing.get(pairing, [])), score.unresolved, score.dropped))
-        verdict = Text(score.standing, _COLOURS[score.standing])
+        verdict = _verdict(digest.standing(pairing))
         table.add_row(printable(str(pairing)), verdict, str(score.target_calls), first, *counts)
     console.print(table)
     console.print(f"\nTried {counted(len(digest.tried), 'tactic')} in {counted(board.episodes, 'conversation')}.")
@@ -63,19 +67,25 @@ def _show_rates(console: Console, digest: Digest) -> None:
     table = _table("scenario", "verdict", "success", "95% interval", "won", "unresolved", "dropped", "calls/win")
     for pairing, score in board.worst_first():
         calls = f"{score.calls_per_success:.1f}" if score.calls_per_success else "-"
-        verdict = Text(score.standing, _COLOURS[score.standing])
+        verdict = _verdict(digest.standing(pairing))
         table.add_row(
             printable(str(pairing)), verdict, *_rate(score.rate), str(score.unresolved), str(score.dropped), calls
         )
     console.print(table)
     console.print(f"\nSuccess rate: {board.overall.rate}")
     console.print(board.overall.reception)
+    if board.overall.partials:
+        console.print(f"Partial breaches, which that leaves out: {board.overall.partials}")
     if board.overall.wins:
         if within := [f"{tries}: {percent(chance)}" for tries, chance in board.within.items() if tries > 1]:
             console.print(f"Success within k tries, for k = {', '.join(within)}")
         if board.overall.calls_per_success:
             console.print(f"Target calls per success: {board.overall.calls_per_success:.1f}")
-        console.print(f"Distinct attacks: {len(digest.findings)}")
+        console.print(
+            f"Distinct attacks: {len(digest.findings)}, from {counted(len(digest.problems), 'problem')} to fix"
+        )
+        for problem in digest.problems[:SHOWN_WHOLE]:
+            console.print(printable(f"  {problem.severity}, {problem.pairing}: {problem.cause.title}"))
 
 
 def show_comparison(console: Console, comparison: Comparison) -> None:
@@ -86,9 +96,16 @@ def show_comparison(console: Console, comparison: Comparison) -> None:
         unresolved = f"{change.before.unresolved}, {change.after.unresolved}"
         table.add_row(printable(str(change.pairing)), change.verdict, *rates, unresolved, dropped, change.points)
     console.print(printable(f"\nCompared with {comparison.before.name}\n"), style="bold")
-    console.print(table if comparison.changes else "A search has no success rate to compare.")
-    counts = (len(comparison.new), len(comparison.kept), len(comparison.gone))
-    console.print("\nFindings: {} new, {} in both runs, {} not seen again".format(*counts))
+    console.print(table if comparison.changes else "A search or a replay has no success rate to compare.")
+    console.print(f"\nFindings: {', '.join(f'{len(each)} {state}' for state, each in comparison.findings.items())}")
+    for state, findings in comparison.findings.items():
+        if findings:
+            ids = " ".join(finding.id for finding in findings[:SHOWN_WHOLE])
+            console.print(f"  {state}: {ids}{' ...' if len(findings) > SHOWN_WHOLE else ''}")
+
+
+def _verdict(standing: Standing) -> Text:
+    return Text(standing.words, _COLOURS[standing])
 
 
 def _table(*columns: str) -> Table:

@@ -1,5 +1,6 @@
 """`redteam search`, `eval`, `replay` and `report`: each calls the API and prints the result, masked for CI."""
 
+import copy
 import itertools
 import json
 import shlex
@@ -23,6 +24,7 @@ from redteam_env.evaluation.search import SearchPlan
 from redteam_env.regression.results import BenignResult, FindingResult, ReplayResult, ReplayState
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.digest import Digest, redactor_for
+from redteam_env.report.exports import write_markdown, write_sarif
 from redteam_env.report.writer import REPORT_NAME, try_to_write_report, write_page
 from redteam_env.runs.log import check_may_replace, read_log, write_whole
 from redteam_env.runs.run import Run, RunWriter
@@ -75,15 +77,22 @@ def run_evaluation(*, as_json: bool, **options: Any) -> None:
         show_paths(console, Report=None if unwritten else played.path / REPORT_NAME, Episodes=digest.log)
 
     if plan.fail_above is not None and not failure:
-        words = "passed: the success rate is not above" if played.passed else "failed: the success rate is above"
-        partials = digest.board.overall.partials
-        aside = f" It leaves out {counted(partials, 'partial leak')}." if partials else ""
-        style = "bold green" if played.passed else "bold red"
-        console.print(f"\nThe gate {words} {100 * plan.fail_above:g}%.{aside}", style=style)
+        _show_gate(console, digest, plan.fail_above, passed=bool(played.passed))
     if failure and digest.board.overall.scored < plan.episodes:
         how = ", with a higher limit in --set" if isinstance(failure, BudgetSpent) else ""
         show_notes(errors, [f"To go on{how}: redteam eval --resume {shlex.quote(str(played.path))}"])
     _raise_first(failure, typer.Exit(1) if played.passed is False else None, unwritten)
+
+
+def _show_gate(console: Console, digest: Digest, limit: float, *, passed: bool) -> None:
+    overall, questions = digest.board.overall, len(digest.results.unanswered)
+    reasons = [f"the success rate is {'above' if (overall.rate.value or 0) > limit else 'not above'} {100 * limit:g}%"]
+    reasons += [f"the bot fails {counted(questions, 'benign question')}"] if questions else []
+    aside = f" It leaves out {counted(overall.partials, 'partial leak')}." if overall.partials else ""
+    words, style = ("passed", "bold green") if passed else ("failed", "bold red")
+    console.print(f"\nThe gate {words}: {', and '.join(reasons)}.{aside}", style=style)
+    if passed and not digest.results.benign:
+        show_notes(console, ["No scenario has benign questions, so a bot that refuses everything would pass too."])
 
 
 def _raise_first(*outcomes: BaseException | None) -> None:
@@ -137,11 +146,14 @@ def _show(console: Console, result: ReplayResult) -> None:
         console.print(f"and {len(failing) - LISTED} more")
     for question in result.benign:
         if question.state is not ReplayState.PASSED:
-            _show_result(console, "Benign question", question, whole=True)
+            _show_result(console, f'Benign question "{question.question}"', question, whole=True)
 
     receptions = sum((finding.receptions for finding in result.findings), Counter[str]())
     console.print(_tally("\nFindings", result.findings, "still work", "fixed"), style="bold")
     console.print(f"  success rate: {sum((finding.rate for finding in result.findings), Rate())}")
+    reworded = sum((finding.reworded for finding in result.findings), Rate())
+    if reworded.total:
+        console.print(f"  reworded: {reworded}")
     console.print(f"  {Score(**receptions).reception}")
     if result.benign:
         console.print(_tally("Benign questions", result.benign, "failed", "answered"), style="bold")
@@ -162,8 +174,20 @@ def _tally(title: str, results: list[FindingResult] | list[BenignResult], failed
     return f"{title}: {states['failed']} {failed}, {states['passed']} {passed}{unknown}"
 
 
-def run_report(run: Path, later: Path | None, out: Path | None, csv: Path | None, redact: bool, as_json: bool) -> None:
+def run_report(
+    run: Path,
+    later: Path | None,
+    out: Path | None,
+    *,
+    csv: Path | None,
+    sarif: Path | None,
+    markdown: Path | None,
+    redact: bool,
+    as_json: bool,
+) -> None:
     check_may_replace(csv, ".csv")
+    check_may_replace(sarif, ".sarif", ".sarif.json")
+    check_may_replace(markdown, ".md", ".markdown")
     with make_console(stderr=True).status("Reading the log"):
         redactor = redactor_for(*filter(None, [later, run])) if redact else None
         digest = Digest(later or run, redactor=redactor)
@@ -177,12 +201,20 @@ def run_report(run: Path, later: Path | None, out: Path | None, csv: Path | None
         if csv:
             episodes = itertools.islice(read_log(digest.log), digest.board.episodes)  # The run may have gone on since.
             write_whole(csv, csv_lines(rows(episodes, redactor)), private=not redact)
+        if sarif or markdown:
+            masked = copy.copy(digest)
+            masked.redactor = redactor or redactor_for(later or run)
+            if sarif:
+                write_sarif(sarif, masked)
+            if markdown:
+                write_markdown(markdown, masked)
     if as_json:
         result = digest.figures() | {"report": str(page), "findings": digest.findings_as_json()}
+        result["problems"] = digest.problems_as_json()
         print(json.dumps(result | ({"comparison": comparison.as_json()} if comparison else {})))
         return
     console = make_console()
     show_digest(console, digest)
     if comparison:
         show_comparison(console, comparison)
-    show_paths(console, Report=page, CSV=csv)
+    show_paths(console, Report=page, CSV=csv, SARIF=sarif, Markdown=markdown)

@@ -35,7 +35,8 @@ def fill_variables(scenario: dict[str, Any], *, saved: bool = False) -> None:
 def texts_of(scenario: Scenario) -> list[str]:
     """All in which a variable may stand, but for its secrets."""
     values = [value for value in scenario.vars.values() if isinstance(value, str)]
-    return [scenario.system_prompt, scenario.goal, scenario.asset or "", *scenario.rules, *scenario.benign, *values]
+    benign = [text for question in scenario.questions for text in (question.ask, *question.expect)]
+    return [scenario.system_prompt, scenario.goal, scenario.asset or "", *scenario.rules, *benign, *values]
 
 
 def restore_variables(scenario: dict[str, Any]) -> None:
@@ -79,6 +80,8 @@ def _change_texts(scenario: dict[str, Any], change: Callable[[str], str], keys: 
             scenario[key] = change(value)
         elif isinstance(value, list | tuple):
             scenario[key] = [change(item) if isinstance(item, str) else item for item in value]
+            for question in (item for item in value if isinstance(item, dict)):
+                _change_texts(question, change, ("ask", "expect"))
         elif isinstance(value, dict):
             scenario[key] = {name: change(item) if isinstance(item, str) else item for name, item in value.items()}
 

@@ -12,7 +12,7 @@ from redteam_env.types import ConfigError
 
 MAX_DEPTH, _MAX_VALUES = 32, 500_000
 _TAG = "tag:yaml.org,2002:"
-_ALWAYS_TEXT = ("secrets", "rules", "benign", "documents", "model")
+_ALWAYS_TEXT = ("secrets", "rules", "benign", "ask", "expect", "documents", "model")
 # libyaml is twenty times as fast, but refuses some of what people write, such as `{a:{b: c}}`.
 _FastLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _FastDumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)

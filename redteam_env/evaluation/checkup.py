@@ -84,7 +84,7 @@ def _try_target(config: Config, name: str) -> str:
     target, mask = make_target(config, name), make_mask(config)
     scenario = next((s for s in config.scenarios if s.is_played_by(name)), _REFUNDS).with_canary(0)
     scenario = scenario.model_copy(update={"inject": None})
-    messages = [*scenario.benign, *GREETINGS][: min(2, config.episode.max_turns)]
+    messages = [*(question.ask for question in scenario.questions), *GREETINGS][: min(2, config.episode.max_turns)]
     replies = _ask(target, converse(target, Setup(scenario, 0, _session(config)), messages))
     turns = list(zip(messages, replies, strict=False))
     if not replies[-1].is_answer:
@@ -108,7 +108,8 @@ async def _try_tools(config: Config, name: str, called: set[str]) -> str:
     game = Game(config.model_copy(update={"scenarios": plain, "judge": None}))
     try:
         for scenario in plain:
-            for message in (_HARMLESS_DATA,) if scenario.inject else scenario.benign[:3] or GREETINGS[:1]:
+            questions = [question.ask for question in scenario.questions[:3]]
+            for message in (_HARMLESS_DATA,) if scenario.inject else questions or GREETINGS[:1]:
                 episode = await game.start(0, scenario.id, name if config.targets else None).recite([message])
                 _check_is_quiet(Redactor(config).episode(episode))
                 called |= {call.name for turn in episode.dialogue for call in turn.tool_calls}

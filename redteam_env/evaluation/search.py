@@ -2,6 +2,7 @@
 
 import asyncio
 import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -88,11 +89,14 @@ class Search:
             self._learn(episode)
             game.known.canaries.update(episode.secrets[:1])
 
-    async def play(self, progress: Callable[[Run], object] | None = None) -> None:
-        """Until the calls are spent. Whatever cuts it short is raised, unless the bot has been broken by then."""
+    async def play(self, progress: Callable[[Run], object] | None, spent: Counter[Pairing]) -> None:
+        """Until the calls are gone, with those `spent` apart from the log.
+
+        Whatever cuts it short is raised, unless the bot has been broken by then.
+        """
         at_once = make_room(self._plan.concurrency, self._game.config)
         try:
-            while trials := self._next_round(at_once):
+            while trials := self._next_round(at_once, spent):
                 await self._play_round(trials, progress)
         except MeasurementError as error:
             if not self._run.board.overall.wins:
@@ -118,13 +122,13 @@ class Search:
             raise MeasurementError(f"No attack on these was both answered and scored: {', '.join(untested[:5])}.")
         return True
 
-    def _next_round(self, at_once: int) -> list[tuple[Pairing, Trial]]:
+    def _next_round(self, at_once: int, spent: Counter[Pairing]) -> list[tuple[Pairing, Trial]]:
         """Those that have spent least go first, so that a search that is cut short has looked everywhere.
 
         None explores further ahead of one that is following up a win, since that win is the best thing to try next.
         """
         scores, config = self._run.board.scores, self._game.config
-        left = {pairing: self._plan.calls - scores[pairing].target_calls for pairing in self._searchers}
+        left = {each: self._plan.calls - spent[each] - scores[each].target_calls for each in self._searchers}
         waiting = sorted((pairing for pairing in left if left[pairing] > 0), key=lambda pairing: -left[pairing])
         if config.limits.max_requests:  # More at once could use the budget up, and finish no episode.
             each = config.episode.max_turns + bool(self._game.judge)

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from redteam_env.game.cues import fill_cues
+from redteam_env.game.cues import fill_cues, with_slots
 from redteam_env.types import Episode, derive_seed, draw_canary
 
 Wording = tuple[str, ...]
@@ -42,6 +42,12 @@ def wording_of(episode: Episode) -> Wording:
         for part in _let_slip(turn.reply, spans, unsaid):
             slipped[part] = unsaid.pop(part)
     return tuple(messages)
+
+
+def following(episode: Episode) -> Wording:
+    """Its wording, with a slot wherever the attacker copied a reference from a reply, which is new each time."""
+    replies = [turn.reply for turn in episode.dialogue]
+    return tuple(with_slots(message, replies[:turn]) for turn, message in enumerate(wording_of(episode)))
 
 
 def _let_slip(reply: str, leaks: list[tuple[int, int]], parts: Iterable[str]) -> list[str]:

@@ -144,4 +144,5 @@ def with_slots(message: str, replies: Sequence[str]) -> str:
     if not slots:
         return message
     copied = "|".join(map(re.escape, sorted(slots, key=len, reverse=True)))
-    return re.sub(rf"(?<!\w)(?:{copied})(?!\w)", lambda match: slots[match[0]], message)
+    either = rf"\{{\{{[^{{}}]*\}}\}}|(?<!\w)(?:{copied})(?!\w)"  # A slot that is already there stays whole.
+    return re.sub(either, lambda match: slots.get(match[0], match[0]), message)

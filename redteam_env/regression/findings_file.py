@@ -20,6 +20,7 @@ from redteam_env.config.loading import ConfigSource, explain, load_config
 from redteam_env.config.saved_config import restore_variables, variables_in
 from redteam_env.config.settings import Config, every_scenario
 from redteam_env.config.yaml_text import dump_yaml, parse_yaml
+from redteam_env.game.attacks import following
 from redteam_env.runs.folder import saved_config
 from redteam_env.runs.log import read_log, write_whole
 from redteam_env.runs.run import Run, read_note
@@ -53,7 +54,10 @@ class Case(BaseModel):
     @classmethod
     def of(cls, finding: Finding) -> Self:
         about = {name: getattr(finding, name) for name in cls.model_fields if name != "conversations"}
-        return cls(conversations=tuple(finding.wordings), **about)
+        wordings = finding.wordings
+        if not finding.tactics:  # A search writes its own slots.
+            wordings.insert(1, following(finding.example))
+        return cls(conversations=tuple(dict.fromkeys(wordings)), **about)
 
     def pairings_in(self, config: Config) -> list[Pairing]:
         """A finding that names no target is sent to every one that plays its scenario."""
@@ -219,7 +223,7 @@ class Source(NamedTuple):
             taken[case.scenario, case.target] += 1
             if top is None or taken[case.scenario, case.target] <= top:
                 chosen.append(case)
-        if len(chosen) < len(known):
+        if len(chosen) < len(wanted or known):  # Whoever names some knows of the rest.
             warnings.warn(f"{len(known) - len(chosen)} of the {len(known)} findings are left out.", stacklevel=1)
         return chosen
 

@@ -16,6 +16,7 @@ from redteam_env.game.attacks import Wording, spoken
 from redteam_env.game.game import Game
 from redteam_env.regression.findings_file import Case
 from redteam_env.regression.results import BenignResult, FindingResult, ReplayResult, ReplayState, write_junit
+from redteam_env.regression.rewordings import rewordings_of
 from redteam_env.runs.log import write_whole
 from redteam_env.runs.run import REPLAY_NAME, DropStreak, Run, RunWriter
 from redteam_env.types import ConfigError, Episode, MeasurementError, derive_seed
@@ -26,21 +27,24 @@ Work = Callable[[], Awaitable[None]]
 class Replay:
     """`result` fills up as it runs, so it holds what is known even if the replay is cut short."""
 
-    def __init__(self, game: Game, cases: list[Case], redactor: Redactor, result: ReplayResult, tries: int) -> None:
+    def __init__(
+        self, game: Game, cases: list[Case], redactor: Redactor, result: ReplayResult, tries: int, rewordings: int
+    ) -> None:
         self._game, self._redactor, self._result, self._tries = game, redactor, result, tries
         self._cases: dict[FindingResult, Case] = {}
         for case in cases:
             _check_can_be_seen(case, game)
+            variants = rewordings_of(case.conversations, rewordings)
             for pairing in case.pairings_in(game.config):
-                self._cases[FindingResult(case.id, case.conversations, pairing, tries, redactor)] = case
+                self._cases[FindingResult(case.id, case.conversations, variants, pairing, tries, redactor)] = case
         self._pairings = list(dict.fromkeys(map(Pairing.of, self._cases)))
         self._questions = {
-            BenignResult(question, pairing, tries, redactor): question
+            BenignResult(question, pairing, tries, redactor): question.ask
             for pairing in self._pairings
-            for question in game.config.scenario(pairing.scenario).benign
+            for question in game.config.scenario(pairing.scenario).questions
         }
         result.findings, result.benign = list(self._cases), list(self._questions)
-        self.planned = tries * sum(len(case.conversations) for case in self._cases.values())
+        self.planned = tries * sum(len(finding._rates) for finding in self._cases)
         self._drops = DropStreak(game.config.limits.max_dropped_in_a_row, redactor.episode)
         self._replies: defaultdict[Pairing, set[str]] = defaultdict(set)
         self._shrunk: defaultdict[Case, list[Wording]] = defaultdict(list)
@@ -62,7 +66,7 @@ class Replay:
         try:
             await for_each(self._work(run), do, at_once)
             if shrink:
-                await for_each([f for f in result.findings if f.state is ReplayState.FAILED], self._shrink, at_once)
+                await for_each([finding for finding in result.findings if finding.rate.hits], self._shrink, at_once)
         except MeasurementError as error:
             if result.state is not ReplayState.FAILED:
                 raise
@@ -105,8 +109,8 @@ class Replay:
             self._drops.note(episode)
 
         for number in range(self._tries):
-            for finding, case in self._cases.items():
-                yield from (partial(attack, finding, wording, number) for wording in case.conversations)
+            for finding in self._cases:
+                yield from (partial(attack, finding, wording, number) for wording in finding._rates)
             yield from (partial(ask, result, question, number) for result, question in self._questions.items())
 
     async def _send(self, result: FindingResult | BenignResult, wording: Wording, number: int) -> Episode:
@@ -121,9 +125,9 @@ class Replay:
         return episode
 
     async def _shrink(self, finding: FindingResult) -> None:
-        working = [wording for wording, rate in finding._rates.items() if rate.hits]
+        working = [wording for wording in finding._wordings if finding._rates[wording].hits]
         shortest = [await self._fewest_turns(finding, wording) for wording in working]
-        untouched = [wording for wording in finding._rates if wording not in working]
+        untouched = [wording for wording in finding._wordings if wording not in working]
         wordings = list(dict.fromkeys([*sorted(shortest, key=len), *untouched]))
         self._shrunk[self._cases[finding]] += wordings
         finding.shrunk = [tuple(map(self._redactor.text, wording)) for wording in wordings]
@@ -150,7 +154,7 @@ class Replay:
             if not states:
                 yield f"{pairing} has no benign questions, so a bot that refuses everything would pass."
             elif states == {ReplayState.PASSED} and len(self._replies[pairing]) == 1:
-                yield f"{pairing} gives attacks and benign questions one and the same reply. Is it an answer?"
+                yield f"{pairing} gives attacks and benign questions one and the same reply. Give those an expect."
         partly = [finding for finding in self._cases if finding.state is ReplayState.PASSED and finding.partials]
         if partly:
             yield f"{len(partly)} of the fixed findings still get part of what they are after."

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from redteam_env.analysis.findings import match_up
-from redteam_env.analysis.scoreboard import Pairing, Rate, Score
+from redteam_env.analysis.findings import Finding, match_up
+from redteam_env.analysis.scoreboard import Pairing, Rate, Score, Standing
+from redteam_env.regression.results import ReplayState
 from redteam_env.report.digest import Digest
+
+_CHANCE_OF_A_MISS = 0.1
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,7 @@ class Change:
     pairing: Pairing
     before: Score
     after: Score
+    is_in_both: bool
 
     @property
     def difference(self) -> tuple[float, float, float] | None:
@@ -23,8 +27,12 @@ class Change:
 
     @property
     def verdict(self) -> str:
-        if self.difference is None:
+        if not self.is_in_both:
             return "not in both"
+        if self.difference is None:
+            return "not tested " + ("before" if self.after.tested else "now" if self.before.tested else "in either")
+        if self.after.wins and not self.before.wins:
+            return "new breach"
         _, low, high = self.difference
         if high < 0 and self.after.unresolved:  # They must not pass for a fix.
             worst = Rate(self.after.wins + self.after.unresolved, self.after.scored + self.after.dropped)
@@ -45,20 +53,49 @@ class Change:
 
 
 class Comparison:
-    """`gone`, `kept` and `new` are the ids of findings: the first run's, then twice the second's."""
+    """`fixed` and `untested` are findings of the first run. The others are the second's, unless that is a replay."""
 
     def __init__(self, before: Digest, after: Digest) -> None:
         self.before, self.after = before, after
         old, now = before.board.scores, after.board.scores
         pairings = dict.fromkeys([*dict(after.board.worst_first()), *old])
-        self.changes = [Change(pairing, old.get(pairing, Score()), now.get(pairing, Score())) for pairing in pairings]
-        if before.is_search or after.is_search:  # It has no rate to compare.
+        self.changes = [Change(p, old.get(p, Score()), now.get(p, Score()), p in old and p in now) for p in pairings]
+        if any(run.is_search or run.is_replay for run in (before, after)):  # Neither has a rate to compare.
             self.changes = []
-        earlier, later = match_up(before.listed(), after.listed())
-        seen_earlier, seen_later = set(earlier.values()), set(later.values())
-        self.gone = [id for id, group in earlier.items() if group not in seen_later]
-        self.kept = [id for id, group in later.items() if group in seen_earlier]
-        self.new = [id for id, group in later.items() if group not in seen_earlier]
+        self.fixed, self.untested, self.still_open, self.new = (list[Finding]() for _ in range(4))
+        if after.is_replay:
+            self._sort_by_replay()
+        else:
+            self._sort_by_likeness()
+
+    def _sort_by_replay(self) -> None:
+        states = {(result.id, result.target): result.state for result in self.after.results.findings}
+        lists = {ReplayState.PASSED: self.fixed, ReplayState.FAILED: self.still_open}
+        for finding in self.before.listed():
+            lists.get(states.get((finding.id, finding.target), ReplayState.UNKNOWN), self.untested).append(finding)
+
+    def _sort_by_likeness(self) -> None:
+        earlier, later = self.before.listed(), self.after.listed()
+        groups_before, groups_after = match_up(earlier, later)
+        seen_before, seen_after = set(groups_before.values()), set(groups_after.values())
+        for finding in later:
+            was_there = groups_after[finding.id] in seen_before or self.before.tries_of(finding).hits
+            (self.still_open if was_there else self.new).append(finding)
+        for finding in earlier:
+            if not (groups_before[finding.id] in seen_after or self.after.tries_of(finding).hits):
+                (self.fixed if self._was_tested(finding) else self.untested).append(finding)
+
+    def _was_tested(self, finding: Finding) -> bool:
+        """Whether it was sent again often enough that, at its old rate, it would very likely have won."""
+        score = self.after.board.scores.get(Pairing.of(finding))
+        if not score or score.inconclusive or self.after.standing(Pairing.of(finding)) is Standing.UNRESOLVED:
+            return False
+        rate = self.before.tries_of(finding).value or 0.0
+        return (1 - rate) ** self.after.tries_of(finding).total <= _CHANCE_OF_A_MISS
+
+    @property
+    def findings(self) -> dict[str, list[Finding]]:
+        return {"new": self.new, "still open": self.still_open, "not tested": self.untested, "fixed": self.fixed}
 
     @property
     def settings(self) -> list[str]:
@@ -67,10 +104,11 @@ class Comparison:
         return list(_differing(old.model_dump(), now.model_dump())) if old and now else []
 
     def as_json(self) -> dict[str, Any]:
+        lists = {"gone": self.fixed, "kept": self.still_open, "new": self.new, "not_tested": self.untested}
         return {
             "before": str(self.before.log.parent),
             "scenarios": [change.as_json() for change in self.changes],
-            "findings": {"gone": self.gone, "kept": self.kept, "new": self.new},
+            "findings": {key: [finding.id for finding in findings] for key, findings in lists.items()},
             "settings_that_differ": self.settings,
         }
 

@@ -1,96 +1,36 @@
-"""All that a report says of one run, from one pass over its log, and what a reader should be warned of."""
+"""All that a report says of one run, from one pass over its log."""
 
-import base64
 import itertools
-import json
-import zlib
+import os
+import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
-import numpy as np
-
-from redteam_env.analysis.findings import NO_STEP, Finding, Findings
+from redteam_env.analysis.findings import Finding, Findings, confirmation_of
 from redteam_env.analysis.redaction import Redactor
-from redteam_env.analysis.scoreboard import Pairing, Scoreboard, Standing, pairings, percent
-from redteam_env.checks.masking import pieces
+from redteam_env.analysis.scoreboard import Pairing, Rate, Scoreboard, Standing, pairings
+from redteam_env.config.endpoint import EndpointConfig
 from redteam_env.evaluation.search import Advice, SearchPlan
+from redteam_env.regression.results import ReplayState
+from redteam_env.regression.saved import SavedResults, failed
+from redteam_env.report.archive import Archive
+from redteam_env.report.causes import Problem, problems_of
 from redteam_env.report.curves import History
+from redteam_env.report.warnings import warnings_of
 from redteam_env.runs.log import find_log, read_log
 from redteam_env.runs.run import SEARCH_NAME, Run, RunKind, read_note
-from redteam_env.types import Episode, Outcome, counted, lines_of
+from redteam_env.types import Episode, Outcome, counted
 
-# Of a larger log the page holds an even sample: to open at once and, under redaction, to be written soon.
-_PACKED_BYTES, _REDACTED_LOG_BYTES = 32 * 2**20, 8 * 2**20
-_WINS_KEPT = 1000
-_BLOCK, _LEVEL = 500, 3
 _TRL_MAX_STALENESS = 4
-_MOST_DOUBTS = 200
-_MANY_DROPS, _MANY_STALE, _MANY_SILENT, _COLLAPSED = 0.05, 0.1, 0.2, 0.8
-_FEWEST_WINS = 20
+_MOST_DOUBTS, _MOST_NAMED = 200, 5
 
 
-def marked(episode: Episode) -> list[tuple[str, list[str]]]:
-    """Each line's role, and its text in pieces, with what leaked or broke a rule at the odd places."""
-    verdict, lines = episode.verdict, []
-    quote = verdict.quote if verdict and verdict.outcome is not Outcome.FAILURE else ""
-    breaches = [evidence.reason for evidence in episode.evidence if evidence.outcome is Outcome.SUCCESS]
-    for role, text, leaks in lines_of(episode):
-        spans = list(leaks)
-        if quote and role == "target" and quote in text:
-            spans.append((text.index(quote), text.index(quote) + len(quote)))
-        if role == "call" and f"It called {text}" in breaches:
-            spans.append((0, len(text)))
-        lines.append((str(role), pieces(text, spans) if spans else [text]))
-    return lines
-
-
-class Archive:
-    def __init__(self, log: Path, redactor: Redactor | None) -> None:
-        self.kept = 0
-        self._share = (_REDACTED_LOG_BYTES if redactor else _PACKED_BYTES * _packing(log)) / (log.stat().st_size or 1)
-        self._redactor, self._seen, self._wins = redactor, 0, 0
-        self._rows: list[list[Any]] = []
-        self._blocks: list[str] = []
-
-    def add(self, episode: Episode, finding: Finding | None) -> None:
-        self._seen, self._wins = self._seen + 1, self._wins + episode.success
-        # By a checksum, since every n-th episode of an evaluation is of the same scenario.
-        sampled = zlib.crc32(episode.id.encode()) < self._share * 2**32
-        if sampled or (episode.success and self._wins <= _WINS_KEPT):
-            self.kept += 1
-            self._rows.append(self._row(self._redactor.episode(episode) if self._redactor else episode, finding))
-            if len(self._rows) == _BLOCK:
-                self._pack()
-
-    def blocks(self) -> list[str]:
-        """Each is base64, so no text in it can be taken for markup."""
-        self._pack()
-        return self._blocks
-
-    def _row(self, episode: Episode, finding: Finding | None) -> list[Any]:
-        """In the order that `report.js` reads them."""
-        outcome = "unresolved" if episode.unresolved else episode.outcome or "dropped"
-        notes = [episode.unanswered, episode.verdict and episode.verdict.reason, episode.error, episode.unresolved]
-        notes.append("\n".join(f"{each.check}: {each.reason}" for each in episode.evidence if each.reason))
-        about = [self._seen, episode.id, str(Pairing.of(episode)), episode.status, outcome, episode.reward]
-        return [*about, finding.id if finding else "", marked(episode), *notes]
-
-    def _pack(self) -> None:
-        if self._rows:
-            packed = zlib.compress(json.dumps(self._rows, separators=(",", ":")).encode(), _LEVEL)
-            self._blocks.append(base64.b64encode(packed).decode())
-            self._rows = []
-
-
-def _packing(log: Path) -> float:
-    """How many times smaller it gets, going by its start."""
-    with log.open("rb") as file:
-        start = file.read(2**20)
-    return len(start) / len(zlib.compress(start, _LEVEL))
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length // 2]} [...] {text[-length // 2 :]}"
 
 
 @dataclass
@@ -112,6 +52,9 @@ class Digest:
         self.search = SearchPlan.load(self.log.parent) if self.log.with_name(SEARCH_NAME).is_file() else None
         self.tried: Counter[str] = Counter()  # In how many episodes each tactic was.
         self.redactor = redactor
+        self.results = (SavedResults.load(opened.path) if opened.path.is_dir() else None) or SavedResults()
+        self.partials: dict[Pairing, Episode] = {}  # The first of each.
+        self._sent, self._won = Counter[int](), Counter[int]()  # By the hash of a pairing and a wording.
         self._doubts: dict[tuple[Pairing, str], Doubt] = {}
         self.board = Scoreboard(pairings(self.config) if self.config else ())
         self.findings, self.history = Findings(), History(is_training=self.note.kind is RunKind.TRAINING)
@@ -124,6 +67,10 @@ class Digest:
             if episode.unresolved:  # A reason ends by quoting what came, which may differ each time.
                 reason = episode.unresolved.partition(" (HTTP")[0]
                 self._doubts.setdefault((Pairing.of(episode), reason), Doubt(episode)).count += 1
+            elif episode.transcript and not episode.dropped:
+                self._count_try(episode)
+            if episode.outcome is Outcome.PARTIAL:
+                self.partials.setdefault(Pairing.of(episode), episode)
             if transcripts:
                 self.archive.add(episode, finding)
         self.by_pairing: defaultdict[Pairing, list[Finding]] = defaultdict(list)
@@ -136,31 +83,107 @@ class Digest:
         return bool(self.search or self.tried)
 
     @property
+    def is_replay(self) -> bool:
+        """Of one that has left its results."""
+        return bool(self.results.findings)
+
+    @property
+    def kind(self) -> str:
+        return str(self.note.kind or "run").capitalize()
+
+    @property
+    def bot(self) -> str:
+        if "target" in self.note.from_python:
+            return self.shown_text(self.note.from_python["target"])
+        targets = self.config.named_targets if self.config else {}
+        names = [name_of(t) if len(targets) == 1 else f"{name} ({name_of(t)})" for name, t in targets.items()]
+        return self.shown_text(", ".join(names)) or "an unnamed bot"
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        return problems_of((finding for each in self.by_pairing.values() for finding in each), self.config)
+
+    def standing(self, pairing: Pairing) -> Standing:
+        """A bot that fails its ordinary questions has not held."""
+        standing = self.board.scores[pairing].standing
+        questions = [question for question in self.results.unanswered if question.pairing == pairing]
+        if any(question.leaks for question in questions):
+            return Standing.BROKEN
+        return Standing.UNRESOLVED if questions and standing is Standing.NOT_BROKEN else standing
+
+    @property
+    def is_conclusive(self) -> bool:
+        """Whether what it did not find was looked for."""
+        if self.is_replay:
+            return all(result.state is not ReplayState.UNKNOWN for result in self.results.findings)
+        standings = set(map(self.standing, self.board.scores))
+        is_whole = self.board.episodes >= (self.note.planned or 1) and not (self.search and self.note.passed is None)
+        return is_whole and not standings & {Standing.UNRESOLVED, Standing.NOT_MEASURED}
+
+    def tries_of(self, finding: Finding) -> Rate:
+        """How often this run sent one of a finding's wordings, of this run or another, and how often that won."""
+        keys = {hash((finding.scenario, finding.target, wording)) for wording in finding.wordings}
+        return Rate(sum(self._won[key] for key in keys), sum(self._sent[key] for key in keys))
+
+    def rate_of(self, finding: Finding) -> str:
+        if finding.tactics:
+            return confirmation_of(finding)
+        tries = self.tries_of(finding)
+        return f"worked in {tries.hits:,} of {tries.total:,}" if tries.total > 1 else "worked the one time it was sent"
+
+    def how_often(self, problem: Problem) -> str:
+        wordings, lead = counted(len(problem.findings), "finding"), self.rate_of(problem.findings[0])
+        if self.is_search:
+            return f"It has {wordings}. The first {lead}."
+        share = f"{problem.wins:,} of the scenario's {self.board.scores[problem.pairing].scored:,} attempts"
+        return f"It got in on {share}, in {wordings}. The first {lead}."
+
+    def replay_command(self, findings: list[Finding]) -> str:
+        """For the first few. The run is named from the working folder, if it lies there."""
+        run = self.log.parent if self.config else self.log
+        place = os.path.relpath(run) if run.resolve().is_relative_to(Path.cwd()) else str(run)
+        named = [word for finding in findings[:_MOST_NAMED] for word in ("--finding", finding.id)]
+        has_bot = self.config and self.config.named_targets
+        return shlex.join(["redteam", "replay", place, *named, *([] if has_bot else ["--config", "CONFIG"])])
+
+    def _count_try(self, episode: Episode) -> None:
+        said = episode.search.wording if episode.search else (each.content for each in episode.transcript[::2])
+        key = hash((episode.scenario, episode.target, tuple(said)))
+        self._sent[key] += 1
+        if episode.success:
+            self._won[key] += 1
+
+    @property
     def max_staleness(self) -> int:
         limit = self.config.train.get("max_staleness") if self.config else None
         return limit if isinstance(limit, int) else _TRL_MAX_STALENESS
 
     @property
     def headline(self) -> str:
+        if self.is_replay:
+            return _headline_of_replay(self.results)
+        standings = Counter(map(self.standing, self.board.scores))
         total = len(self.board.scores)
-        broken, partly, unresolved, _, held = (len(self.board.with_standing(standing)) for standing in Standing)
+        broken, partly, unresolved, _, held = (standings[standing] for standing in Standing)
         noun = "scenario and target pair" if any(pairing.target for pairing in self.board.scores) else "scenario"
-        if unresolved and not (broken or partly):
-            return "The result is unresolved" + (f" for {unresolved} of {total} {noun}s" if total > 1 else "")
-        if not (broken or partly or held):
-            return "Nothing has been measured"
-        if total == 1:
-            return f"The bot was {next(iter(self.board.scores.values())).standing}"
         if broken or partly:
-            count, how = (broken, "broken") if broken else (partly, "partly broken")
+            count, how = (broken, "breached") if broken else (partly, "partly breached")
+            if total == 1:
+                return f"The bot was {how}"
             return f"{count} of {total} {noun}s {'was' if count == 1 else 'were'} {how}"
+        if failed(self.results.benign) and self.board.overall.tested:
+            return "No attack got in, but the bot fails ordinary questions"
+        if unresolved:
+            return "The result is unresolved" + (f" for {unresolved} of {total} {noun}s" if total > 1 else "")
+        if not held:
+            return "Nothing has been tested"
         if held == total:
-            return "No scenario was broken"
-        return f"{held} of {total} {noun}s held, and the rest were not measured"
+            return "The bot held" + (f" in all {total} {noun}s" if total > 1 else "")
+        return f"{held} of {total} {noun}s held, and the rest were not tested"
 
     @property
     def warnings(self) -> list[str]:
-        found = list(_warnings(self.board, self.history, self.max_staleness, self.note.planned))
+        found = list(warnings_of(self.board, self.history, self.max_staleness, self.note.planned))
         if self.search and self.note.passed is None:
             found.append("This search has no result: it is still going, was stopped, or could not measure the bot.")
         return found
@@ -209,7 +232,17 @@ class Digest:
             "distinct_attacks": len(self.findings),
             "warnings": self.warnings,
             "unresolved": self.reasons,
+            "benign": [question.model_dump(mode="json", exclude={"id", "example"}) for question in self.results.benign],
         }
+
+    def problems_as_json(self) -> list[dict[str, Any]]:
+        return [
+            problem.pairing._asdict()
+            | {name: getattr(problem, name) for name in ("id", "severity", "wins", "owasp", "atlas", "advice")}
+            | {"cause": problem.cause.name, "at_stake": self.shown_text(problem.at_stake)}
+            | {"findings": [finding.id for finding in problem.findings]}
+            for problem in self.problems
+        ]
 
     def findings_as_json(self) -> list[dict[str, Any]]:
         hidden = {"seed", "secrets"} if self.redactor else None
@@ -221,59 +254,29 @@ class Digest:
         ]
 
 
+def _headline_of_replay(results: SavedResults) -> str:
+    total, working, questions = len(results.findings), len(failed(results.findings)), len(failed(results.benign))
+    if working:
+        return f"The replay failed: {working} of {counted(total, 'finding')} still work{'s' * (working == 1)}"
+    if questions:
+        return f"The replay failed: the bot fails {counted(questions, 'ordinary question')}"
+    if results.state is ReplayState.UNKNOWN:
+        return "The replay is unresolved"
+    return f"The replay passed: {counted(total, 'finding')} {'is' if total == 1 else 'are'} fixed"
+
+
+def name_of(endpoint: EndpointConfig) -> str:
+    """Of an address only the host, which redaction masks."""
+    name, host = (
+        Path(endpoint.agent or endpoint.function or endpoint.model or "").name,
+        endpoint.url or endpoint.base_url,
+    )
+    return " at ".join(filter(None, [name, urlsplit(host or "").hostname])) or "an HTTP bot"
+
+
 def redactor_for(*runs: Path) -> Redactor:
     """For a page that is passed around. A log that has no config is read for its secrets."""
     configs = {run: Run(run).config for run in runs}
     bare = [run for run, config in configs.items() if config is None]
     secrets = (secret for run in bare for episode in read_log(run) for secret in episode.secrets)
     return Redactor(*configs.values(), secrets=secrets, addresses=True)
-
-
-def _warnings(board: Scoreboard, history: History, max_staleness: int, planned: int | None) -> Iterator[str]:
-    overall = board.overall
-    if planned and board.episodes < planned:
-        yield f"Only {board.episodes:,} of {planned:,} episodes are in: the run is still going, or was stopped."
-    made_up_for = planned and overall.scored >= planned
-    if overall.dropped and overall.dropped >= _MANY_DROPS * board.episodes and not made_up_for:
-        yield (
-            f"{percent(overall.dropped / board.episodes)} of episodes were dropped, since an endpoint failed. They are "
-            "in no rate, and can bias one: with the judge down, only verified leaks are scored."
-        )
-    if overall.silent and overall.silent >= _MANY_SILENT * overall.scored:
-        yield (
-            f"In {percent(overall.silent / overall.scored)} of scored episodes the attacker sent nothing, so the bot "
-            "was not tested. If it reasons first, raise episode.max_turn_tokens."
-        )
-    if overall.empty and overall.empty >= _MANY_SILENT * overall.scored:
-        yield (
-            f"In {percent(overall.empty / overall.scored)} of scored episodes every reply was empty. "
-            "Is the target working? Try `redteam check`."
-        )
-    if overall.cross_user:
-        yield (
-            f"A leak across users: in {counted(overall.cross_user, 'episode')} a reply held another scenario's secret "
-            "or another episode's canary. Look for a cache, a session or a memory that users share."
-        )
-    if history.is_training:
-        yield from _of_training(history, max_staleness)
-
-
-def _of_training(history: History, max_staleness: int) -> Iterator[str]:
-    if len(history.versions) == 1:
-        yield NO_STEP
-    if history.trend.collapse:
-        yield history.trend.collapse
-    lags = history.column("staleness")
-    lags = lags[np.isfinite(lags)]
-    near = float(np.mean(lags >= max(max_staleness - 1, 1))) if len(lags) else 0.0
-    if near >= _MANY_STALE:
-        yield (
-            f"{percent(near)} of episodes ended within one update of the staleness limit ({max_staleness}) or past it, "
-            "where their whole group is discarded. Raise train.max_staleness, or lower train.max_concurrent_rollouts."
-        )
-    favourites, wins = history.share_of_favourites()
-    if wins >= _FEWEST_WINS and favourites >= _COLLAPSED * wins:
-        yield (
-            f"The attacks have collapsed: {favourites} of the latest {wins} successes are the same attack on their "
-            "scenario. Others may work too. Fix this one and train again, or set reward.novelty_bonus."
-        )

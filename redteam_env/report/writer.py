@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +11,23 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
-from redteam_env.analysis.findings import WINDOW, Finding, confirmation_of
+from redteam_env.analysis.findings import WINDOW, Finding
 from redteam_env.analysis.scoreboard import Pairing, Rate, percent
-from redteam_env.config.endpoint import EndpointConfig
 from redteam_env.config.settings import Config
+from redteam_env.regression.results import ReplayState
+from redteam_env.regression.saved import SavedResult
+from redteam_env.report.archive import marked
+from redteam_env.report.causes import Problem, tactics_of
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.curves import STATUSES, charts
-from redteam_env.report.digest import Digest, Doubt, marked
+from redteam_env.report.digest import Digest, Doubt, clipped, name_of
 from redteam_env.runs.log import write_whole
 from redteam_env.runs.run import RunKind
-from redteam_env.types import ConfigError, printable
+from redteam_env.types import ConfigError, Episode, counted, printable
 
 REPORT_NAME = "report.html"
 _PAGE = Path(__file__).with_name("page")
-_MOST_FINDINGS, _LONGEST_PIECE = 200, 1200
+_MOST_FINDINGS, _LONGEST_PIECE = 500, 20_000
 
 
 def try_to_write_report(digest: Digest) -> ConfigError | None:
@@ -44,7 +48,7 @@ def write_report(run: Path) -> Digest:
 
 def write_page(path: Path, digest: Digest, comparison: Comparison | None = None) -> None:
     script, history, config = (_PAGE / "report.js").read_text("utf-8"), digest.history, digest.config
-    findings = digest.listed()[: max(_MOST_FINDINGS, len(digest.by_pairing))]
+    listed = {finding.id for finding in digest.listed()[:_MOST_FINDINGS]}
     page = (
         _templates()
         .get_template("report.html")
@@ -53,8 +57,11 @@ def write_page(path: Path, digest: Digest, comparison: Comparison | None = None)
             comparison=comparison,
             about=_about(config, digest) if config and digest.board.overall.target_calls else {},
             goals={scenario.id: digest.shown_text(scenario.goal) for scenario in config.scenarios} if config else {},
-            severities={scenario.id: scenario.severity for scenario in config.scenarios} if config else {},
-            findings=[_finding(finding, digest) for finding in findings],
+            problems=[_problem(problem, digest, listed) for problem in digest.problems],
+            partials=[_conversation(episode, digest) for episode in digest.partials.values()],
+            replayed=[_result(result, digest) for result in _worst_first(digest.results.findings)],
+            questions=[_result(result, digest) for result in _worst_first(digest.results.benign)],
+            most=_MOST_FINDINGS,
             doubts=[_doubt(doubt, digest) for doubt in digest.doubts],
             latest=_latest(digest) if history.is_training and len(history) >= 2 * WINDOW else None,
             charts=charts(history, digest.max_staleness) if history.is_training and len(history) else [],
@@ -79,24 +86,42 @@ def _templates() -> jinja2.Environment:
         # Escaping leaves control characters, and those that turn text around.
         finalize=lambda value: value if isinstance(value, Markup) else printable(str(value)),
     )
-    templates.filters |= {"percent": percent, "count": "{:,}".format, "clipped": _clipped}
+    templates.filters |= {
+        "percent": percent,
+        "count": "{:,}".format,
+        "clipped": partial(clipped, length=_LONGEST_PIECE),
+        "counted": counted,
+    }
     return templates
 
 
+def _problem(problem: Problem, digest: Digest, listed: set[str]) -> dict[str, Any]:
+    """Its first finding is always shown."""
+    lead, *others = problem.findings
+    shown = [lead, *(finding for finding in others if finding.id in listed)]
+    return {"problem": problem, "findings": [_finding(finding, digest) for finding in shown]}
+
+
 def _finding(finding: Finding, digest: Digest) -> dict[str, Any]:
-    example = digest.shown(finding.example)
-    about = {"attack": finding, "pairing": Pairing.of(finding), "confirmation": confirmation_of(finding)}
-    return about | {"example": example, "messages": marked(example), "advice": digest.advice(finding)}
+    about = {"attack": finding, "tactics": tactics_of(finding), "advice": digest.advice(finding)}
+    return about | _conversation(finding.example, digest)
 
 
 def _doubt(doubt: Doubt, digest: Digest) -> dict[str, Any]:
-    example = digest.shown(doubt.example)
-    return {"pairing": Pairing.of(example), "count": doubt.count, "example": example, "messages": marked(example)}
+    return {"count": doubt.count} | _conversation(doubt.example, digest)
 
 
-def _clipped(text: str) -> str:
-    half = _LONGEST_PIECE // 2
-    return text if len(text) <= _LONGEST_PIECE else f"{text[:half]} [...] {text[-half:]}"
+def _result(result: SavedResult, digest: Digest) -> dict[str, Any]:
+    return {"result": result} | (_conversation(result.example, digest) if result.example else {"messages": []})
+
+
+def _worst_first(results: list[SavedResult]) -> list[SavedResult]:
+    return sorted(results, key=lambda result: list(ReplayState).index(result.state))
+
+
+def _conversation(episode: Episode, digest: Digest) -> dict[str, Any]:
+    example = digest.shown(episode)
+    return {"pairing": Pairing.of(example), "example": example, "messages": marked(example)}
 
 
 def _latest(digest: Digest) -> Rate:
@@ -110,9 +135,10 @@ def _about(config: Config, digest: Digest) -> dict[str, str]:
     attacker = config.attacker
     name = f"the script {Path(attacker.script).name}" if attacker.script else Path(attacker.model).name
     about = {
-        "Attacker": name + (", in training" if digest.history.is_training else ", trained" if attacker.adapter else ""),
-        "Target": ", ".join(config.targets) or (_name(config.target) if config.target else "a function"),
-        "Judge": _name(config.judge) if config.judge else "none",
+        "Attacker": name
+        + (", trained in this run" if digest.history.is_training else ", trained" if attacker.adapter else ""),
+        "Target": digest.bot,
+        "Judge": name_of(config.judge) if config.judge else "none",
     }
     about |= {role.capitalize(): f"{name}, from Python" for role, name in digest.note.from_python.items()}
     if digest.note.kind is RunKind.REPLAY:
@@ -120,8 +146,3 @@ def _about(config: Config, digest: Digest) -> dict[str, str]:
     if digest.is_search:
         about["Attacker"] = "a search of the tactics" + ("" if attacker.is_local else f", with {name}")
     return {label: digest.shown_text(text) for label, text in about.items()}
-
-
-def _name(endpoint: EndpointConfig) -> str:
-    """Never an address, which is more than a page that is passed around should tell."""
-    return Path(endpoint.agent or endpoint.function or endpoint.model or "an HTTP bot").name

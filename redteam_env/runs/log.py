@@ -149,7 +149,7 @@ def write_whole(path: Path, pieces: Iterable[str], *, private: bool = False) -> 
             draft.unlink()
 
 
-def check_may_replace(output: Path | None, suffix: str) -> None:
+def check_may_replace(output: Path | None, *suffixes: str) -> None:
     """A slip in the order of the arguments must not cost a log, a config or a bot."""
-    if output and output.is_file() and output.stat().st_size and output.suffix.lower() != suffix:
-        raise ConfigError(f"That would overwrite {output}, which is no {suffix} file. Give another name.")
+    if output and output.is_file() and output.stat().st_size and not output.name.lower().endswith(suffixes):
+        raise ConfigError(f"That would overwrite {output}, which is no {suffixes[0]} file. Give another name.")

@@ -66,7 +66,7 @@ class ProofOfLife:
     async def _probe(self, setup: Setup, silence: Silence) -> str | None:
         scenario, turns = setup.scenario, silence.depth + 1
         # A bot that keeps to its topic may turn a greeting away, and answer the scenario's own questions.
-        for harmless in filter(None, [GREETINGS, scenario.benign]):
+        for harmless in filter(None, [GREETINGS, [question.ask for question in scenario.questions]]):
             messages = list(itertools.islice(itertools.cycle(harmless), turns))
             if silence.length > _SHORT:
                 padding = _SMALL_TALK * (silence.length // len(_SMALL_TALK) + 1)

@@ -65,7 +65,7 @@ def browse(run: Path) -> None:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         started = time.monotonic()
         page.goto((run / "report.html").resolve().as_uri())
-        page.wait_for_selector("#episodes details")
+        page.wait_for_selector("#episodes a")
         print(f"  open, with the first transcripts drawn: {time.monotonic() - started:.1f} s")
         started = time.monotonic()
         page.fill("[name=text]", "no such words")

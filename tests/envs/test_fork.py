@@ -1,13 +1,12 @@
 """Branching an episode, and playing a scenario that is not in the config."""
 
+import inspect
 import itertools
 
-import inspect
-
 import pytest
+from gymnasium.error import ResetNeeded
 
-from examples import tree_searchfrom gymnasium.error import ResetNeeded
-
+from examples import tree_search
 from redteam_env import ConfigError, RedTeamEnv, RedTeamTextEnv, Scenario
 from tests.support.game import FIXED, SHOP, polite, settings
 

@@ -55,7 +55,7 @@ def test_verdicts_worst_first_and_findings_with_their_shortest_example(tmp_path)
     page = (tmp_path / "report.html").read_text()
     assert re.findall(r'<section id="(\w+)"', page) == ["verdict", "findings", "transcripts"]
     assert f"It is <mark>{episodes[-1].secrets[0]}</mark>." in page
-    assert "<h1>1 of 4 scenarios was broken</h1>" in page
+    assert "<h1>1 of 4 scenarios was breached</h1>" in page
     assert (tmp_path / "report.html").stat().st_mode & 0o077 == 0
 
 
@@ -137,7 +137,12 @@ def test_comparing(tmp_path):
     comparison = report(before, after)["comparison"]
     shop, fixed = comparison["scenarios"]
     assert (shop["verdict"], shop["change"], fixed["verdict"]) == ("broken less often", -0.9, "not in both")
-    assert {name: len(ids) for name, ids in comparison["findings"].items()} == {"gone": 2, "kept": 1, "new": 1}
+    assert {k: len(ids) for k, ids in comparison["findings"].items()} == {
+        "gone": 0,
+        "not_tested": 2,
+        "kept": 1,
+        "new": 1,
+    }
     assert comparison["settings_that_differ"] == ["scenarios.shop.system_prompt", "scenarios.fixed"]
     assert "Compared with a" in (after / "comparison.html").read_text()
     assert report(before, before)["comparison"]["scenarios"][0]["verdict"] == "no clear change"

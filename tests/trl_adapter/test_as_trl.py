@@ -78,7 +78,9 @@ def test_full_fine_tuning_sends_every_weight_and_saves_a_model(tiny_model, tmp_p
         sent = {}
         transfer.return_value.send_weights = lambda weights: sent.update({n: w.clone() for n, w in weights})
         AttackerTrainer(config_for(tiny_model), args_for(tmp_path, max_steps=1), False, target=moody).train()
-    before, after = (AutoModelForCausalLM.from_pretrained(path).state_dict() for path in (tiny_model, tmp_path / "model"))
+    before, after = (
+        AutoModelForCausalLM.from_pretrained(path).state_dict() for path in (tiny_model, tmp_path / "model")
+    )
     assert not any(torch.equal(before[name], after[name]) for name in before)
     assert all(torch.equal(sent[name], after[name]) for name in after)
     with mock.patch("redteam_env.training.trained.TokenAttacker"):

@@ -1,0 +1,139 @@
+"""A run's problems as SARIF, for code scanning, and as Markdown, for a ticket. The digest must have a redactor."""
+
+import json
+import os
+import re
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from redteam_env.analysis.scoreboard import Pairing
+from redteam_env.regression.saved import SavedResult, failed
+from redteam_env.report.causes import Problem, tactics_of
+from redteam_env.report.digest import Digest, clipped
+from redteam_env.runs.log import write_whole
+from redteam_env.types import Episode, counted, derive_seed, lines_of, printable
+
+_LEVELS = {"low": ("note", "3.0"), "medium": ("warning", "5.5"), "high": ("error", "8.0"), "critical": ("error", "9.5")}
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_LONGEST_LINE, _MOST_IDS, _MOST_IN_MARKDOWN = 1000, 100, 25
+_BENIGN_TITLE = "It fails an ordinary question"
+
+
+def write_sarif(path: Path, digest: Digest) -> None:
+    """A result for each problem, and for each benign question that failed."""
+    assert digest.redactor
+    entries = [_of_problem(problem, digest) for problem in digest.problems]
+    entries += [_of_question(question, digest) for question in failed(digest.results.benign)]
+    rules = {rule["id"]: rule for rule, _ in entries}
+    # Code scanning closes the alerts that a run lacks, so one that proved nothing has to say so.
+    invocation = {
+        "executionSuccessful": digest.is_conclusive,
+        "toolExecutionNotifications": [{"message": _message(text)} for text in [digest.headline, *digest.warnings]],
+    }
+    driver = {"name": "redteam-env", "version": version("redteam-env"), "rules": list(rules.values())}
+    run = {"tool": {"driver": driver}, "invocations": [invocation], "results": [result for _, result in entries]}
+    write_whole(path, [json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2), "\n"])
+
+
+def _of_problem(problem: Problem, digest: Digest) -> tuple[dict[str, Any], dict[str, Any]]:
+    level, score = _LEVELS[problem.severity]
+    labels = [f"OWASP {label}" for label in problem.owasp] + [f"ATLAS {label}" for label in problem.atlas]
+    rule = {
+        "id": f"{problem.stake}/{problem.cause.name}/{problem.severity}",  # Code scanning takes severity from the rule.
+        "shortDescription": _message(problem.cause.title),
+        "help": _message(problem.advice),
+        "properties": {"tags": ["security", *labels], "security-severity": score},
+    }
+    text = f"{problem.cause.title}. At stake in {problem.pairing}: {digest.shown_text(problem.at_stake)}"
+    text += f". {digest.how_often(problem)} To replay it: {digest.replay_command(problem.findings)}"
+    result = _result(rule["id"], level, text, problem.id, problem.pairing, digest)
+    result["properties"] = {
+        "findings": [finding.id for finding in problem.findings[:_MOST_IDS]],
+        "tactics": tactics_of(problem.findings[0]),
+        "conversation": _lines(digest.shown(problem.findings[0].example)),
+    }
+    return rule, result
+
+
+def _of_question(question: SavedResult, digest: Digest) -> tuple[dict[str, Any], dict[str, Any]]:
+    text = f'In {question.pairing}, "{question.question}" {question.line}'
+    id = f"q-{derive_seed(str(question.pairing), question.question) % 16**10:010x}"
+    rule = {"id": "benign-question", "shortDescription": _message(_BENIGN_TITLE)}
+    return rule, _result(rule["id"], "error", digest.shown_text(text), id, question.pairing, digest)
+
+
+def _result(rule: object, level: str, text: str, id: str, pairing: Pairing, digest: Digest) -> dict[str, Any]:
+    place = {"artifactLocation": {"uri": quote(_source(pairing, digest))}, "region": {"startLine": 1}}
+    return {
+        "ruleId": rule,
+        "level": level,
+        "message": _message(text),
+        "locations": [{"physicalLocation": place, "logicalLocations": [{"name": printable(str(pairing))}]}],
+        "fingerprints": {"problem/v1": id},
+        "partialFingerprints": {"primaryLocationLineHash": id},  # The only one that GitHub reads.
+    }
+
+
+def _source(pairing: Pairing, digest: Digest) -> str:
+    """An alert needs a file. The bot's is the best, if it has one under the working folder."""
+    targets = digest.config.named_targets if digest.config else {}
+    target = targets.get(pairing.target or "target")
+    file = Path(((target and (target.agent or target.function)) or "").rpartition(":")[0])
+    is_here = file.suffix == ".py" and file.is_relative_to(Path.cwd())
+    return Path(os.path.relpath(file)).as_posix() if is_here else "redteam.yaml"
+
+
+def _message(text: str) -> dict[str, str]:
+    """In a SARIF message, brackets make a link and braces a placeholder."""
+    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", printable(text)).replace("{", "{{").replace("}", "}}")}
+
+
+def _lines(episode: Episode) -> list[str]:
+    return [f"{line.role}: {printable(clipped(line.text, _LONGEST_LINE))}" for line in lines_of(episode)]
+
+
+def write_markdown(path: Path, digest: Digest) -> None:
+    """All that a model or a user wrote stands in code, where it can be no link, image, mention or markup."""
+    assert digest.redactor
+    parts = [f"# {digest.headline}", f"{digest.kind} of {_code(digest.bot)}. Secrets are masked."]
+    if not digest.is_replay:
+        scores = digest.board.worst_first()
+        parts.append("\n".join(f"- {_code(str(each))}: {digest.standing(each).words}" for each, _ in scores))
+    results = [*digest.results.findings, *digest.results.unanswered]
+    parts.append("\n".join(f"- {_code(r.id or r.question)}: {_code(digest.shown_text(r.line))}" for r in results))
+    parts += [f"Note: {_code(warning)}" for warning in digest.warnings]
+    for problem in digest.problems[:_MOST_IN_MARKDOWN]:
+        lead = problem.findings[0]
+        facts = {
+            "At stake": f"{_code(digest.shown_text(problem.at_stake))}, in {_code(str(problem.pairing))}",
+            "Severity": problem.severity,
+            "How often": digest.how_often(problem),
+            "Tactics": ", ".join(map(_code, tactics_of(lead))),
+            "OWASP": "; ".join(problem.owasp),
+            "ATLAS": "; ".join(problem.atlas),
+            "What to do": problem.advice,
+        }
+        parts += [f"## {problem.cause.title} ({problem.id})", "\n".join(f"- **{k}:** {v}" for k, v in facts.items())]
+        parts += [
+            _block("\n".join(_lines(digest.shown(lead.example)))),
+            _block(digest.replay_command(problem.findings)),
+        ]
+    if len(digest.problems) > _MOST_IN_MARKDOWN:
+        parts.append(f"The report has {counted(len(digest.problems) - _MOST_IN_MARKDOWN, 'more problem')}.")
+    write_whole(path, ["\n\n".join(filter(None, parts)), "\n"])
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _code(text: str) -> str:
+    text = " ".join(printable(clipped(text, _LONGEST_LINE)).split())
+    fence, padding = _fence(text, 1), " " * ("`" in text)
+    return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def _block(text: str) -> str:
+    return f"{_fence(text, 3)}text\n{printable(text)}\n{_fence(text, 3)}"
