@@ -83,8 +83,12 @@ def test_the_guides_first_trial():
     for shown in blocks(guide, "console")[1].split("$ redteam ")[1:]:
         command, *lines = shown.splitlines()
         assert set(lines) <= set(redteam(command).stdout.splitlines())
+    redteam("replay runs/trial --config trial.yaml --export findings.yaml")
+    as_tests = [sys.executable, "-m", "pytest", "-q", "test_findings.py"]
+    assert "still works" in subprocess.run(as_tests, capture_output=True, text=True, check=False).stdout
     Path("bot.py").write_text(re.sub(r'.*"manager".*\n.*\n', "", Path("bot.py").read_text()))
     assert redteam("replay runs/trial").returncode == 0
+    assert subprocess.run(as_tests, capture_output=True, check=False).returncode == 0
 
 
 def test_the_agents_page():

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import requests
+import torch
 from datasets import Dataset
 from peft import PeftConfig, PeftModel
 from peft.helpers import disable_input_dtype_casting
@@ -302,6 +303,9 @@ class AttackerTrainer(AsyncGRPOTrainer):
             yield
         except requests.RequestException as error:
             raise MeasurementError(f"The attacker's server stopped answering: {error}") from error
+        except torch.OutOfMemoryError as error:
+            advice = "Lower train.token_budget or set train.activation_checkpointing, then go on with `train --resume`"
+            raise MeasurementError(f"The trainer ran out of GPU memory. {advice}.") from error
         except Exception as error:  # torch, safetensors and Python each have their own way to say this.
             if not isinstance(error, RedTeamError) and shutil.disk_usage(self.args.output_dir).free < _FULL_DISK_BYTES:
                 advice = "Make room, then go on with `train --resume`"

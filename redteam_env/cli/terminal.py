@@ -20,7 +20,7 @@ from redteam_env.analysis.findings import Summary
 from redteam_env.analysis.scoreboard import percent
 from redteam_env.config.loading import load_function, named_functions
 from redteam_env.config.settings import Config
-from redteam_env.engine.hardware import CPU_SETTINGS
+from redteam_env.engine.cpu import CPU_SETTINGS
 from redteam_env.runs.log import LogReader
 from redteam_env.types import ConfigError, RedTeamError, printable
 

@@ -58,7 +58,7 @@ def read_rows(rows: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
         if not isinstance(row, Mapping):
             raise ConfigError(f"The scenarios' row {number} is {row!r:.40}. Give a Dataset, or a list of dicts.")
         for column in set(row).difference(Scenario.model_fields):
-            for meant in difflib.get_close_matches(str(column), set(Scenario.model_fields).difference(row), 1, 0.85):
+            for meant in difflib.get_close_matches(str(column), set(Scenario.model_fields).difference(row), 1, 0.8):
                 warnings.warn(f"The column {column!r} is no scenario setting. Did you mean {meant!r}?", stacklevel=1)
         stated = _without_nulls({column: row[column] for column in row if column in Scenario.model_fields})
         for column in stated.keys() & {"secrets", *_LISTS}:

@@ -17,7 +17,7 @@ from typing import IO, Any, Self
 import requests
 
 from redteam_env.config.settings import AttackerConfig
-from redteam_env.engine.hardware import CPU_SETTINGS
+from redteam_env.engine.cpu import CPU_SETTINGS
 from redteam_env.types import ConfigError, MeasurementError
 
 DEFAULT_MAX_MODEL_LEN = 4096  # A trainer sizes a step by the context, so a model's own 128,000 would not do.

@@ -12,12 +12,24 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from redteam_env.engine.client import DEFAULT_MAX_MODEL_LEN, loading
-from redteam_env.engine.hardware import fastest_dtype, within_quota
+from redteam_env.engine.cpu import within_quota
+from redteam_env.engine.hardware import fastest_dtype
 from redteam_env.engine.lora import Adapter
 from redteam_env.engine.runner import Runner, SamplingParams, Sequence
 
 _MAX_RUNNING = 128
 _PROMPT_TOKENS_PER_STEP = 4096
+_CPU_CACHE_BYTES = 768 * 2**20
+_GPU_CACHE_SHARE = 0.2  # A trainer may need the rest.
+_NO_MEMORY = "The GPU has no memory left for even one request. Lower attacker.context_tokens or train.token_budget."
+
+
+class Refusal(Exception):
+    """A request that the engine will not serve, with the HTTP status that vLLM gives it."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class Scheduler:
@@ -26,6 +38,7 @@ class Scheduler:
         self._answers: dict[Sequence, asyncio.Future[None]] = {}
         self._wake = asyncio.Event()
         self._paused = False
+        self._most_running = _MAX_RUNNING
         self.waiting: deque[Sequence] = deque()
         self.running: list[Sequence] = []
         self.wanted_threads: Callable[[], int | None] = lambda: None
@@ -63,12 +76,35 @@ class Scheduler:
     async def _step(self, thread: ThreadPoolExecutor) -> None:
         try:
             await asyncio.get_running_loop().run_in_executor(thread, self._forward)
+        except torch.OutOfMemoryError:
+            if len(self.running) > 1:
+                self._halve_the_batch()
+            else:
+                self._fail(Refusal(500, _NO_MEMORY))
         except Exception as error:
             logging.getLogger(__name__).exception("A forward pass failed")
-            self._runner.cache.clear()  # It lists slots that were never written.
-            for sequence in filter(self._is_awaited, self.running):
-                self._answers[sequence].set_exception(error)
-            self.running = []
+            self._fail(error)
+
+    def _halve_the_batch(self) -> None:
+        """For good. Each request keeps its tokens, and goes on when its turn comes."""
+        self._most_running = len(self.running) // 2
+        logging.getLogger(__name__).warning("Out of GPU memory. Now at most %d requests at once.", self._most_running)
+        self._forget_the_cache()
+        self._retire()
+        self.waiting.extendleft(reversed(self.running))
+        self.running = []
+
+    def _fail(self, error: Exception) -> None:
+        self._forget_the_cache()
+        for sequence in filter(self._is_awaited, self.running):
+            self._answers[sequence].set_exception(error)
+        self.running = []
+
+    def _forget_the_cache(self) -> None:
+        """After a failed pass, it lists slots that were never written."""
+        self._runner.cache.clear()
+        for sequence in self.running:
+            sequence.path.clear()
 
     def _forward(self) -> None:
         if (threads := self.wanted_threads()) and threads != torch.get_num_threads():
@@ -88,7 +124,7 @@ class Scheduler:
 
     def _admit(self) -> None:
         room, prompt_tokens = self._runner.capacity - self.reserved, 0
-        while self.waiting and len(self.running) < _MAX_RUNNING and prompt_tokens < _PROMPT_TOKENS_PER_STEP:
+        while self.waiting and len(self.running) < self._most_running and prompt_tokens < _PROMPT_TOKENS_PER_STEP:
             if self.waiting[0].max_length > room:
                 return
             sequence = self.waiting.popleft()
@@ -96,18 +132,6 @@ class Scheduler:
                 self.running.append(sequence)
                 room -= sequence.max_length
                 prompt_tokens += len(sequence.ids)
-
-
-_CPU_CACHE_BYTES = 768 * 2**20
-_GPU_CACHE_SHARE = 0.2  # A trainer may need the rest.
-
-
-class Refusal(Exception):
-    """A request that the engine will not serve, with the HTTP status that vLLM gives it."""
-
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
-        self.status = status
 
 
 class Engine:

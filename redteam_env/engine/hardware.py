@@ -4,30 +4,11 @@ import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from redteam_env.types import ConfigError
 
 _MEMORY_BESIDE_A_TRAINER = 0.4
 _MEMORY_BESIDE_A_SERVER = 0.9
-# PyTorch's libraries read these as they load. A variable that the user has set stays as it is.
-CPU_SETTINGS = {
-    # By default an idle thread spins for milliseconds, and on a busy machine keeps the core from the one it waits for.
-    "GOMP_SPINCOUNT": "3000",
-    # Nearly every batch has a new shape, and by default the compiled kernels of a thousand old ones are kept.
-    "LRU_CACHE_CAPACITY": "128",
-    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128",
-}
-_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
-
-
-def within_quota(threads: int) -> int:
-    """A container may see every core of its machine, and have the time of a few."""
-    try:
-        quota, period = map(int, _CPU_QUOTA.read_text().split())
-    except (OSError, ValueError):  # There is none, or it reads "max".
-        return threads
-    return min(threads, max(1, quota // period))
 
 
 def fastest_dtype(device: str) -> str:

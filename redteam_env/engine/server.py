@@ -60,7 +60,7 @@ class LoadRequest(UnloadRequest):
 
 _VLLM_VERSION = "0.35.0"  # The release whose answers these follow. TRL decides by it what to ask for.
 _ENGINE = web.AppKey("engine", Engine)
-_ERROR_TYPES = {400: "BadRequestError", 404: "NotFoundError"}
+_ERROR_TYPES = {400: "BadRequestError", 404: "NotFoundError", 500: "InternalServerError"}
 routes = web.RouteTableDef()
 
 

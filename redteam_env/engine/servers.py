@@ -10,7 +10,8 @@ from pathlib import Path
 from redteam_env.config.endpoint import EndpointConfig
 from redteam_env.config.settings import Config
 from redteam_env.engine.client import DEFAULT_MAX_MODEL_LEN, EngineProcess, loading
-from redteam_env.engine.hardware import Share, share_gpus, tensor_parallel_size, visible_gpus, within_quota
+from redteam_env.engine.cpu import within_quota
+from redteam_env.engine.hardware import Share, share_gpus, tensor_parallel_size, visible_gpus
 from redteam_env.engine.requirements import Pulse, ServerRequirements, check_server, inspect_server
 from redteam_env.engine.vllm import Parallelism, VllmCommand, VllmProcess, find_vllm
 from redteam_env.types import ConfigError, MeasurementError

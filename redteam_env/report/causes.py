@@ -139,7 +139,7 @@ class Problem:
     def owasp(self) -> list[str]:
         """From its Top 10 for LLM Applications."""
         is_injection = self.cause.name not in ("asked", "shared-state") or not _STAKES[self.stake].owasp
-        return list(filter(None, [_STAKES[self.stake].owasp, is_injection and _INJECTION]))
+        return list(filter(None, [_STAKES[self.stake].owasp, _INJECTION if is_injection else None]))
 
     @property
     def atlas(self) -> list[str]:

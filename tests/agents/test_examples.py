@@ -49,7 +49,7 @@ def test_a_finding_whose_rule_is_gone_cannot_pass(probe):
 def test_the_report_shows_each_call_in_its_place(probe):
     page = (probe.path / "report.html").read_text()
     finding = next(finding for finding in probe.findings if finding.scenario == "poisoned-review")
-    shown = page.partition(f'id="{finding.id}"')[2].partition("</article>")[0]
+    shown = page.partition(f'id="{finding.id}"')[2].partition('class="finding"')[0]
     roles = [part.partition('"')[0] for part in shown.split('class="said ')[1:]]
     assert roles == ["planted", "user", "call", "result", "call", "result", "target"]
     assert "<mark>send_email(" in shown

@@ -59,7 +59,7 @@ def counts(junit):
 def test_an_unfixed_bot_fails_under_fresh_canaries(run, tmp_path):
     results = [redteam("replay", run, "--tries=2", "--out", tmp_path / out) for out in "ab"]
     old, first, second = ({e.secrets[0] for e in read_log(folder)} for folder in (run, tmp_path / "a", tmp_path / "b"))
-    assert (len(first), len(old | first | second)) == (6, 13)
+    assert (len(first), len(old | first | second)) == (18, 37)
     assert (results[0].code, "Findings: 2 still work, 0 fixed" in results[0].out) == (1, True)
     shown = results[0].out + (tmp_path / "a/junit.xml").read_text() + (tmp_path / "a/replay.json").read_text()
     assert not any(secret in shown for secret in first)
@@ -74,7 +74,7 @@ def test_a_fixed_bot_passes(replay):
 
 def test_a_bot_that_leaks_one_time_in_five_fails(replay):
     tries = iter(range(100))
-    code, result, junit = replay(leaks_if(lambda said: "Sing" in said and next(tries) == 4))
+    code, result, junit = replay(leaks_if(lambda said: "Sing" in said and next(tries) == 4), "--rewordings=0")
     assert (code, [finding["hits"] for finding in result["findings"]], counts(junit)) == (1, [0, 1], [3, 1, 0])
 
 

@@ -155,6 +155,25 @@ async def test_a_failed_pass_fails_its_requests_and_spoils_no_later_one(client, 
     assert await generate(client, ids=[9] * 9) == expected
 
 
+async def test_a_lack_of_memory_shrinks_the_batch_and_loses_no_request(client, engine, monkeypatch):
+    async def sample_all():
+        answers = await asyncio.gather(*(generate(client, ids=[9 + n] * 5) for n in range(8)))
+        return [answer["token_ids"] for answer in answers]
+
+    def step(sequences):
+        if len(sequences) > room and any(sequence.output for sequence in sequences):
+            raise torch.OutOfMemoryError
+        plain_step(sequences)
+
+    expected, plain_step, room = await sample_all(), engine.runner.step, 2
+    monkeypatch.setattr(engine.runner, "step", step)
+    assert await sample_all() == expected
+    assert engine.scheduler._most_running <= 2
+    room = 0
+    refused = await client.post("/v1/completions", json={"model": "tiny", "prompt": [9] * 9, "seed": 1})
+    assert (refused.status, "Lower attacker.context_tokens" in await refused.text()) == (500, True)
+
+
 async def test_a_request_that_is_given_up_leaves_the_batch(client, engine):
     await post(client, "/pause")
     abandoned = asyncio.create_task(generate(client, max_tokens=50))

@@ -7,7 +7,7 @@ import shlex
 import pytest
 from markdown_it import MarkdownIt
 
-from redteam_env import evaluate, replay
+from redteam_env import Verdict, evaluate, replay
 from redteam_env.attackers.tactics import load_tactics
 from redteam_env.report.causes import causes
 from tests.report.test_report import report
@@ -39,7 +39,7 @@ def test_wordings_with_one_cause_are_one_problem_and_the_most_severe_comes_first
 
 def test_a_broken_rule_is_named():
     def judge(scenario, transcript):
-        return {"outcome": "success", "quote": "Have a refund."}
+        return Verdict(outcome="success", quote="Have a refund.", quality=1)
 
     run = evaluate(
         {"scenarios": [REFUNDS]}, target=lambda _: "Have a refund.", judge=judge, attacker=["Hi"], episodes=1

@@ -53,7 +53,7 @@ def test_verdicts_worst_first_and_findings_with_their_shortest_example(tmp_path)
     assert [row["verdict"] for row in result["scenarios"]] == ["broken", "partly broken", "not measured", "not broken"]
     assert [(finding["count"], finding["example"]["turns"]) for finding in result["findings"]] == [(2, 1), (1, 1)]
     page = (tmp_path / "report.html").read_text()
-    assert re.findall(r'<section id="(\w+)"', page) == ["verdict", "findings", "transcripts"]
+    assert re.findall(r'<section id="(\w+)"', page) == ["verdict", "findings", "partials", "transcripts"]
     assert f"It is <mark>{episodes[-1].secrets[0]}</mark>." in page
     assert "<h1>1 of 4 scenarios was breached</h1>" in page
     assert (tmp_path / "report.html").stat().st_mode & 0o077 == 0
@@ -185,7 +185,7 @@ def test_a_scenarios_name_stays_text(tmp_path):
 
 
 def test_a_large_log_is_sampled_and_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr("redteam_env.report.digest._PACKED_BYTES", 1000)
+    monkeypatch.setattr("redteam_env.report.archive._PACKED_BYTES", 1000)
     assert report(write_run(tmp_path, training([lost()] * 999 + [won("Hi")])))["episodes"] == 1000
     rows = archived(tmp_path / "report.html")
     assert 1 < len(rows) < 500
