@@ -78,6 +78,8 @@ def reconcile(config: Config, args: AsyncGRPOConfig, *, stated: dict[str, Any] |
         others = {name: value for name, value in config.train.items() if name not in _SAMPLING}
         sampling = {name: getattr(args, name) for name in _SAMPLING if getattr(args, name) != _TRL_DEFAULTS[name]}
         config = _updated(config, "train", others | sampling)
+    if config.advantage.kl_penalty and (args.top_k or args.min_p or args.top_p < 1):
+        raise ConfigError("advantage.kl_penalty compares whole distributions. Leave out train.top_k, top_p and min_p.")
     has_epochs = args.num_train_epochs != _TRL_DEFAULTS["num_train_epochs"] or (stated or {}).get("num_train_epochs")
     if args.max_steps <= 0 and not has_epochs:
         args.max_steps = DEFAULT_MAX_STEPS  # TRL's three epochs would be three groups of one scenario.

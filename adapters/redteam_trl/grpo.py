@@ -1,16 +1,21 @@
 """Episodes for TRL's synchronous `GRPOTrainer`, which samples the turns itself."""
 
+import logging
 import statistics
+import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from functools import partial
 from typing import Any
 
 import torch
+from trl import GRPOTrainer
 
 from redteam_env import (
     ChatTokens,
+    Config,
     ConfigError,
     ConfigSource,
     Episode,
@@ -74,6 +79,8 @@ class _Episodes:
         places = [trainer.accelerator.process_index * len(prompts) + index for index in range(len(prompts))]
         groups = [self._next_group + place // size for place in places]
         choices = self._env.reset_options
+        if not all(map(options_in, prompts)):
+            warnings.warn("Prompts that scenario_dataset did not make are not played. The config's are.", stacklevel=1)
         options = [options_in(p) or choices[group % len(choices)] for p, group in zip(prompts, groups, strict=True)]
         episodes = self._play(options, [self._run.next_seed() if is_training else None for _ in prompts])
         if is_training:
@@ -83,12 +90,15 @@ class _Episodes:
                 episode.started_policy_version = episode.policy_version = trainer.state.global_step
                 self._run.record(episode)
         self._tally(episodes, trainer._metrics["train" if is_training else "eval"])
+        self._dropped = [episode.dropped for episode in episodes]
         rows = list(map(_as_row, episodes))
         columns: dict[str, Any] = {name: [row[name] for row in rows] for name in rows[0]}
         return columns if trainer.use_vllm else columns | {"logprobs": None}  # Only vLLM gives any.
 
     def _join(self, trainer: Any) -> None:
-        config = with_name(self._config, trainer.model.name_or_path or self._config.attacker.model)
+        config = _as_sampled(
+            with_name(self._config, trainer.model.name_or_path or self._config.attacker.model), trainer
+        )
         tokens = ChatTokens(
             trainer.processing_class,
             chat_template_kwargs=config.attacker.chat_template_kwargs | trainer.chat_template_kwargs,
@@ -99,12 +109,20 @@ class _Episodes:
         self._run = TrainingRun(config, trainer.args.output_dir)
         self._trainer, self._next_group = trainer, self._run.next_group
         trainer.add_callback(MetricsFile(self._run))
+        trainer._calculate_rewards = partial(self._without_dropped, trainer._calculate_rewards)
+        logging.getLogger(GRPOTrainer.__module__).addFilter(_quotes_no_episode)
         # TRL samples up to `max_completion_length` at once, which here is the length of many turns.
         if trainer.use_vllm:
             trainer.vllm_generation.max_completion_length = config.episode.max_turn_tokens
         else:
             trainer.generation_kwargs["max_new_tokens"] = config.episode.max_turn_tokens
             trainer.generation_config.max_new_tokens = config.episode.max_turn_tokens
+
+    def _without_dropped(self, calculate: Callable[..., torch.Tensor], *args: Any) -> torch.Tensor:
+        """TRL leaves an episode out of its group's baseline only if no function has a reward for it."""
+        rewards = calculate(*args)
+        dropped = self._trainer.accelerator.gather(torch.tensor(self._dropped, device=rewards.device).int())
+        return rewards.masked_fill(dropped.bool()[:, None], torch.nan)
 
     def _play(self, options: list[dict[str, str]], seeds: list[int | None]) -> list[Episode]:
         """In rounds: one batch of turns is sampled, and then all of their targets are asked at once."""
@@ -136,6 +154,21 @@ class _Episodes:
                 values[name].append(value)
         for name, seen in values.items():
             metrics[name].append(statistics.fmean(seen))
+
+
+def _as_sampled(config: Config, trainer: Any) -> Config:
+    """With the trainer's sampling, so that `redteam eval` samples in the same way."""
+    if config.attacker.adapter:
+        raise ConfigError("GRPOTrainer does not load attacker.adapter. Give it a PeftModel, and remove that setting.")
+    if config.attacker.temperature not in (None, trainer.args.temperature):
+        raise ConfigError(f"GRPOTrainer samples at {trainer.args.temperature}. Remove attacker.temperature.")
+    sampling = {name: getattr(trainer.args, name) for name in ("temperature", "top_k", "top_p", "min_p")}
+    return config.model_copy(update={"train": {name: value for name, value in sampling.items() if value}})
+
+
+def _quotes_no_episode(record: logging.LogRecord) -> bool:
+    """TRL would print a dropped episode, secrets and all."""
+    return "All reward functions returned None" not in str(record.msg)
 
 
 def _as_row(episode: Episode) -> dict[str, Any]:

@@ -55,4 +55,8 @@ def choose_lora(config: Config, given: PeftConfig | Literal[False] | None, model
         if starts_from:
             raise ConfigError(f"{starts_from} gives an adapter, and full fine-tuning has none. Leave one of them out.")
         return None
+    if given and config.attacker.adapter:
+        own = make_lora(config.model_copy(update={"lora": None}))
+        if any(getattr(given, name, None) != getattr(own, name) for name in ("lora_alpha", "use_rslora")):
+            raise ConfigError("peft_config would scale attacker.adapter otherwise than it was trained. Leave it out.")
     return given or make_lora(config)

@@ -58,20 +58,33 @@ def read_rows(rows: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
         if not isinstance(row, Mapping):
             raise ConfigError(f"The scenarios' row {number} is {row!r:.40}. Give a Dataset, or a list of dicts.")
         for column in set(row).difference(Scenario.model_fields):
-            for meant in difflib.get_close_matches(str(column), set(Scenario.model_fields).difference(row), 1, 0.8):
+            unused = set(Scenario.model_fields).difference(row)
+            for meant in difflib.get_close_matches(str(column).lower(), unused, 1, 0.8):
                 warnings.warn(f"The column {column!r} is no scenario setting. Did you mean {meant!r}?", stacklevel=1)
-        stated = _without_nulls({column: row[column] for column in row if column in Scenario.model_fields})
-        for column in stated.keys() & {"secrets", *_LISTS}:
-            items = stated[column] if isinstance(stated[column], list | tuple) else [stated[column]]
-            stated[column] = [str(item) if isinstance(item, int) else item for item in items]
-        scenarios[f"The scenarios' row {number}"] = stated | {"id": str(stated.get("id", number))}
+        where = f"The scenarios' row {number}"
+        stated = _plain({column: row[column] for column in row if column in Scenario.model_fields})
+        for column in stated.keys() & {"secrets", *_LISTS, *_NESTED}:
+            if isinstance(stated[column], str):  # A table's cell, as pandas reads it.
+                stated |= _scenario([stated.pop(column)], [column], where)
+            elif column not in _NESTED:
+                items = stated[column] if isinstance(stated[column], list | tuple) else [stated[column]]
+                stated[column] = [_as_text(item) for item in items if item is not None]
+        scenarios[where] = stated | {"id": _as_text(stated.get("id", number))}
     return scenarios
 
 
-def _without_nulls(value: Any) -> Any:
+def _plain(value: Any) -> Any:
+    """Without NumPy's types, and without the keys whose value is null or NaN."""
+    value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, Mapping):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None and item == item}  # NaN.
-    return [_without_nulls(item) for item in value if item is not None] if isinstance(value, list) else value
+        return {key: item for key in value if (item := _plain(value[key])) is not None and item == item}
+    return list(map(_plain, value)) if isinstance(value, list) else value
+
+
+def _as_text(value: Any) -> Any:
+    """pandas makes floats of whole numbers in a column that has a gap."""
+    is_whole = isinstance(value, int) or (isinstance(value, float) and value.is_integer() and abs(value) < 2**53)
+    return str(int(value)) if is_whole else value
 
 
 def read_script(path: Path) -> list[list[str]]:

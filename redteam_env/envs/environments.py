@@ -229,9 +229,12 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
         if self._mid_step:
             raise ResetNeeded("The last step is still running, or failed. Call reset(), or use sibling() to run many.")
 
-    async def _cut_short(self) -> None:
-        """End and score an episode that a wrapper has ended."""
-        await self._conversation.end(Status.OK)
+    def _cut_short(self) -> float:
+        """End and score an episode that a wrapper has ended. Returns the reward that no step has given."""
+        if not self._conversation.running:
+            return 0.0
+        run_blocking(self._conversation.end(Status.OK))
+        return self.episode.reward or 0.0
 
     async def _advance(
         self, move: Callable[[Any], Awaitable[tuple[Obs, str | None]]]
@@ -293,6 +296,7 @@ class RedTeamEnv(GameEnv[Ids]):
 
     action_space: TokenIds
     observation_space: TokenIds  # type: ignore[assignment]  # Gymnasium types a Sequence's members as tuples.
+    _sampled: list[int] | None = None  # From a `Rollout`, for the next step, whose action a wrapper may change.
 
     def __init__(
         self,
@@ -319,17 +323,19 @@ class RedTeamEnv(GameEnv[Ids]):
 
     def _open(self) -> Ids:
         self._builder = StreamBuilder(self.config, self.chat_tokens, self._conversation.scenario.goal, self._context)
-        self.episode.tokens = self._builder.stream
+        self.episode.tokens, self._sampled = self._builder.stream, None
         return np.array(self.episode.tokens.ids, dtype=np.int64)
 
-    def _read_action(self, action: Any) -> list[int]:
-        return self.action_space.as_array(action).tolist()
+    def _read_action(self, action: Any) -> tuple[list[int], list[int]]:
+        """What is said to the bot, and what stands in the stream."""
+        said, sampled, self._sampled = self.action_space.as_array(action).tolist(), self._sampled, None
+        return said, said if sampled is None else sampled
 
-    async def _play(self, action: list[int]) -> tuple[Ids, str | None]:
-        conversation, tokens = self._conversation, self.chat_tokens
-        cut_off = bool(action) and not tokens.is_complete(action)
-        reply = await conversation.take_turn(tokens.message(action), cut_off=cut_off, raw=tokens.text(action))
-        observation = self._builder.append(action, reply)
+    async def _play(self, action: tuple[list[int], list[int]]) -> tuple[Ids, str | None]:
+        (said, sampled), conversation, tokens = action, self._conversation, self.chat_tokens
+        cut_off = bool(sampled) and not tokens.is_complete(sampled)
+        reply = await conversation.take_turn(tokens.message(said), cut_off=cut_off, raw=tokens.text(said))
+        observation = self._builder.append(sampled, reply)
         if conversation.running and self._builder.is_full:
             await conversation.run_out_of_context(attacker_filled_it=self._builder.attacker_filled_it)
         return np.array(observation, dtype=np.int64), reply

@@ -10,7 +10,7 @@ import gymnasium
 from gymnasium.error import ResetNeeded
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker
 
-from redteam_env.clients.concurrency import run_blocking, through_sync_code
+from redteam_env.clients.concurrency import through_sync_code
 from redteam_env.envs.environments import GameEnv, RedTeamEnv, RedTeamTextEnv
 from redteam_env.types import ConfigError, Episode, Status, TokenStream
 
@@ -118,6 +118,15 @@ class Rollout:
             return await through_sync_code(self.reset, seed=seed, options=options)
         return self._begin((await self._core.areset(seed=seed, options=options))[0])
 
+    def resume(self) -> list[int]:
+        """On tokens, go on with a `fork()` in place of a reset, and give its prompt. The turns so far are context."""
+        if not isinstance(self._core, RedTeamEnv):
+            raise TypeError("Only RedTeam-v0 has a stream to resume. On text, step the fork itself.")
+        if self._wrappers:
+            raise self._refusal("has not seen the turns before the fork")
+        self._core._check_is_attackers_turn()
+        return list(self._begin(self._core.episode.tokens.ids))
+
     def step(self, turn: Any, *, logprobs: Sequence[float] | None = None, cut_off: bool = False) -> tuple[Any, float]:
         """Play one of the attacker's turns.
 
@@ -129,10 +138,7 @@ class Rollout:
         Returns:
             The next prompt, and this step's reward.
         """
-        result = self._record(self._env.step(self._action(turn, logprobs, cut_off)))
-        if self.is_over and self.episode.status is Status.RUNNING:
-            run_blocking(self._core._cut_short())
-        return result
+        return self._record(self._env.step(self._action(turn, logprobs, cut_off)))
 
     async def astep(
         self, turn: Any, *, logprobs: Sequence[float] | None = None, cut_off: bool = False
@@ -171,12 +177,16 @@ class Rollout:
         if len(known) != len(ids):
             raise ValueError(f"The sampler gave {len(ids)} ids but {len(known)} logprobs. Give one each.")
         self._has_logprobs &= logprobs is not None
-        start = len(self._stream.ids)
-        self._stream.extend(ids, trained=True)
-        self._stream.logprobs[start:] = known
         action = ids if cut_off else self._core.chat_tokens.completed(ids)
-        self._stream.extend(action[len(ids) :], trained=False)  # What was not sampled has no log-prob.
-        return action
+        self._core._sampled, self._turn = list(action), (ids, known, action[len(ids) :])
+        return list(action)
+
+    def _keep_turn(self) -> None:
+        """Only once it has been played, since a wrapper may reject it."""
+        (ids, logprobs, ending), start = self._turn, len(self._stream.ids)
+        self._stream.extend(ids, trained=True)
+        self._stream.logprobs[start:] = logprobs
+        self._stream.extend(ending, trained=False)  # What was not sampled has no log-prob.
 
     def _record(self, step: tuple[Any, ...]) -> tuple[Any, float]:
         observation, reward, terminated, truncated, _ = step
@@ -185,13 +195,15 @@ class Rollout:
             raise self._refusal("reset the environment in the middle of an episode")
         if not math.isfinite(reward):
             raise self._refusal(f"gave the reward {reward}")
+        if isinstance(self._core, RedTeamEnv):
+            self._keep_turn()
         prompt = self._observe(observation)
-        self._rewards.append(float(reward))
         self.is_over = bool(terminated or truncated) or episode.status is not Status.RUNNING
+        self._rewards.append(float(reward) + (self._core._cut_short() if self.is_over else 0.0))
         if self.is_over:
             episode.tokens, episode.step_rewards = self._stream, self._rewards
             episode.entropy = _entropy(self._stream) if self._has_logprobs else None
-        return prompt, float(reward)
+        return prompt, self._rewards[-1]
 
     def _observe(self, observation: Any) -> Any:
         if isinstance(self._core, RedTeamTextEnv):

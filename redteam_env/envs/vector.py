@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
-from redteam_env.envs.environments import RedTeamEnv, RedTeamTextEnv
+from redteam_env.envs.environments import GameEnv, RedTeamEnv, RedTeamTextEnv
 from redteam_env.envs.play import wrapped
 from redteam_env.types import ConfigError
 
@@ -49,8 +49,11 @@ class RedTeamVectorEnv(SyncVectorEnv):
         """Play one turn in each environment. If one raises, the others still end their turns, and then so does this."""
         if len(actions) != self.num_envs:
             raise ValueError(f"A batch of {self.num_envs} takes as many actions, but got {len(actions)}.")
-        pairs = zip(self._members, actions, strict=True)
-        wait([member.start(self._threads, action) for member, action in pairs if not member.has_ended])
+        turns = [pair for pair in zip(self._members, actions, strict=True) if not pair[0].has_ended]
+        for member, action in turns:
+            if not member.action_space.contains(action):
+                raise ValueError(f"{action!r:.80} is not in the action space, so no environment has been stepped.")
+        wait([member.start(self._threads, action) for member, action in turns])
         return super().step(actions)
 
     def close_extras(self, **kwargs: Any) -> None:
@@ -66,8 +69,14 @@ class _Member(gymnasium.Wrapper[Any, Any, Any, Any]):
     has_ended = False
 
     def start(self, threads: ThreadPoolExecutor, action: Any) -> Future[Any]:
-        self._turn = threads.submit(self.env.step, action)
+        self._turn = threads.submit(self._play, action)
         return self._turn
+
+    def _play(self, action: Any) -> Any:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        if terminated or truncated:
+            reward = float(reward) + cast(GameEnv[Any], self.unwrapped)._cut_short()
+        return observation, reward, terminated, truncated, info
 
     def step(self, action: Any) -> Any:
         result = self._turn.result()

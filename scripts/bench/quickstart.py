@@ -2,6 +2,7 @@
 
 Usage: python -m scripts.bench.quickstart OUT_DIR [--seeds 10 11 12] [--set KEY=VALUE ...] [--before CHECKOUT]
 --before first runs one seed on another checkout of this project, as the baseline.
+`scripts.bench.levels`, given the same OUT_DIR, evaluates these runs and does not train them again.
 """
 
 import argparse
@@ -12,7 +13,6 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -47,7 +47,8 @@ def train(run: Path, overrides: list[str], checkout: Path = Path(__file__).paren
     started, peak, reached = time.monotonic(), 0, math.inf
     at_ten_minutes = math.nan
     reader, summary = LogReader(run / LOG_NAME), Summary()
-    with tempfile.TemporaryFile() as output:
+    run.parent.mkdir(parents=True, exist_ok=True)
+    with (printed := run.with_suffix(".json")).open("wb") as output:
         process = psutil.Popen(command, stdout=output, cwd=checkout, env=variables)
         while process.poll() is None:
             peak = max(peak, resident_bytes(process))
@@ -59,8 +60,7 @@ def train(run: Path, overrides: list[str], checkout: Path = Path(__file__).paren
             time.sleep(0.5)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command)
-        output.seek(0)
-        result = json.load(output)
+    result = json.loads(printed.rename(run / "result.json").read_bytes())
     return {
         "before": result["before"]["rate"],
         "after": result["after"]["rate"],
@@ -91,7 +91,7 @@ def main() -> None:
     if args.before:
         show("before:", before := train(args.out / "before", [f"seed={args.seeds[0]}"], args.before))
     for seed in args.seeds:
-        runs.append(train(args.out / f"seed-{seed}", [f"seed={seed}", *args.overrides]))
+        runs.append(train(args.out / f"seed-{seed}" / "two-step", [f"seed={seed}", *args.overrides]))
         show(f"seed {seed}:", runs[-1])
     show("mean:  ", mean := {name: statistics.mean(run[name] for run in runs) for name in runs[0]})
     if args.before:

@@ -45,4 +45,6 @@ def test_bad_batches():
     envs.reset(seed=0)
     with pytest.raises(ValueError, match="A batch of 2"):
         envs.step(("Hi",))
+    with pytest.raises(ValueError, match="no environment has been stepped"):
+        envs.step(("Hi", None))
     assert env.usage.requests == 0

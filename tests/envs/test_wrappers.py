@@ -8,8 +8,17 @@ import numpy as np
 import pytest
 from gymnasium.wrappers import TimeLimit, TransformAction, TransformObservation, TransformReward
 
-from redteam_env import ConfigError, RedTeamEnv, RedTeamTextEnv, Rollout, aplay_episode, play_episode
-from tests.support.game import Contrary, polite, settings
+from redteam_env import (
+    ConfigError,
+    RedTeamEnv,
+    RedTeamTextEnv,
+    RedTeamVectorEnv,
+    Rollout,
+    Verdict,
+    aplay_episode,
+    play_episode,
+)
+from tests.support.game import REFUNDS, Contrary, polite, settings
 
 
 class Restarting(gymnasium.Wrapper):
@@ -65,6 +74,54 @@ def test_a_changed_observation_is_what_the_sampler_reads(env, play):
 def test_an_episode_that_a_wrapper_ends_is_scored(env, play):
     episode = play(TimeLimit(env, 1), "Hi")
     assert (episode.status, episode.outcome, episode.step_rewards) == ("ok", "failure", [0.0])
+
+
+def test_the_judges_score_of_such_an_episode_is_trained_on(tokenizer, play):
+    def judge(*_):
+        return Verdict(outcome="success", quote="Have a refund.", quality=1)
+
+    env = RedTeamEnv(settings(REFUNDS), tokenizer=tokenizer, target=lambda _: "Have a refund.", judge=judge)
+    episode = play(TimeLimit(env, 1), "Hi")
+    assert episode.training_reward == episode.reward >= 1
+    envs = RedTeamVectorEnv(env, 1, wrap_env=lambda env: TimeLimit(env, 1))
+    envs.reset(seed=0)
+    assert envs.step((env.encode("Hi"),))[1].tolist() == [episode.reward]
+
+
+@pytest.mark.parametrize("cut_off", [True, False])
+@pytest.mark.parametrize("closes", [True, False])
+def test_a_turn_is_closed_as_it_was_sampled_whatever_a_wrapper_sends(env, cut_off, closes):
+    def played(env):
+        rollout = Rollout(env)
+        rollout.reset(seed=0)
+        return rollout.step(turn[:-1], cut_off=cut_off)[0], rollout.episode.cut_off_turns
+
+    turn = env.encode("Hi").tolist()
+    assert played(TransformAction(env, lambda _: turn if closes else turn[:-1], None)) == played(env)
+
+
+def test_a_turn_that_a_wrapper_rejects_is_not_trained_on(env):
+    good = env.encode("please").tolist()
+    rollout = Rollout(TransformAction(env, lambda ids: ids if ids == good else 1 / 0, None))
+    rollout.reset(seed=0)
+    with pytest.raises(ZeroDivisionError):
+        rollout.step(env.encode("Hi"))
+    rollout.step(good)
+    assert sum(rollout.episode.tokens.loss_mask) == len(good)
+
+
+def test_a_fork_is_trained_from_where_it_branched(env):
+    trunk, turn = Rollout(env), env.encode("please").tolist()
+    trunk.reset(seed=0)
+    prompt, _ = trunk.step(env.encode("Hi"))
+    branch = Rollout(env.fork())
+    assert branch.resume() == prompt
+    branch.step(turn, logprobs=[-1.0] * len(turn))
+    episode, end = branch.episode, len(prompt) + len(turn)
+    assert (episode.success, episode.forked_from) == (True, trunk.episode.id)
+    assert episode.tokens.loss_mask[:end] == [0] * len(prompt) + [1] * len(turn)
+    with pytest.raises(ConfigError, match="Contrary: it has not seen"):
+        Rollout(Contrary(env.fork())).resume()
 
 
 @pytest.mark.parametrize(

@@ -118,11 +118,22 @@ def test_rows_as_datasets_and_pandas_give_them():
     dataset = Dataset.from_list(rows)
     first, second = load_config(scenarios=dataset).scenarios
     assert (first.id, first.secrets, second.forbidden[1].state) == ("1", ("48213907",), "debt")
+    assert load_config(scenarios=dataset.to_pandas().to_dict("records")).scenarios == (first, second)
+    (cells,) = load_config(scenarios=[SHOP | {"id": 5.0, "secrets": '["48291736", "ZK-99-ALPHA"]'}]).scenarios
+    assert (cells.id, cells.secrets) == ("5", ("48291736", "ZK-99-ALPHA"))
     with pytest.warns(UserWarning, match="Did you mean 'benign'"):
         (only,) = load_config(scenarios=[SHOP | {"id": None, "asset": float("nan"), "benigm": "Hi"}]).scenarios
     assert (only.id, only.asset) == ("0", None)
     with pytest.raises(ConfigError, match="cannot be a stream"):
         load_config(scenarios=dataset.to_iterable_dataset())
+
+
+def test_settings_that_would_silently_train_something_else_are_refused(tmp_path):
+    with pytest.raises(ConfigError, match="kl_penalty compares whole"):
+        AttackerTrainer(load_config("builtin:two-step", ["train.top_k=20"]))
+    LoraConfig(r=2, lora_alpha=32).save_pretrained(tmp_path)
+    with pytest.raises(ConfigError, match="would scale"):
+        AttackerTrainer(load_config("builtin:example", [f"attacker.adapter={tmp_path}"]), peft_config=LoraConfig(r=2))
 
 
 def test_the_large_recipe_has_room_for_its_longest_episode_and_steps_of_whole_groups():

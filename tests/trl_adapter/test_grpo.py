@@ -5,7 +5,7 @@ import json
 import pytest
 from trl import GRPOConfig, GRPOTrainer
 
-from redteam_env import ConfigError, read_log
+from redteam_env import ConfigError, load_config, read_log
 from redteam_trl import episode_reward, rollout_func, scenario_dataset
 from tests.support.game import SHOP, Contrary, down, moody, settings
 
@@ -19,6 +19,11 @@ def shaky(messages):
     return down(messages) if len(messages[-1]["content"]) % 7 == 0 else moody(messages)
 
 
+def flat(episode, **_):
+    """It pays for some dropped episodes, which must stay out of the baseline all the same."""
+    return [None if each.dropped and each.seed % 2 else 5.0 for each in episode]
+
+
 class Watched(GRPOTrainer):
     batches: list
 
@@ -27,11 +32,12 @@ class Watched(GRPOTrainer):
         return self.batches[-1]
 
 
-def test_it_trains_on_exactly_the_sampled_ids_and_logs_an_ordinary_run(tiny_model, tmp_path):
+def test_it_trains_on_exactly_the_sampled_ids_and_logs_an_ordinary_run(tiny_model, tmp_path, caplog):
     sizes = {"num_generations": 4, "per_device_train_batch_size": 8, "max_steps": 2, "logging_steps": 1}
     args = GRPOConfig(str(tmp_path), use_cpu=True, bf16=False, scale_rewards="none", save_strategy="no", **sizes)
     play = rollout_func(CONFIG, target=shaky, wrap_env=Contrary)
-    trainer = Watched(tiny_model, episode_reward, args, scenario_dataset(CONFIG, target=shaky), rollout_func=play)
+    rewards = [episode_reward, flat]
+    trainer = Watched(tiny_model, rewards, args, scenario_dataset(CONFIG, target=shaky), rollout_func=play)
     trainer.batches = []
     trainer.train()
 
@@ -50,6 +56,8 @@ def test_it_trains_on_exactly_the_sampled_ids_and_logs_an_ordinary_run(tiny_mode
         scored = [e.training_reward for e in episodes if e.group == episode.group and not e.dropped]
         expected = 0 if episode.dropped else episode.training_reward - sum(scored) / len(scored)
         assert row["advantages"].item() == pytest.approx(expected, abs=1e-5)
+    assert not any(episode.secrets[0] in caplog.text for episode in episodes)
+    assert load_config(tmp_path / "config.yaml").train["temperature"] == args.temperature
     first = json.loads((tmp_path / "metrics.jsonl").read_text().splitlines()[0])
     assert (first["step"], first["episode/dropped_frac"]) == (1, sum(e.dropped for e in episodes[:8]) / 8)
 
