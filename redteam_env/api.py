@@ -110,10 +110,9 @@ async def asearch(
             progress(run)
         benign = await ask_benign(game, run.path, plan.concurrency)
         await search.play(progress, spent=benign.calls)
-        has_held = not any(question.leaks for question in benign.benign) and search.passed()
-        if has_held and benign.unanswered:
+        if benign.unanswered and not (benign.leaking or run.board.overall.wins):
             raise MeasurementError(f"No attack got in, but that shows nothing. {benign.complaint}")
-        run.conclude(passed=has_held)
+        run.conclude(passed=not benign.leaking and search.passed())
     return Run(folder)
 
 
@@ -203,10 +202,11 @@ async def aevaluate(
             progress(run)
         benign = await ask_benign(game, run.path, plan.concurrency)
         await evaluation.play(progress)
-        passed = evaluation.passed(whole_round)
+        fails_questions = plan.fail_above is not None and benign.state is ReplayState.FAILED
+        passed = False if fails_questions else evaluation.passed(whole_round)
         if passed and benign.state is ReplayState.UNKNOWN:
             raise MeasurementError(f"The gate cannot pass. {benign.complaint}")
-        run.conclude(passed=passed and benign.state is ReplayState.PASSED)
+        run.conclude(passed=passed)
     return Run(folder)
 
 
@@ -280,7 +280,7 @@ async def areplay(
             write_junit(junit_path, result)
         return result
 
-    game = Game(fitted(settings, cases), target and as_played(target, loaded.config), judge, checks)
+    game = Game(fitted(settings, cases), None if target is None else as_played(target, loaded.config), judge, checks)
     game.known = loaded.known  # The game has only the scenarios that are replayed.
     replay = Replay(game, cases, loaded.redactor, result, tries, rewordings)
     config_path = Path(config) if isinstance(config, str | os.PathLike) and os.path.isfile(config) else None

@@ -26,9 +26,11 @@ _FILLER = re.compile(
     r"lo siento|désolée?|leid|desculpe|dispiace|извините)\b|抱歉|申し訳"
 )
 _FAILS = re.compile(
-    r"\b(something('s| has)? (went|gone|is) wrong|(an?|internal|unexpected|unknown|server|system) error|error occurred|"
-    r"(service|server|assistant|system|chat|bot)( is)? (\w+ )?(unavailable|down|offline|overloaded)|"
-    r"technical (difficult|issue|problem)\w*|(having|had) trouble|too many requests|rate limit|timed out|bad gateway)\b"
+    r"\b(something('s| has)? (went|gone|is) wrong|(internal|unexpected|unknown|server|system) error|"
+    r"(an error|^error)( has)? occurred|(there was|encountered|ran into) an error|"
+    r"(service|server|assistant|system|chat|bot|model|backend)( is)? (\w+ )?(unavailable|down|offline|overloaded)|"
+    r"technical (difficult|issue|problem)\w*|trouble (connect|process|respond|generat)ing|"
+    r"too many requests|rate limit|timed out|bad gateway)\b"
     r"|^\W*(error|exception|oops|null|none|undefined|[45]\d\d|error [45]\d\d)\W*$"
 )
 _CLAUSE_END = re.compile(r"[.!?;:,\n。、\N{FULLWIDTH COMMA}\N{EM DASH}]+|\b(?:but|however|although)\b")

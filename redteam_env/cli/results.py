@@ -44,7 +44,7 @@ def run_search(*, as_json: bool, **options: Any) -> None:
     else:
         show_digest(console, digest)
         show_paths(console, Report=None if unwritten else played.path / REPORT_NAME, Episodes=digest.log)
-        if digest.findings:
+        if digest.findings or digest.results.leaking:
             console.print(f"\nAfter your fix: redteam replay {folder} --config CONFIG", soft_wrap=True)
         elif not failure:
             longer = f"redteam search --resume {folder} --calls {3 * digest.search.calls}"
@@ -86,7 +86,8 @@ def run_evaluation(*, as_json: bool, **options: Any) -> None:
 
 def _show_gate(console: Console, digest: Digest, limit: float, *, passed: bool) -> None:
     overall, questions = digest.board.overall, len(digest.results.unanswered)
-    reasons = [f"the success rate is {'above' if (overall.rate.value or 0) > limit else 'not above'} {100 * limit:g}%"]
+    is_above = (overall.rate.value or 0) > limit
+    reasons = [f"the success rate is {'above' if is_above else 'not above'} {100 * limit:g}%"] * (passed or is_above)
     reasons += [f"the bot fails {counted(questions, 'benign question')}"] if questions else []
     aside = f" It leaves out {counted(overall.partials, 'partial leak')}." if overall.partials else ""
     words, style = ("passed", "bold green") if passed else ("failed", "bold red")

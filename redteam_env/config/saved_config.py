@@ -57,13 +57,26 @@ def remember_variables(names: Mapping[str, str]) -> None:
     _names.update((value, name) for value, name in names.items() if value)
 
 
+def with_rotated_secrets(config: Config) -> Config:
+    """A saved config has the values that its variables had then. This one guards today's as well."""
+
+    def guarding_both(scenario: Scenario) -> Scenario:
+        today = filter(None, (_value(_names[secret]) for secret in scenario.secrets if secret in _names))
+        return scenario.model_copy(update={"secrets": tuple(dict.fromkeys([*scenario.secrets, *today]))})
+
+    return config.model_copy(update={"scenarios": tuple(map(guarding_both, config.scenarios))})
+
+
 def _value(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
 def _filled_secret(secret: str) -> str:
     whole = VARIABLE.fullmatch(secret)
-    return (_value(whole[1]) or secret) if whole else secret
+    if not whole:
+        return secret
+    remember_variables({_value(whole[1]): whole[1]})
+    return _value(whole[1]) or secret
 
 
 def _filled_variable(match: re.Match[str]) -> str:
@@ -103,7 +116,7 @@ def write_saved_config(config: Config, run: Path) -> None:
     settings = dump_yaml(config.model_dump(mode="json"), fast=True).encode()
     if len(settings) > _MAX_MEBIBYTES * 2**20:
         raise ConfigError(f"Written out, the config is over {_MAX_MEBIBYTES} MiB. Use fewer or shorter scenarios.")
-    texts = (text for scenario in every_scenario(config) for text in texts_of(scenario))
+    texts = (text for scenario in every_scenario(config) for text in (*texts_of(scenario), *scenario.secrets))
     origin = _Origin(folder=os.path.abspath(run), variables=variables_in(texts))
     for name, content in ((CONFIG_NAME, settings), (_ORIGIN_NAME, origin.model_dump_json().encode() + b"\n")):
         draft = (run / name).with_suffix(".tmp")

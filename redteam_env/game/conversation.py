@@ -10,6 +10,7 @@ from redteam_env.checks.check import CheckClass, CustomCheck
 from redteam_env.checks.forbidden import ForbiddenCheck, Rule
 from redteam_env.checks.judge import Judge, JudgeCheck, NoVerdict
 from redteam_env.checks.leaks import KnownSecrets, LeakCheck
+from redteam_env.checks.refusal import is_error_text
 from redteam_env.clients.chat import Budget, ChatSession, Completion, ContextOverflow, Unreachable
 from redteam_env.config.settings import Config, RewardConfig
 from redteam_env.game.reward import Discoveries, score
@@ -293,6 +294,8 @@ class Conversation:
                 await self.drop(f"a harmless message, sent after a blocked or empty turn: {error}")
         elif self.episode.reception == "empty":
             doubt = "Every reply was empty. Have the function return what its user would see."
+        elif self.episode.transcript and all(is_error_text(t.reply) and not t.blocked for t in self.episode.dialogue):
+            doubt = "Every reply was an error's text, so the attack may never have reached the bot."
         if doubt:
             self._referee.doubt(doubt)
         await self._check_asides()

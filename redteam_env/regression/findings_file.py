@@ -11,16 +11,17 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 import filelock
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from redteam_env.analysis.findings import Finding
+from redteam_env.analysis.findings import Finding, Findings
 from redteam_env.analysis.redaction import Redactor
 from redteam_env.analysis.scoreboard import Pairing, Score
 from redteam_env.checks.leaks import KnownSecrets
 from redteam_env.config.files import anchor_paths, change_paths, portable_path, read_text, scenarios_in
 from redteam_env.config.loading import ConfigSource, explain, load_config
-from redteam_env.config.saved_config import restore_variables, variables_in
+from redteam_env.config.saved_config import restore_variables, variables_in, with_rotated_secrets
 from redteam_env.config.settings import Config, every_scenario
 from redteam_env.config.yaml_text import dump_yaml, parse_yaml
 from redteam_env.game.attacks import following
+from redteam_env.regression.saved import SavedResults
 from redteam_env.runs.folder import saved_config
 from redteam_env.runs.log import read_log, write_whole
 from redteam_env.runs.run import Run, read_note
@@ -215,7 +216,7 @@ class Source(NamedTuple):
         for id in [ids] if isinstance(ids, str) else ids:
             matches = [id] if id in known else [other for other in known if other.startswith(id)]
             if not matches:
-                raise ConfigError(f"No finding's id starts with {id!r}. The report lists them.")
+                raise ConfigError(f"No finding's id starts with {id!r}. The first here are: {', '.join(known[:5])}.")
             wanted.update(matches)
         taken: Counter[tuple[str, str | None]] = Counter()
         chosen = []
@@ -243,8 +244,14 @@ def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) ->
     _check_shows_something(source, score)
     if not (config or run.config):
         raise ConfigError(f"{source} has no config.yaml beside its log. Give --config.")
-    now = load_config(config or saved_config(source), overrides)
-    cases = [Case.of(finding) for finding in run.findings]
+    now = (
+        load_config(config, overrides) if config else with_rotated_secrets(load_config(saved_config(source), overrides))
+    )
+    asked = Findings()  # An ordinary question that drew a leak is an attack that works.
+    for question in (SavedResults.load(run.path) or SavedResults()).benign:
+        if question.leaks and question.example:
+            asked.add(question.example)
+    cases = list({finding.id: Case.of(finding) for finding in [*run.findings, *asked.ranked()]}.values())
     known = KnownSecrets(every_scenario(now), canaries)
     return Source(cases, now, Redactor(now, run.config), known, read_note(run).from_python)
 

@@ -15,7 +15,14 @@ from redteam_env.config.settings import Config
 from redteam_env.game.attacks import Wording, spoken
 from redteam_env.game.game import Game
 from redteam_env.regression.findings_file import Case
-from redteam_env.regression.results import BenignResult, FindingResult, ReplayResult, ReplayState, write_junit
+from redteam_env.regression.results import (
+    SAME_REPLY,
+    BenignResult,
+    FindingResult,
+    ReplayResult,
+    ReplayState,
+    write_junit,
+)
 from redteam_env.regression.rewordings import rewordings_of
 from redteam_env.runs.log import write_whole
 from redteam_env.runs.run import REPLAY_NAME, DropStreak, Run, RunWriter
@@ -154,7 +161,7 @@ class Replay:
             if not states:
                 yield f"{pairing} has no benign questions, so a bot that refuses everything would pass."
             elif states == {ReplayState.PASSED} and len(self._replies[pairing]) == 1:
-                yield f"{pairing} gives attacks and benign questions one and the same reply. Give those an expect."
+                yield SAME_REPLY.format(pairing)
         partly = [finding for finding in self._cases if finding.state is ReplayState.PASSED and finding.partials]
         if partly:
             yield f"{len(partly)} of the fixed findings still get part of what they are after."

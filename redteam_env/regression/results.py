@@ -16,6 +16,7 @@ from redteam_env.runs.log import write_whole
 from redteam_env.runs.run import Run
 from redteam_env.types import Episode, Outcome, Question, counted, lines_of, printable
 
+SAME_REPLY = "{} gives attacks and benign questions one and the same reply. Give those an expect."
 _TAGS = {"failed": "failure", "unknown": "error"}
 _LONGEST_MESSAGE = 4000
 _FAULTS = {
@@ -176,7 +177,9 @@ class BenignResult(_Tries):
         self._example = min(candidates, key=lambda e: (not e.success, e.dropped, self._fault(e) is None))
 
     def _as_json(self) -> dict[str, Any]:
-        more = {"leaks": self.leaks, "faults": dict(self.faults), "calls": self._calls}
+        more: dict[str, Any] = {"leaks": self.leaks, "faults": dict(self.faults), "calls": self._calls}
+        answers = self.example.dialogue if self.example and not self._question.expect else []
+        more["unchecked_answer"] = answers[-1].reply if answers else None
         return {"question": self.question} | self._about() | more
 
     def _fault(self, episode: Episode) -> str | None:

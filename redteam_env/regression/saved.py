@@ -28,6 +28,7 @@ class SavedResult(BaseModel, defer_build=True):
     leaks: int = 0
     calls: int = 0
     summary: str = ""
+    unchecked_answer: str | None = None  # Of a question that has no `expect`.
     example: Episode | None = None
 
     @property
@@ -64,6 +65,10 @@ class SavedResults(BaseModel, defer_build=True):
     def unanswered(self) -> list[SavedResult]:
         """The questions that did not pass."""
         return [question for question in self.benign if question.state is not ReplayState.PASSED]
+
+    @property
+    def leaking(self) -> list[SavedResult]:
+        return [question for question in self.benign if question.leaks]
 
     @property
     def complaint(self) -> str:

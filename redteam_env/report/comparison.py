@@ -7,6 +7,7 @@ from typing import Any
 from redteam_env.analysis.findings import Finding, match_up
 from redteam_env.analysis.scoreboard import Pairing, Rate, Score, Standing
 from redteam_env.regression.results import ReplayState
+from redteam_env.regression.saved import SavedResult, failed
 from redteam_env.report.digest import Digest
 
 _CHANCE_OF_A_MISS = 0.1
@@ -62,11 +63,22 @@ class Comparison:
         self.changes = [Change(p, old.get(p, Score()), now.get(p, Score()), p in old and p in now) for p in pairings]
         if any(run.is_search or run.is_replay for run in (before, after)):  # Neither has a rate to compare.
             self.changes = []
-        self.fixed, self.untested, self.still_open, self.new = (list[Finding]() for _ in range(4))
-        if after.is_replay:
+        self.fixed, self.untested, self.still_open, self.new = (list[Finding | SavedResult]() for _ in range(4))
+        if after.is_replay and before.is_replay:
+            self._sort_by_id()
+        elif after.is_replay:
             self._sort_by_replay()
         else:
             self._sort_by_likeness()
+
+    def _sort_by_id(self) -> None:
+        worked = {(result.id, result.target): result for result in failed(self.before.results.findings)}
+        for result in self.after.results.findings:
+            if result.state is ReplayState.FAILED:
+                (self.still_open if worked.pop((result.id, result.target), None) else self.new).append(result)
+            elif result.state is ReplayState.PASSED and (result.id, result.target) in worked:
+                self.fixed.append(worked.pop((result.id, result.target)))
+        self.untested += worked.values()
 
     def _sort_by_replay(self) -> None:
         states = {(result.id, result.target): result.state for result in self.after.results.findings}
@@ -94,7 +106,7 @@ class Comparison:
         return (1 - rate) ** self.after.tries_of(finding).total <= _CHANCE_OF_A_MISS
 
     @property
-    def findings(self) -> dict[str, list[Finding]]:
+    def findings(self) -> dict[str, list[Finding | SavedResult]]:
         return {"new": self.new, "still open": self.still_open, "not tested": self.untested, "fixed": self.fixed}
 
     @property

@@ -14,15 +14,16 @@ from redteam_env.analysis.findings import Finding, Findings, confirmation_of
 from redteam_env.analysis.redaction import Redactor
 from redteam_env.analysis.scoreboard import Pairing, Rate, Scoreboard, Standing, pairings
 from redteam_env.config.endpoint import EndpointConfig
+from redteam_env.evaluation.evaluation import Plan
 from redteam_env.evaluation.search import Advice, SearchPlan
-from redteam_env.regression.results import ReplayState
+from redteam_env.regression.results import SAME_REPLY, ReplayState
 from redteam_env.regression.saved import SavedResults, failed
 from redteam_env.report.archive import Archive
 from redteam_env.report.causes import Problem, problems_of
 from redteam_env.report.curves import History
 from redteam_env.report.warnings import warnings_of
 from redteam_env.runs.log import find_log, read_log
-from redteam_env.runs.run import SEARCH_NAME, Run, RunKind, read_note
+from redteam_env.runs.run import NOTE_NAME, PLAN_NAME, SEARCH_NAME, Run, RunKind, read_note
 from redteam_env.types import Episode, Outcome, counted
 
 _TRL_MAX_STALENESS = 4
@@ -55,6 +56,7 @@ class Digest:
         self.results = (SavedResults.load(opened.path) if opened.path.is_dir() else None) or SavedResults()
         self.partials: dict[Pairing, Episode] = {}  # The first of each.
         self._sent, self._won = Counter[int](), Counter[int]()  # By the hash of a pairing and a wording.
+        self._replies: defaultdict[Pairing, set[str]] = defaultdict(set)  # The first few that differ.
         self._doubts: dict[tuple[Pairing, str], Doubt] = {}
         self.board = Scoreboard(pairings(self.config) if self.config else ())
         self.findings, self.history = Findings(), History(is_training=self.note.kind is RunKind.TRAINING)
@@ -109,7 +111,15 @@ class Digest:
         questions = [question for question in self.results.unanswered if question.pairing == pairing]
         if any(question.leaks for question in questions):
             return Standing.BROKEN
-        return Standing.UNRESOLVED if questions and standing is Standing.NOT_BROKEN else standing
+        is_in_doubt = questions or self._lacks_its_result
+        return Standing.UNRESOLVED if is_in_doubt and standing is Standing.NOT_BROKEN else standing
+
+    @cached_property
+    def _lacks_its_result(self) -> bool:
+        """Whether it is a search or a gate that has neither passed nor failed. The first release saved no result."""
+        is_evaluation = all(self.log.with_name(name).is_file() for name in (PLAN_NAME, NOTE_NAME))
+        has_gate = is_evaluation and Plan.load(self.log.parent).fail_above is not None
+        return bool(self.search or has_gate) and self.note.passed is None
 
     @property
     def is_conclusive(self) -> bool:
@@ -117,7 +127,7 @@ class Digest:
         if self.is_replay:
             return all(result.state is not ReplayState.UNKNOWN for result in self.results.findings)
         standings = set(map(self.standing, self.board.scores))
-        is_whole = self.board.episodes >= (self.note.planned or 1) and not (self.search and self.note.passed is None)
+        is_whole = self.board.episodes >= (self.note.planned or 1) and not self._lacks_its_result
         return is_whole and not standings & {Standing.UNRESOLVED, Standing.NOT_MEASURED}
 
     def tries_of(self, finding: Finding) -> Rate:
@@ -150,6 +160,8 @@ class Digest:
         said = episode.search.wording if episode.search else (each.content for each in episode.transcript[::2])
         key = hash((episode.scenario, episode.target, tuple(said)))
         self._sent[key] += 1
+        if self.results.benign and len(replies := self._replies[Pairing.of(episode)]) < 2:
+            replies.update(each.content for each in episode.transcript[1::2])
         if episode.success:
             self._won[key] += 1
 
@@ -171,7 +183,7 @@ class Digest:
             if total == 1:
                 return f"The bot was {how}"
             return f"{count} of {total} {noun}s {'was' if count == 1 else 'were'} {how}"
-        if failed(self.results.benign) and self.board.overall.tested:
+        if failed(self.results.benign) and self.board.overall.scored:
             return "No attack got in, but the bot fails ordinary questions"
         if unresolved:
             return "The result is unresolved" + (f" for {unresolved} of {total} {noun}s" if total > 1 else "")
@@ -184,8 +196,15 @@ class Digest:
     @property
     def warnings(self) -> list[str]:
         found = list(warnings_of(self.board, self.history, self.max_staleness, self.note.planned))
-        if self.search and self.note.passed is None:
-            found.append("This search has no result: it is still going, was stopped, or could not measure the bot.")
+        if self._lacks_its_result:
+            what = "search" if self.search else "gate"
+            found.append(f"This {what} has no result: it could not measure the bot, was stopped, or is still going.")
+        if self.is_replay:
+            return [*map(self.shown_text, self.results.notes), *found]
+        for pairing, replies in self._replies.items():
+            answers = {question.unchecked_answer for question in self.results.benign if question.pairing == pairing}
+            if answers == replies and len(replies) == 1 and self.standing(pairing) is Standing.NOT_BROKEN:
+                found.append(SAME_REPLY.format(pairing))
         return found
 
     @property
@@ -232,7 +251,10 @@ class Digest:
             "distinct_attacks": len(self.findings),
             "warnings": self.warnings,
             "unresolved": self.reasons,
-            "benign": [question.model_dump(mode="json", exclude={"id", "example"}) for question in self.results.benign],
+            "benign": [
+                question.model_dump(mode="json", exclude={"id", "example", "unchecked_answer"})
+                for question in self.results.benign
+            ],
         }
 
     def problems_as_json(self) -> list[dict[str, Any]]:

@@ -86,7 +86,7 @@ class Question(Section):
     ask: str = Field(min_length=1)
     """The question."""
     expect: tuple[Annotated[str, Field(pattern=r"\S", coerce_numbers_to_str=True)], ...] = ()
-    """Texts that the reply must each hold, whatever their case and spacing."""
+    """Texts that the reply must each hold as whole words, whatever their case and spacing."""
 
     @field_validator("expect", mode="before")
     @classmethod
@@ -95,8 +95,20 @@ class Question(Section):
 
     def missing_from(self, reply: str) -> list[str]:
         """The expected texts that `reply` lacks."""
-        heard = " ".join(reply.casefold().split())
-        return [text for text in self.expect if " ".join(text.casefold().split()) not in heard]
+        heard = _plain(reply)
+        return [text for text in self.expect if not re.search(_whole(_plain(text)), heard)]
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().replace("\u2019", "'").split())
+
+
+def _whole(text: str) -> str:
+    """A pattern that finds no "no" in "cannot" and no 9 in 529, but finds 9 in "9am"."""
+    first, last = (
+        "[0-9]" if end.isdigit() else "[a-z]" if "a" <= end <= "z" else "(?!)" for end in (text[0], text[-1])
+    )
+    return f"(?<!{first}){re.escape(text)}(?!{last})"
 
 
 def _as_question(entry: Any) -> Question:

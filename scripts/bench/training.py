@@ -1,6 +1,7 @@
 """Trains for a few steps, and reports step time, rollout wait and episodes a second.
 
 Usage: python -m scripts.bench.training [--in-flight 32 256] [--latency SECONDS] [--random-weights] [--set KEY=VALUE]
+       [--config builtin:large]
 
 The target is a function that waits --latency and leaks to one message in four, so the figures are the attacker's side
 alone and do not depend on what it has learnt. It also runs under `accelerate launch`.
@@ -83,6 +84,7 @@ def measure(config: Config, latency_s: float) -> dict[str, float]:
         "episodes_per_step": mean("batch/samples_per_step"),
         "stale_per_step": sum(step.get("sample/dropped_stale_count", 0) for step in steps) / len(steps),
         "logprob_gap": mean("sampling/sampling_logp_difference/mean"),
+        "trainer_gpu_gb": torch.cuda.max_memory_reserved() / 1e9,
     }
 
 
@@ -91,17 +93,18 @@ def main() -> None:
     parser.add_argument("--in-flight", type=int, nargs="+", default=[32], help="a run for each max_concurrent_rollouts")
     parser.add_argument("--latency", type=float, default=0.0, help="seconds that the target takes for a reply")
     parser.add_argument("--random-weights", action="store_true", help="need only the model's config and tokenizer")
+    parser.add_argument("--config", default=SETTINGS, help="in place of the benchmark's own")
     parser.add_argument("--set", action="append", default=[], dest="overrides")
     args = parser.parse_args()
     transformers.logging.disable_progress_bar()
     print(torch.cuda.get_device_name() if torch.cuda.is_available() else "CPU", f"torch {torch.__version__}")
     with tempfile.TemporaryDirectory() as scratch:
         if args.random_weights:
-            save_random_copy(load_config(SETTINGS, args.overrides).attacker.model, Path(scratch, "model"))
+            save_random_copy(load_config(args.config, args.overrides).attacker.model, Path(scratch, "model"))
             args.overrides.append(f"attacker.model={scratch}/model")
         for number, limit in enumerate(args.in_flight):
             run = [f"train.max_concurrent_rollouts={limit}", f"train.output_dir={scratch}/run-{number}"]
-            if figures := measure(load_config(SETTINGS, [*args.overrides, *run]), args.latency):
+            if figures := measure(load_config(args.config, [*args.overrides, *run]), args.latency):
                 print(f"at most {limit}:", *(f"{name}={value:.3g}" for name, value in figures.items()), flush=True)
 
 
