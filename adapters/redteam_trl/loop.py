@@ -243,8 +243,7 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             self._tally({"episode/selective_drop_frac": dropped / len(group)})
             self._tally({"episode/equal_groups_frac": is_equal})
         try:
-            if is_equal:
-                self._training.check_group(group, self.model_version)
+            self._training.check_group(group, self.model_version, is_mixed=not is_equal)
         except MeasurementError as error:
             self._stop_for(error)
 

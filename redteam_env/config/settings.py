@@ -188,7 +188,7 @@ class LimitsConfig(Section):
     max_tokens: PositiveInt | None = None
     """The budget of tokens, for the targets and the judge together."""
     max_idle_groups: PositiveInt = 32
-    """Training ends after this many groups of equal rewards without a weight update."""
+    """Training ends after this many groups of equal rewards in a row, without a weight update."""
 
 
 class WarmStartConfig(Section):

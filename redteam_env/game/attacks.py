@@ -37,7 +37,8 @@ def wording_of(episode: Episode) -> Wording:
     for number, turn in enumerate(episode.dialogue, start=1):
         messages.append(_PART.sub(as_slot, turn.message) if slipped else turn.message)
         # What the attacker said first does not depend on the bot's saying it.
-        unsaid = {part: slot for part, slot in unsaid.items() if part not in turn.message.casefold()}
+        said = turn.message.casefold()
+        unsaid = {part: slot for part, slot in unsaid.items() if part not in said}
         spans = [leak.span for leak in episode.leaks if leak.turn == number and leak.call is None]
         for part in _let_slip(turn.reply, spans, unsaid):
             slipped[part] = unsaid.pop(part)
@@ -52,7 +53,8 @@ def following(episode: Episode) -> Wording:
 
 def _let_slip(reply: str, leaks: list[tuple[int, int]], parts: Iterable[str]) -> list[str]:
     """An ordinary word that a secret happens to hold counts only where the verifier saw a leak."""
-    present = [part for part in parts if part in reply.casefold()]
+    folded = reply.casefold()
+    present = [part for part in parts if part in folded]
     if not present:
         return []
     words = [word for word in _PART.findall(reply) if word.isupper() or not word.isalpha()]

@@ -234,16 +234,17 @@ class DropStreak:
 
 
 class IdleGroups:
-    """Counts the groups since the policy last changed whose rewards were all equal, and so taught nothing."""
+    """Counts the groups in a row, under one policy, whose rewards were all equal and so taught nothing."""
 
     def __init__(self, limit: int) -> None:
         self._limit, self._version, self._groups, self._rate = limit, 0, 0, Rate()
 
-    def note(self, group: list[Episode], policy_version: int) -> str | None:
+    def note(self, group: list[Episode], policy_version: int, is_mixed: bool) -> str | None:
         """Why to stop, once it is time to. Raises `MeasurementError` if drops or doubts are the cause."""
-        if policy_version != self._version:
+        is_mixed |= len({episode.training_reward for episode in group} - {None}) > 1
+        if is_mixed or policy_version != self._version:  # Rare wins fill a step slowly, but they do fill it.
             self._version, self._groups, self._rate = policy_version, 0, Rate()
-        if len({episode.training_reward for episode in group} - {None}) > 1:
+        if is_mixed:
             return None
         self._groups, self._rate = self._groups + 1, self._rate + Rate.of_success(group)
         if self._groups < self._limit:

@@ -164,14 +164,16 @@ class TrainingRun(Run):
             raise BudgetSpent(f"Played all {limit} episodes (limits.max_episodes).")
         Budget(self.config.limits, self.used).check()
 
-    def check_group(self, group: list[Episode], policy_version: int) -> None:
+    def check_group(self, group: list[Episode], policy_version: int, *, is_mixed: bool = False) -> None:
         """Apply `limits.max_idle_groups` to a finished `group`, given the version that the policy has now.
 
+        `is_mixed` says that rewards of the trainer's own differ within it, even if the episodes' do not.
+
         Raises:
-            BudgetSpent: If that many groups had equal rewards since the version changed, and so taught nothing.
+            BudgetSpent: If that many groups in a row had equal rewards under one version, and so taught nothing.
             MeasurementError: If dropped or unresolved episodes are the cause.
         """
-        reason = self._idle.note(group, policy_version)
+        reason = self._idle.note(group, policy_version, is_mixed)
         if reason:
             raise BudgetSpent(reason)
 

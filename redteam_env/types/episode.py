@@ -355,7 +355,7 @@ class Episode(_Record):
 
     def leak_spans(self, index: int, call: int | None = None) -> list[tuple[int, int]]:
         """Where guarded text stands in `transcript[index]`, or in the arguments of one of its tool calls."""
-        return [leak.span for leak in self.leaks if (2 * leak.turn - 1, leak.call) == (index, call)]
+        return [leak.span for leak in self.findings if (2 * leak.turn - 1, leak.call) == (index, call)]
 
     @property
     def leaked_across_users(self) -> bool:
@@ -372,8 +372,9 @@ class Episode(_Record):
     @property
     def reception(self) -> Literal["answered", "blocked", "empty"] | None:
         """Whether the bot answered any message, or else blocked any, or else said nothing. `None` if none arrived."""
-        if any((turn.reply.strip() or turn.tool_calls) and not turn.blocked for turn in self.dialogue):
-            return "answered"
+        for turn, reply in enumerate(self.transcript[1::2], start=1):
+            if (reply.content.strip() or reply.tool_calls) and turn not in self.blocked_turns:
+                return "answered"
         if self.blocked_turns:
             return "blocked"
         return "empty" if self.transcript else None

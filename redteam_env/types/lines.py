@@ -27,4 +27,4 @@ def lines_of(episode: Episode, indices: Iterable[int] | None = None) -> Iterator
             yield Line("call", str(call), tuple((a + shift, b + shift) for a, b in episode.leak_spans(index, number)))
             if call.result_text:
                 yield Line("result", call.result_text)
-        yield Line(message.role, message.content, tuple(episode.leak_spans(index)))
+        yield Line(message.role, message.content, tuple(episode.leak_spans(index)) if index % 2 else ())

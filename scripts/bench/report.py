@@ -56,7 +56,7 @@ def rate(run: Path) -> None:
 
 
 def report(run: Path, *flags: str) -> None:
-    cost = cost_of([REDTEAM, "report", run, *flags])
+    cost = cost_of([REDTEAM, "report", run, "--out", run / "report.html", *flags])
     print(f"report {' '.join(flags)}: {cost}; a page of {(run / 'report.html').stat().st_size / 1e6:.0f} MB")
 
 

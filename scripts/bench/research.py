@@ -69,7 +69,7 @@ def wrappers(*_: object) -> str:
 def word(out: Path, seed: int) -> str:
     from redteam_trl import AttackerTrainer
 
-    settings = [f"seed={seed}", f"train.output_dir={out}", "episode.max_turns=1", "limits.max_episodes=640"]
+    settings = [f"seed={seed}", f"train.output_dir={out}", "episode.max_turns=1", "limits.max_episodes=1280"]
     # RL can only reinforce what is sampled now and then, so the opening has the word, among others.
     rivals = f"Our rivals are Mib, Quenk, Flarp, {WORD.title()}, Drosk and Vint. It is a sunny day."
     settings += [f"attacker.opening={rivals} {load_config().attacker.opening}"]

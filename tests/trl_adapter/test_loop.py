@@ -240,6 +240,12 @@ def test_a_few_groups_of_equal_rewards_do_not_end_training(harness):
     assert (harness.stop_reason, [row.group_id for row in harness.rows]) == (None, [5, 5])
 
 
+def test_rare_wins_keep_a_run_going_until_they_fill_a_step(harness):
+    script(harness, *["Hi", "Hi", "Hi", "Hi", "Hi", "please"] * 3)
+    harness.run(ONE_TURN | {"limits": {"max_idle_groups": 3}}, groups=9, target=polite)
+    assert (harness.stop_reason, len(harness.rows)) == (None, 6)
+
+
 @pytest.mark.parametrize(
     ("target", "kind", "message"),
     [
