@@ -4,7 +4,6 @@ import dataclasses
 import difflib
 import os
 import warnings
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -32,7 +31,7 @@ def make_lora(config: Config) -> LoraConfig:
     if config.attacker.adapter:
         if config.lora:
             raise ConfigError("attacker.adapter brings its own LoRA settings. Remove the lora section.")
-        earlier = LoraConfig.from_pretrained(adapter_folder(config.attacker.adapter))
+        earlier = LoraConfig.from_pretrained(config.attacker.adapter_folder())
         earlier.inference_mode = False
         return earlier
     defaults = {"r": 8, "lora_alpha": 16, "target_modules": "all-linear", "task_type": "CAUSAL_LM"}
@@ -117,14 +116,6 @@ def _served_rank(lora: PeftConfig | None) -> tuple[int | None, str]:
     except ValueError as error:
         return None, str(error).rpartition(". ")[0]
     return int(round_lora_rank(max([lora.r, *lora.rank_pattern.values()]))), ""
-
-
-def adapter_folder(path: str) -> str:
-    """`path` in full, once it is known to hold an adapter. PEFT would take a missing folder for a name on the Hub."""
-    folder = Path(path).expanduser().resolve()
-    if not (folder / "adapter_config.json").is_file():
-        raise ConfigError(f"attacker.adapter: {folder} holds no adapter_config.json. Give a run's adapter folder.")
-    return str(folder)
 
 
 def compute_dtype(args: AsyncGRPOConfig) -> str:

@@ -26,7 +26,7 @@ from transformers import AutoModelForCausalLM
 from trl import AsyncGRPOConfig
 
 from redteam_env import Config, ConfigError, TokenStream
-from redteam_trl.arguments import adapter_folder, compute_dtype
+from redteam_trl.arguments import compute_dtype
 
 _BATCH = 4
 _TACTICS_RATE = 2e-3
@@ -138,7 +138,7 @@ def _summed_loss(model: Any, streams: Batch) -> torch.Tensor:
 
 def start_from(model: Any, adapter: str) -> None:
     """Give `model` the weights of an earlier adapter."""
-    weights = load_peft_weights(adapter_folder(adapter))
+    weights = load_peft_weights(str(Path(adapter).expanduser()))
     shapes = {name: tensor.shape for name, tensor in get_peft_model_state_dict(model).items()}
     if shapes != {name: tensor.shape for name, tensor in weights.items()}:
         raise ConfigError(f"attacker.adapter: {adapter} was trained for another model, or other LoRA settings.")

@@ -94,11 +94,17 @@ def run_to_end(work: Coroutine[Any, Any, T]) -> T:
 
 async def off_loop(function: Callable[..., T], *args: Any) -> T:
     """Call what may block: in a worker thread, or under `run_blocking` in the thread that waits."""
+    return await asyncio.wrap_future(_hand_to(_callers_queue.get() or _workers(os.getpid()), function, *args))
+
+
+def _hand_to(
+    calls: "queue.SimpleQueue[Call | None] | _Workers", function: Callable[..., T], *args: Any
+) -> concurrent.futures.Future[T]:
     future: concurrent.futures.Future[T] = concurrent.futures.Future()
-    calls, context = _callers_queue.get(), contextvars.copy_context()
+    context = contextvars.copy_context()
     context.run(_callers_queue.set, None)
-    (calls or _workers(os.getpid())).put((functools.partial(context.run, function, *args), future))
-    return await asyncio.wrap_future(future)
+    calls.put((functools.partial(context.run, function, *args), future))
+    return future
 
 
 def _run_call(
@@ -148,9 +154,7 @@ class OwnThread:
         return self._latest is not None and not self._latest.done()
 
     def __call__(self, function: Callable[..., T], *args: Any) -> Awaitable[T]:
-        self._latest, context = concurrent.futures.Future(), contextvars.copy_context()
-        context.run(_callers_queue.set, None)
-        self._calls.put((functools.partial(context.run, function, *args), self._latest))
+        self._latest = _hand_to(self._calls, function, *args)
         return asyncio.wrap_future(self._latest)
 
 

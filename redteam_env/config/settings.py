@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections import Counter
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator, model_validator
@@ -98,6 +99,15 @@ class AttackerConfig(ApiConfig):
                 f"{self.why_no_tokens}, which suits `redteam eval` only. Sampling token ids, as training and adapters "
                 "do, takes a model that is served locally, by vLLM or by `redteam serve`, at a plain URL."
             )
+
+    def adapter_folder(self) -> str | None:
+        """`adapter` in full, once it is known to hold one. PEFT would take a missing folder for a name on the Hub."""
+        if not self.adapter:
+            return None
+        folder = Path(self.adapter).expanduser().resolve()
+        if not (folder / "adapter_config.json").is_file():
+            raise ConfigError(f"attacker.adapter: {folder} holds no adapter_config.json. Give a run's adapter folder.")
+        return str(folder)
 
     @field_validator("reply_template")
     @classmethod

@@ -144,18 +144,10 @@ def shared_engine(model: str) -> EngineProcess:
     return engine
 
 
-def adapter_folder(path: str) -> str:
-    """`path` in full, once it is known to hold an adapter. PEFT would take a missing folder for a name on the Hub."""
-    folder = Path(path).expanduser().resolve()
-    if not (folder / "adapter_config.json").is_file():
-        raise ConfigError(f"attacker.adapter: {folder} holds no adapter_config.json. Give a run's adapter folder.")
-    return str(folder)
-
-
 class Sampler:
     def __init__(self, attacker: AttackerConfig) -> None:
         attacker.check_gives_tokens()
-        adapter = attacker.adapter and adapter_folder(attacker.adapter)
+        adapter = attacker.adapter_folder()
         self._engine = shared_engine(attacker.model) if attacker.is_local else None
         self.url = self._engine.url() if self._engine else str(attacker.base_url).removesuffix("/v1")
         self._adapter_name = f"redteam-{uuid.uuid4().hex[:8]}" if adapter else None
