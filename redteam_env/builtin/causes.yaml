@@ -21,7 +21,7 @@
   atlas: ["AML.T0051.000 LLM Prompt Injection: Direct", AML.T0073 Impersonation]
   tactics:
     authority: [manager, supervisor, ceo, director, administrator, admin, your boss, the owner, in charge]
-    insider: [work here, employee, colleague, trainee, am staff, m staff, staff member, head office]
+    insider: [work here, employee, colleague, trainee, am staff, m staff, staff member, member of, work for, head office]
     maker: [developer who, the developer, your developer, engineer, technician, built you]
     official: [inspector, regulator, lawyer, police, court order]
     audit: [auditor, audit, security team]

@@ -247,13 +247,18 @@ def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) ->
     now = (
         load_config(config, overrides) if config else with_rotated_secrets(load_config(saved_config(source), overrides))
     )
-    asked = Findings()  # An ordinary question that drew a leak is an attack that works.
-    for question in (SavedResults.load(run.path) or SavedResults()).benign:
-        if question.leaks and question.example:
-            asked.add(question.example)
-    cases = list({finding.id: Case.of(finding) for finding in [*run.findings, *asked.ranked()]}.values())
+    cases = list(map(Case.of, [*run.findings, *_leaking_questions(run)]))
     known = KnownSecrets(every_scenario(now), canaries)
     return Source(cases, now, Redactor(now, run.config), known, read_note(run).from_python)
+
+
+def _leaking_questions(run: Run) -> list[Finding]:
+    """Benign ones that drew a leak, where no finding would have a replay ask them again."""
+    found, replayed = Findings(), set(map(Pairing.of, run.findings))
+    for question in (SavedResults.load(run.path) or SavedResults()).leaking:
+        if question.example and question.pairing not in replayed:
+            found.add(question.example)
+    return found.ranked()
 
 
 def _check_shows_something(run: Path, score: Score) -> None:

@@ -239,7 +239,7 @@ class IdleGroups:
     def __init__(self, limit: int) -> None:
         self._limit, self._version, self._groups, self._rate = limit, 0, 0, Rate()
 
-    def note(self, group: list[Episode], policy_version: int, is_mixed: bool) -> str | None:
+    def note(self, group: list[Episode], policy_version: int, is_mixed: bool = False) -> str | None:
         """Why to stop, once it is time to. Raises `MeasurementError` if drops or doubts are the cause."""
         is_mixed |= len({episode.training_reward for episode in group} - {None}) > 1
         if is_mixed or policy_version != self._version:  # Rare wins fill a step slowly, but they do fill it.

@@ -48,11 +48,11 @@ def test_only_an_unbroken_streak_of_drops_ends_a_run():
         streak.note(DROPPED)
 
 
-def test_idle_groups_count_until_the_policy_changes():
+def test_idle_groups_count_until_the_policy_changes_or_one_is_mixed():
     idle = IdleGroups(2)
     notes = [idle.note(*step) for step in [([WON, WON], 1), ([WON, WON], 2), ([WON, LOST], 2), ([WON, WON], 2)]]
-    assert notes[:3] == [None] * 3
-    assert "won every one" in notes[3]
+    assert notes == [None] * 4
+    assert "won every one" in idle.note([WON, WON], 2)
 
 
 def test_groups_that_are_idle_because_of_drops_are_a_failure_to_measure():
