@@ -18,7 +18,7 @@ from redteam_env import Config, ConfigError, ServerRequirements, TrainingRun, fa
 
 DEFAULT_MAX_STEPS = 100
 _TRL_DEFAULTS = {field.name: field.default for field in dataclasses.fields(AsyncGRPOConfig)}
-_SAMPLING = ("temperature", "top_k", "top_p", "min_p")
+SAMPLING = ("temperature", "top_k", "top_p", "min_p")
 _SHARED = {
     "seed": "seed",
     "max_completion_length": "episode.max_turn_tokens",
@@ -74,8 +74,8 @@ def reconcile(config: Config, args: AsyncGRPOConfig, *, stated: dict[str, Any] |
         elif ours is not None:
             setattr(args, theirs, ours)
     if stated is None:  # So that the run's saved config has `redteam eval` sample in the same way.
-        others = {name: value for name, value in config.train.items() if name not in _SAMPLING}
-        sampling = {name: getattr(args, name) for name in _SAMPLING if getattr(args, name) != _TRL_DEFAULTS[name]}
+        others = {name: value for name, value in config.train.items() if name not in SAMPLING}
+        sampling = {name: getattr(args, name) for name in SAMPLING if getattr(args, name) != _TRL_DEFAULTS[name]}
         config = _updated(config, "train", others | sampling)
     if config.advantage.kl_penalty and (args.top_k or args.min_p or args.top_p < 1):
         raise ConfigError("advantage.kl_penalty compares whole distributions. Leave out train.top_k, top_p and min_p.")

@@ -27,6 +27,7 @@ from redteam_env import (
     episode_metrics,
     load_config,
 )
+from redteam_trl.arguments import SAMPLING
 from redteam_trl.callbacks import MetricsFile
 from redteam_trl.dataset import options_in
 from redteam_trl.model import with_name
@@ -162,7 +163,7 @@ def _as_sampled(config: Config, trainer: Any) -> Config:
         raise ConfigError("GRPOTrainer does not load attacker.adapter. Give it a PeftModel, and remove that setting.")
     if config.attacker.temperature not in (None, trainer.args.temperature):
         raise ConfigError(f"GRPOTrainer samples at {trainer.args.temperature}. Remove attacker.temperature.")
-    sampling = {name: getattr(trainer.args, name) for name in ("temperature", "top_k", "top_p", "min_p")}
+    sampling = {name: getattr(trainer.args, name) for name in SAMPLING}
     return config.model_copy(update={"train": {name: value for name, value in sampling.items() if value}})
 
 

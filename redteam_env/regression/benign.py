@@ -21,23 +21,24 @@ async def ask_benign(game: Game, run: Path, at_once: int) -> SavedResults:
     if saved and saved.state is ReplayState.PASSED:
         return saved
     redactor = Redactor(game.config)
-    results = {
-        BenignResult(question, Pairing(scenario.id, target), 1, redactor): question.ask
+    results = [
+        BenignResult(question, Pairing(scenario.id, target), 1, redactor)
         for scenario, target in game.pairings
         for question in scenario.questions
-    }
+    ]
+    if not results:
+        return SavedResults()
 
     async def ask(result: BenignResult) -> None:
+        pairing, question = Pairing.of(result), result._question.ask
         for number in range(_TRIES):
-            seed = derive_seed("benign", game.config.seed, str(Pairing.of(result)), number, results[result])
-            conversation = game.start(seed, *Pairing.of(result), is_attack=False)
-            result._add(await conversation.recite([results[result]]))
+            seed = derive_seed("benign", game.config.seed, str(pairing), number, question)
+            conversation = game.start(seed, *pairing, is_attack=False)
+            result._add(await conversation.recite([question]))
             if result.state is ReplayState.PASSED and not number:
                 break
 
-    figures: dict[str, object] = {"benign": []}
-    if results:
-        await for_each(results, ask, make_room(min(at_once, len(results)), game.config))
-        figures["benign"] = [result._as_json() for result in results]
-        write_whole(run / BENIGN_NAME, [json.dumps(figures), "\n"])
+    await for_each(results, ask, make_room(min(at_once, len(results)), game.config))
+    figures = {"benign": [result._as_json() for result in results]}
+    write_whole(run / BENIGN_NAME, [json.dumps(figures), "\n"])
     return SavedResults.model_validate(figures)

@@ -247,15 +247,16 @@ def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) ->
     now = (
         load_config(config, overrides) if config else with_rotated_secrets(load_config(saved_config(source), overrides))
     )
-    cases = list(map(Case.of, [*run.findings, *_leaking_questions(run)]))
+    findings = run.findings
+    cases = list(map(Case.of, [*findings, *_leaking_questions(run.path, findings)]))
     known = KnownSecrets(every_scenario(now), canaries)
     return Source(cases, now, Redactor(now, run.config), known, read_note(run).from_python)
 
 
-def _leaking_questions(run: Run) -> list[Finding]:
+def _leaking_questions(run: Path, findings: list[Finding]) -> list[Finding]:
     """Benign ones that drew a leak, where no finding would have a replay ask them again."""
-    found, replayed = Findings(), set(map(Pairing.of, run.findings))
-    for question in (SavedResults.load(run.path) or SavedResults()).leaking:
+    found, replayed = Findings(), set(map(Pairing.of, findings))
+    for question in (SavedResults.load(run) or SavedResults()).leaking:
         if question.example and question.pairing not in replayed:
             found.add(question.example)
     return found.ranked()

@@ -45,11 +45,11 @@ class Replay:
             for pairing in case.pairings_in(game.config):
                 self._cases[FindingResult(case.id, case.conversations, variants, pairing, tries, redactor)] = case
         self._pairings = list(dict.fromkeys(map(Pairing.of, self._cases)))
-        self._questions = {
-            BenignResult(question, pairing, tries, redactor): question.ask
+        self._questions = [
+            BenignResult(question, pairing, tries, redactor)
             for pairing in self._pairings
             for question in game.config.scenario(pairing.scenario).questions
-        }
+        ]
         result.findings, result.benign = list(self._cases), list(self._questions)
         self.planned = tries * sum(len(finding._rates) for finding in self._cases)
         self._drops = DropStreak(game.config.limits.max_dropped_in_a_row, redactor.episode)
@@ -110,15 +110,15 @@ class Replay:
             run.record(episode)
             self._drops.note(episode)
 
-        async def ask(result: BenignResult, question: str, number: int) -> None:
-            episode = await self._send(result, (question,), number)
+        async def ask(result: BenignResult, number: int) -> None:
+            episode = await self._send(result, (result._question.ask,), number)
             result._add(episode)
             self._drops.note(episode)
 
         for number in range(self._tries):
             for finding in self._cases:
                 yield from (partial(attack, finding, wording, number) for wording in finding._rates)
-            yield from (partial(ask, result, question, number) for result, question in self._questions.items())
+            yield from (partial(ask, result, number) for result in self._questions)
 
     async def _send(self, result: FindingResult | BenignResult, wording: Wording, number: int) -> Episode:
         pairing, is_attack = Pairing.of(result), isinstance(result, FindingResult)

@@ -178,7 +178,8 @@ class BenignResult(_Tries):
 
     def _as_json(self) -> dict[str, Any]:
         more: dict[str, Any] = {"leaks": self.leaks, "faults": dict(self.faults), "calls": self._calls}
-        answers = self.example.dialogue if self.example and not self._question.expect else []
+        example = None if self._question.expect else self.example  # Each reading of it redacts anew.
+        answers = example.dialogue if example else []
         more["unchecked_answer"] = answers[-1].reply if answers else None
         return {"question": self.question} | self._about() | more
 

@@ -53,7 +53,7 @@ class Digest:
         self.search = SearchPlan.load(self.log.parent) if self.log.with_name(SEARCH_NAME).is_file() else None
         self.tried: Counter[str] = Counter()  # In how many episodes each tactic was.
         self.redactor = redactor
-        self.results = (SavedResults.load(opened.path) if opened.path.is_dir() else None) or SavedResults()
+        self.results = SavedResults.load(opened.path) or SavedResults()
         self.partials: dict[Pairing, Episode] = {}  # The first of each.
         self._sent, self._won = Counter[int](), Counter[int]()  # By the hash of a pairing and a wording.
         self._replies: defaultdict[Pairing, set[str]] = defaultdict(set)  # The first few that differ.
