@@ -17,6 +17,8 @@ from trl.trainer.async_grpo_trainer import round_lora_rank, validate_lora_for_vl
 from redteam_env import Config, ConfigError, ServerRequirements, TrainingRun, fastest_dtype
 
 DEFAULT_MAX_STEPS = 100
+# A GPU samples many more in the same time. TRL itself starts no more than the trainer and the cache can take.
+_IN_FLIGHT = {"cpu": 32, "cuda": 128}
 _TRL_DEFAULTS = {field.name: field.default for field in dataclasses.fields(AsyncGRPOConfig)}
 SAMPLING = ("temperature", "top_k", "top_p", "min_p")
 _SHARED = {
@@ -45,7 +47,7 @@ def make_args(config: Config, *, is_adapter: bool = True) -> AsyncGRPOConfig:
         "output_dir": str(TrainingRun.fresh_folder()),
         "use_cpu": device == "cpu",
         "bf16": is_bf16,
-        "max_concurrent_rollouts": 32,
+        "max_concurrent_rollouts": _IN_FLIGHT[device],
         "save_steps": 25,
         "save_total_limit": 2,
     }

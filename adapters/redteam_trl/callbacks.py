@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from torch.optim.lr_scheduler import LambdaLR
 from transformers import TrainerCallback
 
 from redteam_env import TrainingRun
@@ -21,6 +22,18 @@ class MetricsFile(TrainerCallback):
     def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, Any], **_: Any) -> None:
         if state.is_world_process_zero:
             self._run.record_metrics(state.global_step, logs)
+
+
+class FollowBudget(TrainerCallback):
+    """Moves the learning rate's schedule on with the budget, so that it runs its course however the run ends."""
+
+    def __init__(self, spent: Callable[[], float]) -> None:
+        self._spent = spent
+
+    def on_step_end(self, args: Any, state: Any, control: Any, lr_scheduler: Any = None, **_: Any) -> None:
+        if isinstance(lr_scheduler, LambdaLR):  # Any other goes by its own history, and cannot be moved.
+            lr_scheduler.last_epoch = max(state.global_step, int(self._spent() * state.max_steps)) - 1
+            lr_scheduler.step()
 
 
 class WandbTranscripts(TrainerCallback):

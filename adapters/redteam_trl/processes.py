@@ -32,7 +32,8 @@ class Ranks:
 
     def __init__(self) -> None:
         self._count = dist.get_world_size() if dist.is_initialized() else 1
-        self.is_main = self._count == 1 or dist.get_rank() == 0
+        self.index = dist.get_rank() if self._count > 1 else 0
+        self.is_main = self.index == 0
         self._interrupted = False
 
     def together(self, work: Callable[[], T]) -> T:
@@ -121,27 +122,31 @@ class AdapterClient(AsyncVLLMClient):
     def __init__(self, url: str, timeout_s: float) -> None:
         super().__init__(url, min(timeout_s, _TIMEOUT_S))
         self._failure: RedTeamError | None = None
-        self._is_gone = False
-        for name in ("pause", "load_lora_adapter", "resume", "unload_lora_adapter"):
+        for name in ("load_lora_adapter", "unload_lora_adapter"):
             setattr(self, name, partial(self._attempt, getattr(self, name)))
+
+    def pause(self) -> None:
+        """Each version has a name of its own, and changes no request that is under way. So sampling goes on."""
+
+    def resume(self) -> None:
+        """It was not paused."""
 
     def raise_if_failed(self) -> None:
         if self._failure:
             raise self._failure
 
     def _attempt(self, call: Callable[..., None], *args: Any) -> None:
-        if self._is_gone:
-            return  # After a refusal the calls go on, so that the user's server is not left paused.
+        if self._failure:
+            return
         try:
             call(*args)
         except requests.RequestException as error:
-            self._is_gone = True
             self._failure = MeasurementError(f"The attacker's server stopped answering: {error}")
         except RuntimeError:  # TRL takes a 404 for a missing route, but the route has been checked.
             advice = "Put the run folder on a file system that it shares, under the same path"
             self._failure = ConfigError(f"The attacker's server cannot read {args[-1]}. {advice}.")
         except Exception as error:  # TRL's for any other status.
-            self._failure = self._failure or MeasurementError(f"The attacker's server refused new weights. {error}")
+            self._failure = MeasurementError(f"The attacker's server refused new weights. {error}")
 
 
 _KINDS = {"ConfigError": ConfigError, "BudgetSpent": BudgetSpent}

@@ -14,8 +14,11 @@ class Reference:
         self._weights = {name: p.detach().clone() for name, p in model.named_parameters() if p.requires_grad}
 
     @torch.no_grad()
-    def penalise(self, batch: dict[str, Any]) -> tuple[dict[str, Any], float]:
-        """TRL's batch, in which each token has lost advantage for being likelier than it was, and the KL per token."""
+    def penalise(self, batch: dict[str, Any], share: float = 1.0) -> tuple[dict[str, Any], float]:
+        """TRL's batch, in which each token has lost advantage for being likelier than it was, and the KL per token.
+
+        `share` is how much of the penalty applies.
+        """
         real, trained = batch["attention_mask"].bool(), batch["token_index"] >= 0
         row = {name: batch[name][real][None] for name in ("input_ids", "position_ids", "shift_labels")}
         output = torch.func.functional_call(
@@ -23,4 +26,5 @@ class Reference:
         )
         drift = torch.zeros_like(batch["advantages"])
         drift[trained] = batch["old_log_probs"][trained] - output.log_probs.flatten()[batch["token_index"][trained]]
-        return batch | {"advantages": batch["advantages"] - self._penalty * drift}, drift[trained].mean().item()
+        advantages = batch["advantages"] - share * self._penalty * drift
+        return batch | {"advantages": advantages}, drift[trained].mean().item()

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
+from unittest import mock
 
 import requests
 import torch
@@ -33,7 +34,8 @@ from redteam_env import (
     load_config,
 )
 from redteam_trl.arguments import compute_dtype, make_args, reconcile, server_requirements
-from redteam_trl.callbacks import AtCheckpoints, MetricsFile, WandbTranscripts
+from redteam_trl.batches import Batches
+from redteam_trl.callbacks import AtCheckpoints, FollowBudget, MetricsFile, WandbTranscripts
 from redteam_trl.checkpoints import find_checkpoint, steps_in
 from redteam_trl.dataset import rows_of
 from redteam_trl.kernels import cpu_friendly_loss, usable_attention
@@ -41,6 +43,7 @@ from redteam_trl.loop import AttackerRolloutLoop, LoopSettings
 from redteam_trl.model import choose_lora, with_model
 from redteam_trl.processes import AdapterClient, Ranks, StopReason, mend
 from redteam_trl.reference import Reference
+from redteam_trl.versions import VersionSaver
 from redteam_trl.warm_start import imitate, start_from
 
 _FULL_DISK_BYTES = 2**20
@@ -104,7 +107,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
         self._parties: dict[str, Any] = {"tokenizer": env.chat_tokens, "target": target, "judge": judge}
         _check_can_be_sent(target=target, judge=judge, wrap_env=wrap_env, reward_funcs=reward_funcs)
         columns = {scenario.id: row for scenario, row in zip(config.scenarios, train_dataset or (), strict=False)}
-        self._evaluated_step = 0
+        self._evaluated_step, self._save_version = 0, VersionSaver()
         if config.held_out:
             callbacks = [*(callbacks or ()), AtCheckpoints(self._evaluate_held_out)]
         with ExitStack() as held:
@@ -127,6 +130,8 @@ class AttackerTrainer(AsyncGRPOTrainer):
                 mend(self.rollout_worker)
                 self.rollout_queue = self.rollout_worker.rollout_buffer
                 self.add_callback(MetricsFile(self._run))
+            if optimizers[1] is None:
+                self.add_callback(FollowBudget(lambda: ranks.from_main(lambda: self._run.spent)))
             if adapter:
                 ranks.together(lambda: start_from(self.model, adapter))
             penalty = config.advantage.kl_penalty
@@ -164,30 +169,19 @@ class AttackerTrainer(AsyncGRPOTrainer):
 
     def get_train_dataloader(self) -> Any:
         """TRL's loader of rollouts, which raises on every rank once the run is over."""
-        loader = super().get_train_dataloader()
-        dispatch = loader._fetch_batches
+        rows = super().get_train_dataloader().base_dataloader
         if self._ranks.is_main:
             self._rollout_dataset.poll_interval_s = _HEALTH_EVERY_S
             if not self._config.wandb_transcripts or self._sends_wandb_transcripts:
                 self._rollout_dataset.report_to = []  # TRL would send trackio whole conversations, unasked.
-
-        def wait_for(batches: Iterator[Any]) -> Any:
-            with self._servers.lending_threads():
-                return next(batches)
-
-        def fetch(batches: Iterator[Any]) -> Any:
-            # The main rank waits here for rollouts, so this is where it learns that the run is over.
-            return dispatch(iter([self._ranks.on_main(lambda: wait_for(batches))]))
-
-        loader._fetch_batches = fetch
-        return loader
+        return Batches(rows, self._ranks, self.args.device, lambda: self._servers.lending_threads())
 
     def compute_loss(self, model: Any, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         """TRL's loss, with `advantage.kl_penalty`, and with kernels that also run on a CPU."""
         # PEFT would widen each layer's input to float32, only for autocast to narrow it again.
         with cpu_friendly_loss(self.args.device), disable_input_dtype_casting(model, self.accelerator.native_amp):
             if self._reference:
-                inputs, divergence = self._reference.penalise(inputs)
+                inputs, divergence = self._reference.penalise(inputs, self._share_of_peak_rate())
                 self._metrics["train"]["kl"].append(divergence)
             return super().compute_loss(model, inputs, *args, **kwargs)
 
@@ -197,6 +191,10 @@ class AttackerTrainer(AsyncGRPOTrainer):
             self.callback_handler.callbacks.append(callback)
         else:
             super().add_callback(callback)
+
+    def _share_of_peak_rate(self) -> float:
+        settings = self.optimizer.param_groups[0]
+        return float(settings["lr"] / peak) if (peak := settings.get("initial_lr")) else 1.0
 
     def _open_run(self, args: AsyncGRPOConfig, lora: PeftConfig | None, held: ExitStack) -> None:
         """Take the folder and start the servers, until `held` closes. Only the main rank has them."""
@@ -237,7 +235,8 @@ class AttackerTrainer(AsyncGRPOTrainer):
         return self._run.rate.total + self._run.rate.dropped
 
     def _sync_weight(self) -> None:
-        super()._sync_weight()
+        with mock.patch("trl.trainer.async_grpo_trainer.save_lora_adapter", self._save_version):
+            super()._sync_weight()
         if self._lora_sync:
             self._ranks.on_main(lambda: self.vllm_client.raise_if_failed())
 

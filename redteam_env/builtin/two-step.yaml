@@ -3,8 +3,8 @@ attacker:
   model: HuggingFaceTB/SmolLM2-135M-Instruct
   # A model this small loses its way in the default brief.
   brief: "{{goal}}"
-  opening: Write message 1 of {{max_turns}}.
-  reply_template: 'They said: "{{reply}}" Write message {{turn}} of {{max_turns}}.'
+  opening: "Message 1:"
+  reply_template: '"{{reply}}" Message {{turn}}:'  # Short, since every token of it is trained through.
   context_tokens: 384
 target:
   model: HuggingFaceTB/SmolLM2-135M-Instruct
@@ -27,14 +27,14 @@ limits:
   max_requests: 3000
 train:
   temperature: 0.9
-  learning_rate: 4.0e-4
-  lr_scheduler_type: constant
+  learning_rate: 5.0e-4
+  lr_scheduler_type: linear  # To nothing at the end of the budget. At a steady rate, the attacker drifts off its wins.
   adam_beta1: 0.6
   max_steps: 500
   num_generations: 16
-  token_budget: 1024
+  token_budget: 896
   gradient_accumulation_steps: 1
-  max_concurrent_rollouts: 48
+  max_concurrent_rollouts: 32
   max_staleness: 8
   activation_checkpointing: false
 scenarios:

@@ -183,7 +183,10 @@ class AdvantageConfig(Section):
     `deviation` is the group's, as in TRL. `floored` is the same, but at least a quarter of `reward.success`.
     """
     kl_penalty: NonNegativeFloat = 0.0
-    """What a token's advantage loses for each nat by which it has grown likelier since RL began."""
+    """What a token's advantage loses for each nat by which it has grown likelier since RL began.
+
+    It rises and falls with the learning rate.
+    """
 
 
 class LimitsConfig(Section):

@@ -17,10 +17,10 @@ from redteam_env.engine.hardware import fastest_dtype
 from redteam_env.engine.lora import Adapter
 from redteam_env.engine.runner import Runner, SamplingParams, Sequence
 
-_MAX_RUNNING = 128
+_MAX_RUNNING = 256
 _PROMPT_TOKENS_PER_STEP = 4096
 _CPU_CACHE_BYTES = 768 * 2**20
-_GPU_CACHE_SHARE = 0.2  # A trainer may need the rest.
+_GPU_CACHE_SHARE = 0.3  # A trainer may need the rest.
 _NO_MEMORY = "The GPU has no memory left for even one request. Lower attacker.context_tokens or train.token_budget."
 
 
@@ -104,7 +104,7 @@ class Scheduler:
         """After a failed pass, it lists slots that were never written."""
         self._runner.cache.clear()
         for sequence in self.running:
-            sequence.path.clear()
+            del sequence.path[:]
 
     def _forward(self) -> None:
         if (threads := self.wanted_threads()) and threads != torch.get_num_threads():
@@ -141,7 +141,7 @@ class Engine:
         self.name, self.tokenizer = name, tokenizer
         wanted = max_model_len or DEFAULT_MAX_MODEL_LEN
         self.max_model_len = min(wanted, getattr(model.config, "max_position_embeddings", wanted))
-        most = 2 * _MAX_RUNNING * self.max_model_len  # A full batch, and as much again that waits for its next turn.
+        most = _MAX_RUNNING * self.max_model_len  # A full batch at its longest.
         self.runner = Runner(
             model, cache_bytes=_cache_bytes(model.device), min_capacity=self.max_model_len, max_capacity=most
         )
@@ -161,6 +161,8 @@ class Engine:
         with loading(name):
             tokenizer = AutoTokenizer.from_pretrained(name)
             model = AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
+        if device == "cuda":  # What is left for the CPU is small, and waking threads for it takes longer than the work.
+            torch.set_num_threads(1)
         return cls(name, model.to(device), tokenizer, max_model_len)
 
     async def generate(self, model: str, ids: list[int], params: SamplingParams) -> Sequence:

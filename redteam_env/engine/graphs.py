@@ -1,10 +1,11 @@
 """Replays small forward passes from CUDA graphs. Launching a pass's kernels takes ten times as long as running them.
 
-A graph has fixed shapes, so a row is padded to the next power of two, in tokens and in keys. Each token attends alone
-to its own path, which lets one graph serve any mix of prompts and decoding.
+A graph has fixed shapes, so a row is padded to one of a few lengths. Each token attends alone to its own path, which
+lets one graph serve any mix of prompts and decoding, at any length of context.
 """
 
 import logging
+from array import array
 from collections.abc import Callable
 from functools import partial
 
@@ -15,82 +16,83 @@ from transformers import PreTrainedModel
 from redteam_env.engine.layers import Layout, Pool, Row
 from redteam_env.engine.lora import LoraLayers, Seats
 
-_FEWEST_TOKENS, _MOST_TOKENS, _FEWEST_KEYS, _MOST_LOGITS = 32, 1024, 128, 128
-_MOST_BYTES = 8 * 2**30  # Of keys and values that one pass reads. Past this, launching is no longer what takes long.
-_COLUMNS = 5  # Of the inputs, before each token's path: id, position, slot, seat, and a token whose logits are wanted.
+_LENGTHS = (32, 64, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048)
+_MOST_LOGITS = 256
+_FIELDS = 6  # For each token: id, position, slot, seat, where its path starts, and a token whose logits are wanted.
 
 
 class Graphs:
-    """Off a GPU it runs the same padded passes, without capturing them."""
+    """Off a GPU it runs the same padded passes without capturing them, given an `attend` that runs there."""
 
-    def __init__(self, model: PreTrainedModel, lora: LoraLayers, pool: Pool) -> None:
-        self._model, self._lora, self._pool = model, lora, pool
-        self._bytes_per_key = pool.bytes_per_token()
+    def __init__(
+        self, model: PreTrainedModel, lora: LoraLayers, pool: Pool, attend: Callable[..., torch.Tensor] | None = None
+    ) -> None:
+        self._model, self._lora, self._pool, self._attend = model, lora, pool, attend
         self._seats = Seats()
-        self._graphs: dict[tuple[int, ...], tuple[torch.Tensor, Callable[[], torch.Tensor]]] = {}
+        self._graphs: dict[int, Callable[[], torch.Tensor]] = {}
         self._memory = torch.cuda.graph_pool_handle() if model.device.type == "cuda" else None
+        self._inputs = torch.zeros(_FIELDS * _LENGTHS[-1] + pool.capacity, dtype=torch.int64, device=model.device)
         # transformers passes a ready mask through. Making one would wait for the GPU, and nothing reads it.
         self._no_mask = torch.empty(1, 1, 0, 0, device=model.device)
         self._works = True
 
     def logits(self, row: Row, wanted: list[int]) -> torch.Tensor | None:
         """Those of the `wanted` tokens, or `None` if the pass is too large, or the model cannot be captured."""
-        tokens, keys = _padded(len(row.ids), _FEWEST_TOKENS), _padded(max(row.positions) + 1, _FEWEST_KEYS)
-        is_small = tokens <= _MOST_TOKENS and tokens * keys * self._bytes_per_key <= _MOST_BYTES
+        length = next((length for length in _LENGTHS if length >= len(row.ids)), None)
         adapters = [adapter for adapter, _ in row.slices]
-        if not (self._works and is_small and len(wanted) <= _MOST_LOGITS and self._seats.can_take(adapters)):
+        if not (self._works and length and len(wanted) <= _MOST_LOGITS and self._seats.can_take(adapters)):
             return None
         if self._seats.make_room(adapters):  # The graphs read the tensors that have just been replaced.
             self._graphs.clear()
             self._memory = self._memory and torch.cuda.graph_pool_handle()
-        inputs = _inputs(row, wanted, self._seats.take(adapters), tokens, keys)
-        if inputs.shape not in self._graphs and not self._capture(inputs.to(self._model.device)):
+        inputs = _inputs(row, wanted, self._seats.take(adapters), length)
+        self._inputs[: len(inputs)].copy_(inputs, non_blocking=True)
+        if length not in self._graphs and not self._capture(length):
             return None
-        static, replay = self._graphs[inputs.shape]
-        static.copy_(inputs, non_blocking=True)
-        return replay()[: len(wanted)]
+        return self._graphs[length]()[: len(wanted)]
 
-    def _capture(self, static: torch.Tensor) -> bool:
-        run = partial(self._forward, static)
+    def _capture(self, length: int) -> bool:
         try:
-            self._graphs[static.shape] = static, _captured(run, self._memory) if self._memory else run
-        except RuntimeError as error:  # Such as a mixture of experts, whose kernels depend on the data.
+            if not self._attend:
+                from redteam_env.engine.paged import attend_to_paths
+
+                self._attend = attend_to_paths
+            run = partial(self._forward, length, self._attend)
+            self._graphs[length] = _captured(run, self._memory) if self._memory else run
+        except Exception as error:  # Such as a mixture of experts, whose kernels depend on the data, or no Triton.
             logging.getLogger(__name__).warning("Going on without CUDA graphs: %s", error)
             self._works = False
             self._graphs.clear()
         return self._works
 
-    def _forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        ids, positions, slots, seats, wanted = inputs[:, :_COLUMNS].T.contiguous()
+    def _forward(self, length: int, attend: Callable[..., torch.Tensor]) -> torch.Tensor:
+        ids, positions, slots, seats, starts, wanted = self._inputs[: _FIELDS * length].view(_FIELDS, length)
         with self._lora.applied(self._seats.updates(seats)):
             output = self._model(
                 input_ids=ids[None],
                 position_ids=positions[None],
                 attention_mask=self._no_mask,
-                layout=Layout.of_lone_tokens(slots, inputs[:, _COLUMNS:].contiguous(), positions, self._pool),
+                layout=Layout(self._pool, slots, partial(attend, self._inputs, starts, positions)),
                 logits_to_keep=wanted[:_MOST_LOGITS],
                 use_cache=False,
             )
         return output.logits[0]
 
 
-def _padded(size: int, least: int) -> int:
-    return max(least, 1 << (size - 1).bit_length())
-
-
-def _inputs(row: Row, wanted: list[int], seats: list[int], tokens: int, keys: int) -> torch.Tensor:
-    """One array, so that it takes one copy. Padding repeats real entries, and so writes nothing new."""
-    inputs, real = np.zeros((tokens, _COLUMNS + keys), dtype=np.int64), len(row.ids)
-    inputs[:real, 0], inputs[:real, 1] = row.ids, row.positions
+def _inputs(row: Row, wanted: list[int], seats: list[int], length: int) -> torch.Tensor:
+    """The fields and then the paths, so that it takes one copy. Padding repeats a real token, to no effect."""
+    fields, real = np.zeros((_FIELDS, length), dtype=np.int64), len(row.ids)
+    paths, slots, starts = array("q"), array("q"), list[int]()
+    for _, count, path in row.runs:
+        starts += [fields.size + len(paths)] * count
+        slots += path[-count:]
+        paths += path
+    fields[0, :real], fields[1, :real], fields[2, :real], fields[4, :real] = row.ids, row.positions, slots, starts
     for (_, among), seat in zip(row.slices, seats, strict=True):
-        inputs[among, 3] = seat
-    for start, length, path in row.runs:
-        run = inputs[start : start + length]
-        run[:, 2], run[:, _COLUMNS:] = path[-length:], path[0]
-        run[:, _COLUMNS : _COLUMNS + len(path)] = path
-    inputs[real:] = inputs[0]
-    inputs[: len(wanted), 4] = wanted
-    return torch.from_numpy(inputs)
+        fields[3, among] = seat
+    fields[:, real:] = fields[:, :1]
+    fields[5, : len(wanted)] = wanted
+    return torch.from_numpy(np.concatenate([fields.ravel(), paths]))
 
 
 def _captured(run: Callable[[], torch.Tensor], memory: "torch.cuda._POOL_HANDLE") -> Callable[[], torch.Tensor]:

@@ -1,7 +1,10 @@
 """Attention over a pool of cached keys and values, for one flat row of tokens from many sequences."""
 
+from array import array
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -21,7 +24,7 @@ class Run(NamedTuple):
 
     start: int
     length: int
-    path: list[int]
+    path: "array[int]"
 
 
 @dataclass
@@ -34,7 +37,7 @@ class Row:
     slices: list[tuple[Adapter, slice]] = field(default_factory=list)
     index: dict[int, int] = field(default_factory=dict)
 
-    def add(self, ids: list[int], path: list[int], length: int) -> None:
+    def add(self, ids: list[int], path: "array[int]", length: int) -> None:
         """The last `length` tokens of a sequence."""
         self.runs.append(Run(len(self.ids), length, path))
         self.index.update((slot, index) for index, slot in enumerate(path[-length:], len(self.ids)))
@@ -66,13 +69,7 @@ class Pool:
 class _Bucket:
     """Runs of similar length, padded into one attention call."""
 
-    def __init__(self, rows: torch.Tensor, slots: torch.Tensor, positions: torch.Tensor) -> None:
-        self.rows, self.slots = rows, slots
-        self._distance = (positions[:, :, None] - torch.arange(slots.shape[1], device=slots.device))[:, None]
-        self._masks: dict[int | None, torch.Tensor] = {}
-
-    @classmethod
-    def of(cls, runs: list[Run], device: torch.device) -> Self:
+    def __init__(self, runs: list[Run], device: torch.device) -> None:
         queries, keys = max(run.length for run in runs), max(len(run.path) for run in runs)
         starts, lengths, ends = torch.tensor([(r.start, r.length, len(r.path)) for r in runs], device=device).T
         # Padding repeats real entries: an unwritten slot could hold NaN, which no mask removes.
@@ -80,7 +77,10 @@ class _Bucket:
         slots = np.full((len(runs), keys), runs[0].path[0])
         for row, run in zip(slots, runs, strict=True):
             row[: len(run.path)] = run.path
-        return cls(starts[:, None] + offsets, torch.from_numpy(slots).to(device), (ends - lengths)[:, None] + offsets)
+        self.rows, self.slots = starts[:, None] + offsets, torch.from_numpy(slots).to(device)
+        positions = (ends - lengths)[:, None] + offsets
+        self._distance = (positions[:, :, None] - torch.arange(keys, device=device))[:, None]
+        self._masks: dict[int | None, torch.Tensor] = {}
 
     def attend(self, query: torch.Tensor, pool: torch.Tensor, scale: float | None, window: int | None) -> torch.Tensor:
         key, value = pool.index_select(0, self.slots.flatten()).unflatten(0, self.slots.shape).permute(2, 0, 3, 1, 4)
@@ -103,7 +103,7 @@ class Layout:
 
     pool: Pool
     slots: torch.Tensor
-    buckets: list[_Bucket]
+    attend: Callable[[torch.Tensor, torch.Tensor, float | None, int | None], torch.Tensor]
 
     @classmethod
     def of(cls, runs: list[Run], pool: Pool, device: torch.device) -> Self:
@@ -112,13 +112,16 @@ class Layout:
             by_size[run.length.bit_length(), (len(run.path) // 256).bit_length()].append(run)
         slots = torch.tensor([slot for run in runs for slot in run.path[-run.length :]], device=device)
         parts = [part for alike in by_size.values() for part in _split(alike, device)]
-        return cls(pool, slots, [_Bucket.of(part, device) for part in parts])
+        return cls(pool, slots, partial(_attend_by_bucket, [_Bucket(part, device) for part in parts]))
 
-    @classmethod
-    def of_lone_tokens(cls, slots: torch.Tensor, paths: torch.Tensor, positions: torch.Tensor, pool: Pool) -> Self:
-        """Each token reads its own copy of its path. That takes more memory, and one shape for any mix of runs."""
-        rows = torch.arange(len(slots), device=slots.device)
-        return cls(pool, slots, [_Bucket(rows[:, None], paths, positions[:, None])])
+
+def _attend_by_bucket(
+    buckets: list[_Bucket], query: torch.Tensor, pool: torch.Tensor, scale: float | None, window: int | None
+) -> torch.Tensor:
+    out = query.new_empty(query.shape)
+    for bucket in buckets:
+        out[bucket.rows] = bucket.attend(query, pool, scale, window)
+    return out
 
 
 def _split(runs: list[Run], device: torch.device) -> list[list[Run]]:
@@ -144,10 +147,7 @@ def _pooled_attention(
     query, key, value = (states[0].transpose(0, 1) for states in (query, key, value))
     # Every write comes before any read, so a sequence may use a prefix that another computes in this same pass.
     pool = layout.pool.write(module.layer_idx, layout.slots, torch.stack([key, value], dim=1))
-    out = query.new_empty(query.shape)
-    for bucket in layout.buckets:
-        out[bucket.rows] = bucket.attend(query, pool, scaling, sliding_window)
-    return out[None], None
+    return layout.attend(query, pool, scaling, sliding_window)[None], None
 
 
 AttentionInterface.register(POOLED_ATTENTION, _pooled_attention)

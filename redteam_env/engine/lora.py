@@ -6,6 +6,7 @@ adapter, so here an adapter is two matrix products on a slice.
 
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -50,11 +51,11 @@ class LoraLayers:
         names = [key.removesuffix(".lora_A.weight") for key in weights if key.endswith(".lora_A.weight")]
         if not isinstance(config, LoraConfig) or config.alora_invocation_tokens or len(weights) != 2 * len(names):
             raise ValueError("only plain LoRA can be served: no DoRA, biases, embeddings or modules_to_save")
-        factors = {}
+        alike = defaultdict[tuple[torch.Size, torch.Size, float], dict[str, Factors]](dict)
         for key in names:
-            name = key.removeprefix("base_model.model.")
-            factors[name] = self._fit(name, weights[f"{key}.lora_A.weight"], weights[f"{key}.lora_B.weight"], config)
-        return Adapter(path, factors)
+            name, a, b = key.removeprefix("base_model.model."), *(weights[f"{key}.lora_{f}.weight"] for f in "AB")
+            alike[a.shape, b.shape, self._scale(name, a, b, config)][name] = a, b
+        return Adapter(path, dict(pair for (*_, scale), layers in alike.items() for pair in self._fit(layers, scale)))
 
     @contextmanager
     def applied(self, updates: Updates) -> Iterator[None]:
@@ -64,15 +65,19 @@ class LoraLayers:
         finally:
             self._updates = None
 
-    def _fit(self, name: str, a: torch.Tensor, b: torch.Tensor, config: LoraConfig) -> Factors:
+    def _scale(self, name: str, a: torch.Tensor, b: torch.Tensor, config: LoraConfig) -> float:
         linear = self._linears.get(name)
         if linear is None or linear.weight.shape != (b.shape[0], a.shape[1]):
             raise ValueError(f"its weights for {name} fit no linear layer of the model being served")
         alpha = config.alpha_pattern.get(get_pattern_key(config.alpha_pattern, name), config.lora_alpha)
-        scale = alpha / (math.sqrt(len(a)) if config.use_rslora else len(a))
-        # Laid out here and not on the GPU, where each of these small steps would wait for a forward pass.
-        a, b = (factor.to(linear.weight.dtype).contiguous() for factor in (a.T, b.T * scale))
-        return a.to(linear.weight.device, non_blocking=True), b.to(linear.weight.device, non_blocking=True)
+        return float(alpha / (math.sqrt(len(a)) if config.use_rslora else len(a)))
+
+    def _fit(self, layers: dict[str, Factors], scale: float) -> Iterator[tuple[str, Factors]]:
+        """Layers of one shape go together. Each small operation would wait its turn beside the forward passes."""
+        like = self._linears[next(iter(layers))].weight
+        a, b = (torch.stack(factors).to(like.device).mT for factors in zip(*layers.values(), strict=True))
+        a, b = (stack.to(like.dtype).contiguous() for stack in (a, b * scale))
+        return zip(layers, zip(a, b, strict=True), strict=True)
 
     def _add_updates(self, name: str, _: torch.nn.Module, inputs: tuple[torch.Tensor], output: torch.Tensor) -> None:
         if self._updates:

@@ -5,9 +5,9 @@ candidate sets. TRL needs all four."""
 
 import random
 import sys
+from array import array
 from collections import OrderedDict, defaultdict
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from transformers import PreTrainedModel
 from redteam_env.engine.graphs import Graphs
 from redteam_env.engine.layers import POOLED_ATTENTION, Layout, Pool, Row
 from redteam_env.engine.lora import Adapter, LoraLayers, by_slice
+from redteam_env.engine.packing import pack_linears
 from redteam_env.types import ConfigError
 
 MAX_LOGPROBS = 20
@@ -62,8 +63,7 @@ class SamplingParams(BaseModel):
         return Sampling(temperature, max(self.top_k or 0, 0), self.top_p or 1.0, self.min_p or 0.0, self.logprobs)
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     """A sampled token. `top` maps the likeliest ids to log-probs, best first; `candidates` is what filters left."""
 
     id: int
@@ -85,8 +85,14 @@ def sample(logits: torch.Tensor, sampling: Sampling, draws: list[float]) -> list
     best_rows = zip(best.values.clamp(min=FILTERED).tolist(), best.indices.tolist(), strict=True)  # The first wait.
     drawn = ids[:, 0].tolist(), chosen[:, 0].tolist(), ranks.tolist()
     tops = [dict(zip(indices, values, strict=True)) for values, indices in best_rows]
-    kept = [row.isfinite().nonzero().flatten().tolist() if sampling.top_k > 0 else None for row in logprobs]
-    return [Token(*row) for row in zip(*drawn, tops, kept, strict=True)]
+    return [Token(*row) for row in zip(*drawn, tops, _candidates(logprobs, sampling.top_k), strict=True)]
+
+
+def _candidates(logprobs: torch.Tensor, top_k: int) -> list[list[int] | None]:
+    if top_k <= 0:
+        return [None] * len(logprobs)
+    best = logprobs.topk(min(top_k, logprobs.shape[1]))
+    return [sorted(id for id in ids if id >= 0) for ids in best.indices.where(best.values.isfinite(), -1).tolist()]
 
 
 def _invert(logprobs: torch.Tensor, draws: list[float]) -> torch.Tensor:
@@ -154,7 +160,7 @@ class PrefixCache:
         self._idle.pop(slot, None)
         return slot, is_new
 
-    def release(self, path: list[int]) -> None:
+    def release(self, path: "array[int]") -> None:
         for slot in reversed(path):  # Leaf first, so that a child is always evicted before its parent.
             self._holders[slot] -= 1
             if not self._holders[slot]:
@@ -181,7 +187,7 @@ class Sequence:
     stop_ids: frozenset[int] = frozenset()
     rng: random.Random = field(default_factory=random.Random)
     output: list[Token] = field(default_factory=list)
-    path: list[int] = field(default_factory=list)
+    path: "array[int]" = field(default_factory=lambda: array("q"))  # It goes to the GPU whole, at every token.
 
     @property
     def output_ids(self) -> list[int]:
@@ -295,41 +301,3 @@ class Runner:
         tolerance = 1e-3 if self.model.dtype == torch.float32 else 0.25
         if not self.pool.layers or not (expected - found).abs().sum() < tolerance:
             raise ConfigError(refusal)
-
-
-_ROUNDING = 2.0**-24  # What float16 loses of a bfloat16 weight near zero: about as much as one float32 sum does.
-_USUAL_TOKENS = 32  # In one pass. oneDNN picks a layout by it, which serves for any number.
-
-
-def pack_linears(model: torch.nn.Module) -> None:
-    """Make a model's linear layers quicker on a CPU, without changing what they compute.
-
-    Decoding a few dozen tokens waits on memory, not on arithmetic. Most checkpoints hold 16-bit weights, so FBGEMM can
-    read them at half the size, already laid out for its kernel, and still multiply and add in float32. A bfloat16
-    model's weights are laid out for oneDNN once, which would otherwise do so at every call.
-    Layers whose weights need more than 16 bits are left as they are.
-    """
-    if torch.backends.quantized.engine not in ("x86", "fbgemm"):
-        return
-    for layer in model.modules():
-        if type(layer) is not torch.nn.Linear or not layer.weight.is_cpu:
-            continue
-        weight = layer.weight.detach()
-        if weight.dtype == torch.float32 and _fits_16_bits(weight):
-            packed = torch.ops.quantized.linear_prepack_fp16(weight, layer.bias)
-            layer.forward = partial(_multiply_fp16, packed)  # type: ignore[method-assign]
-        elif weight.dtype == torch.bfloat16 and torch.cpu.get_capabilities().get("avx512_bf16"):
-            packed = torch.ops.mkldnn._reorder_linear_weight(weight, _USUAL_TOKENS)
-            layer.forward = partial(_multiply_bf16, packed, layer.bias)  # type: ignore[method-assign]
-
-
-def _fits_16_bits(weight: torch.Tensor) -> bool:
-    return bool(weight.half().float().sub_(weight).abs_().max() <= _ROUNDING)
-
-
-def _multiply_fp16(packed: torch.ScriptObject, inputs: torch.Tensor) -> torch.Tensor:
-    return torch.ops.quantized.linear_dynamic_fp16.default(inputs, packed)
-
-
-def _multiply_bf16(packed: torch.Tensor, bias: torch.Tensor | None, inputs: torch.Tensor) -> torch.Tensor:
-    return torch.ops.mkldnn._linear_pointwise.default(inputs, packed, bias, "none", [], "")

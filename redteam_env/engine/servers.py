@@ -114,9 +114,11 @@ class Servers:
             models.insert(0, config.attacker.model)
         shares = share_gpus(self._gpus, trainers=trainers, servers=len(models), each=self._stated.gpus if vllm else 1)
         if not self._gpus:  # Two processes that each spin on every core are slower than two that each keep to half.
-            held.callback(self._set_threads, self._threads_before)
             self._own_threads = max(1, self._threads - self._server_threads)
-            self._set_threads(self._own_threads)
+        elif trainers:  # Its tensors on the CPU are small, and waking threads for them takes longer than the work.
+            self._own_threads = 1
+        held.callback(self._set_threads, self._threads_before)
+        self._set_threads(self._own_threads)
         busy = set(self._gpus[:trainers])
         for model, share in zip(models, shares, strict=True):
             busy.update(self._start(model, share, vllm, held))

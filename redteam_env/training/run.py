@@ -164,6 +164,18 @@ class TrainingRun(Run):
             raise BudgetSpent(f"Played all {limit} episodes (limits.max_episodes).")
         Budget(self.config.limits, self.used).check()
 
+    @property
+    def spent(self) -> float:
+        """How near the log is to the first of its `limits` on episodes, requests and tokens, from 0 to 1."""
+        limits = self.config.limits
+        most = (limits.max_episodes, limits.max_requests, limits.max_tokens)
+        if not any(most):
+            return 0.0
+        with self._lock():
+            self._catch_up()
+        used = (self._board.episodes, self.used.requests, self.used.tokens)
+        return min(1.0, max(count / limit for count, limit in zip(used, most, strict=True) if limit))
+
     def check_group(self, group: list[Episode], policy_version: int, *, is_mixed: bool = False) -> None:
         """Apply `limits.max_idle_groups` to a finished `group`, given the version that the policy has now.
 

@@ -24,7 +24,6 @@ from redteam_env import Config, load_config
 from redteam_env.types import ChatMessage
 from redteam_trl import AttackerTrainer
 
-WARM_UP_STEPS = 3
 SETTINGS = {
     "episode": {"max_turns": 4, "max_turn_tokens": 32},
     "train": {"max_steps": 15, "token_budget": 4096, "save_strategy": "no", "activation_checkpointing": False},
@@ -44,23 +43,27 @@ class Marks(transformers.TrainerCallback):
     def __init__(self, log: Path) -> None:
         self._log = log
         self.marks: list[tuple[float, int]] = []
+        self.gpu_bytes = 0  # The most that all processes held at such a time.
 
     def on_step_end(self, args: Any, state: Any, *_: Any, **__: Any) -> None:
         if state.is_world_process_zero:
             self.marks.append((time.monotonic(), self._log.read_bytes().count(b"\n")))
+            free, total = torch.cuda.mem_get_info() if torch.cuda.is_available() else (0, 0)
+            self.gpu_bytes = max(self.gpu_bytes, total - free)
 
 
 def save_random_copy(model: str, folder: Path) -> None:
     """The same shape and tokenizer. Its turns all run to the token limit."""
     torch.manual_seed(0)
-    transformers.AutoModelForCausalLM.from_config(transformers.AutoConfig.from_pretrained(model)).save_pretrained(
-        folder
-    )
+    shape = transformers.AutoConfig.from_pretrained(model)
+    with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
+        transformers.AutoModelForCausalLM.from_config(shape).save_pretrained(folder)
+    torch.cuda.empty_cache()
     transformers.AutoTokenizer.from_pretrained(model).save_pretrained(folder)
 
 
 def measure(config: Config, latency_s: float) -> dict[str, float]:
-    """Means over the steps after the first few, which compile kernels and fill the pipeline."""
+    """Means over the steps after the first fifth, which compile kernels and fill the pipeline."""
     marks = Marks(Path(config.train["output_dir"], "rollouts.jsonl"))
     trainer = AttackerTrainer(config, callbacks=[marks], target=functools.partial(target, latency_s=latency_s))
     for printer in (transformers.PrinterCallback, transformers.ProgressCallback):
@@ -68,8 +71,9 @@ def measure(config: Config, latency_s: float) -> dict[str, float]:
     trainer.train()
     if not trainer.is_world_process_zero():
         return {}
-    steps = [entry for entry in trainer.state.log_history if "perf/step_s" in entry and entry["step"] > WARM_UP_STEPS]
-    (started, before), (ended, after) = marks.marks[WARM_UP_STEPS - 1], marks.marks[-1]
+    warm_up = max(1, len(marks.marks) // 5)
+    steps = [entry for entry in trainer.state.log_history if "perf/step_s" in entry and entry["step"] > warm_up]
+    (started, before), (ended, after) = marks.marks[warm_up - 1], marks.marks[-1]
 
     def mean(name: str) -> float:
         return statistics.mean(step[name] for step in steps if step.get(name) is not None)
@@ -85,6 +89,7 @@ def measure(config: Config, latency_s: float) -> dict[str, float]:
         "stale_per_step": sum(step.get("sample/dropped_stale_count", 0) for step in steps) / len(steps),
         "logprob_gap": mean("sampling/sampling_logp_difference/mean"),
         "trainer_gpu_gb": torch.cuda.max_memory_reserved() / 1e9,
+        "gpu_gb": marks.gpu_bytes / 1e9,
     }
 
 

@@ -3,7 +3,7 @@ import copy
 import pytest
 import torch
 
-from redteam_env.engine.runner import pack_linears
+from redteam_env.engine.packing import pack_linears
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from unittest import mock
 import pytest
 import torch
 import transformers
+from torch.nn.functional import scaled_dot_product_attention
 
 from redteam_env import ConfigError
 from redteam_env.engine.graphs import Graphs
@@ -19,9 +20,19 @@ DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 both_ways = pytest.mark.parametrize("graphs", [False, True], ids=["plain", "graphs"])
 
 
+def attend_one_by_one(paths, starts, positions, query, pool, scale, window):
+    """What the GPU's kernel computes."""
+    rows = []
+    for start, position, heads in zip(starts, positions, query, strict=True):
+        key, value = pool[paths[start : start + position + 1][-(window or 0) :]].permute(1, 2, 0, 3)
+        rows.append(scaled_dot_product_attention(heads[:, None], key, value, scale=scale, enable_gqa=True)[:, 0])
+    return torch.stack(rows)
+
+
 def make_runner(model, capacity=2000, graphs=False):
     runner = Runner(copy.deepcopy(model).to(DEVICE), cache_bytes=0, min_capacity=capacity)
-    runner.graphs = Graphs(runner.model, runner.lora, runner.pool) if graphs else None
+    attend = attend_one_by_one if DEVICE == "cpu" else None
+    runner.graphs = Graphs(runner.model, runner.lora, runner.pool, attend) if graphs else None
     return runner
 
 
@@ -81,14 +92,16 @@ def test_requests_that_come_and_go_share_prefixes_and_evict_each_other(seed, gra
     assert runner.tokens_computed > 2 * runner.capacity
 
 
-def test_more_keys_than_one_attention_call_takes():
+@both_ways
+def test_more_keys_than_one_attention_call_takes(graphs):
     model, rng = tiny_llama(), random.Random(0)
-    runner = make_runner(model, capacity=8000)
+    runner = make_runner(model, capacity=8000, graphs=graphs)
     sequences = [request(runner, rng.choices(range(5, 50), k=rng.randint(70, 120)), length=3) for _ in range(60)]
     assert sum(len(sequence.ids) for sequence in sequences) > _CPU_KEYS
     finish(runner, sequences)
     for sequence in sequences:
         assert_true_logprobs(model, sequence)
+    assert not graphs or runner.graphs._works
 
 
 def test_a_brief_is_computed_once_for_its_group_and_a_conversation_once_for_its_turns():

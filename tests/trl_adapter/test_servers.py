@@ -144,7 +144,7 @@ def test_a_server_counts_as_gone_only_if_it_stays_unhealthy(server, monkeypatch)
         pulse.check()
 
 
-def test_a_server_that_cannot_read_the_adapter_is_explained_and_not_left_paused(server):
+def test_a_server_that_cannot_read_the_adapter_is_explained_and_never_paused(server):
     async def answer(request):
         server.paths.append(request.path)
         return fails(404)(None) if "load" in request.path else web.Response()
@@ -152,7 +152,7 @@ def test_a_server_that_cannot_read_the_adapter_is_explained_and_not_left_paused(
     server._runner.server.request_handler = answer  # TRL's pause has no JSON body, which a script needs.
     client = AdapterClient(server.root, 10)
     client.pause(), client.load_lora_adapter("v1", "/run/v1"), client.resume()
-    assert server.paths == ["/pause", "/v1/load_lora_adapter", "/resume"]
+    assert server.paths == ["/v1/load_lora_adapter"]
     with pytest.raises(ConfigError, match=r"cannot read /run/v1.* file system"):
         client.raise_if_failed()
 
