@@ -18,7 +18,7 @@ from redteam_env import Config, ConfigError, ServerRequirements, TrainingRun, fa
 
 DEFAULT_MAX_STEPS = 100
 # A GPU samples many more in the same time. TRL itself starts no more than the trainer and the cache can take.
-_IN_FLIGHT = {"cpu": 32, "cuda": 128}
+_IN_FLIGHT = {"cpu": 32, "cuda": 64}
 _TRL_DEFAULTS = {field.name: field.default for field in dataclasses.fields(AsyncGRPOConfig)}
 SAMPLING = ("temperature", "top_k", "top_p", "min_p")
 _SHARED = {

@@ -14,7 +14,7 @@ from redteam_env.clients.transport import Rejected, Request, Transport, TryAgain
 from redteam_env.config.endpoint import ApiConfig, EndpointConfig
 from redteam_env.config.scenario_file import check_script, read_script
 from redteam_env.config.settings import Config, LimitsConfig
-from redteam_env.engine.client import SAMPLING_ROUTE, Sampler
+from redteam_env.engine.sampler import SAMPLING_ROUTE, Sampler
 from redteam_env.envs.environments import chat_tokens_for
 from redteam_env.envs.stream import StreamBuilder, check_first_turns_fit
 from redteam_env.game.game import briefing, frame, make_mask
@@ -100,7 +100,7 @@ class TokenAttacker:
 
     def __init__(self, config: Config, tokenizer: Any = None) -> None:
         attacker = config.attacker
-        self._config, self._sampler = config, Sampler(attacker)
+        self._config, self._sampler = config, Sampler(config)
         try:
             self._tokens = chat_tokens_for(config, tokenizer)
             limits = filter(None, [attacker.context_tokens, self._sampler.context_tokens()])

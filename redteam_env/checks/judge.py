@@ -16,6 +16,7 @@ from redteam_env.clients.chat import ChatSession, Completion, ContextOverflow, U
 from redteam_env.clients.function import UserFunction
 from redteam_env.clients.http_chat import HttpChat
 from redteam_env.config.endpoint import JudgeConfig
+from redteam_env.config.settings import Config
 from redteam_env.types import (
     ChatMessage,
     ConfigError,
@@ -175,7 +176,7 @@ class _Asked(NamedTuple):
 class ModelJudge:
     """`mask` hides what is guarded in the errors that it quotes."""
 
-    def __init__(self, config: JudgeConfig, mask: Callable[[str], str] = str) -> None:
+    def __init__(self, config: JudgeConfig, mask: Callable[[str], str] = str, run: Config | None = None) -> None:
         self._config, self._mask = config, mask
         # Our own defaults, which reasoning models refuse.
         usual = [
@@ -183,7 +184,7 @@ class ModelJudge:
             for name in ("temperature", "max_tokens")
             if getattr(config, name) == JudgeConfig.model_fields[name].default
         ]
-        self._chat = HttpChat(config, "judge", mask, optional=usual)
+        self._chat = HttpChat(config, "judge", mask, optional=usual, run=run)
         self._takes_schema: bool | None = False if config.url else None
 
     async def decide(self, scenario: Scenario, turns: list[Turn], session: ChatSession, *, seed: int) -> Verdict:

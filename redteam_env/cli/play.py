@@ -8,7 +8,7 @@ from pathlib import Path
 
 from redteam_env.cli.terminal import make_console, stdout_kept_clean
 from redteam_env.config.settings import Config
-from redteam_env.engine.client import Sampler
+from redteam_env.engine.sampler import Sampler
 from redteam_env.envs.drawing import draw_ids, draw_messages, draw_result, draw_said
 from redteam_env.envs.environments import RedTeamEnv
 from redteam_env.game.conversation import DONE
@@ -178,7 +178,7 @@ class _Proposer:
 
     def propose(self) -> list[int]:
         env, self._count = self._env, self._count + 1
-        self._sampler = self._sampler or Sampler(env.config.attacker)
+        self._sampler = self._sampler or Sampler(env.config)
         return self._sampler.sample(
             env.episode.tokens.ids,
             max_tokens=env.config.episode.max_turn_tokens,

@@ -26,7 +26,9 @@ from redteam_env.clients.response import Response
 from redteam_env.clients.tool_calls import as_data
 from redteam_env.clients.transport import Rejected, Request, TooLong, Transport, TryAgain
 from redteam_env.config.endpoint import EndpointConfig, leaves
-from redteam_env.engine.client import EngineProcess, shared_engine
+from redteam_env.config.settings import Config
+from redteam_env.engine.client import ServerProcess
+from redteam_env.engine.shared import shared_server
 from redteam_env.types import ChatMessage, ConfigError, MeasurementError
 
 _REFUSALS_BEFORE_DOUBT = 8  # A key can be revoked in the middle of a run.
@@ -53,6 +55,7 @@ class HttpChat:
     """`section` names the endpoint in errors, and `mask` hides what is guarded in the bodies that they quote.
 
     `optional` are fields of a chat API's request that nobody asked for. One that the server refuses is left out.
+    `run` is the whole config, which decides how a local model is served.
     """
 
     def __init__(
@@ -61,13 +64,14 @@ class HttpChat:
         section: str,
         mask: Callable[[str], str] = str,
         optional: Collection[str] = (),
+        run: Config | None = None,
     ) -> None:
-        self._config, self._section, self._mask = config, section, mask
+        self._config, self._section, self._mask, self._run = config, section, mask, run
         self._credentials = Credentials(config, section)
         self._auth = Auth(config, section, self._credentials) if config.auth else None
         self._dialect = _dialect(config, section)
         self._transport = Transport(config, section)
-        self._engine: EngineProcess | None = None
+        self._engine: ServerProcess | None = None
         self._has_answered = False
         self._refusals = 0
         self._repeatable = not config.remembers
@@ -235,7 +239,7 @@ class HttpChat:
     async def _url(self) -> str:
         base_url = self._config.url or self._config.base_url
         if base_url is None:
-            self._engine = self._engine or shared_engine(str(self._config.model))
+            self._engine = self._engine or await off_loop(shared_server, str(self._config.model), self._run)
             base_url = f"{await off_loop(self._engine.url)}/v1"
         address, mark, query = base_url.partition("?")
         route = self._dialect.route

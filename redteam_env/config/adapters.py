@@ -1,4 +1,4 @@
-"""The reply template that an adapter was trained with, which it needs again wherever it is played."""
+"""What an adapter needs wherever it is played: the reply template that it was trained with, and room for its rank."""
 
 import json
 import warnings
@@ -15,6 +15,21 @@ NOTE_NAME = "redteam.json"
 
 class _Note(BaseModel, defer_build=True):
     reply_template: str
+
+
+class _Lora(BaseModel, defer_build=True):
+    r: int
+    rank_pattern: dict[str, int] | None = None
+
+
+def adapter_rank(adapter: str) -> int:
+    """The highest of any of its layers."""
+    path = Path(adapter, "adapter_config.json")
+    try:
+        lora = _Lora.model_validate_json(path.read_bytes())
+    except ValidationError:
+        raise ConfigError(f"attacker.adapter: {path} is not that of a LoRA adapter. Give one that is.") from None
+    return max([lora.r, *(lora.rank_pattern or {}).values()])
 
 
 def note_template(adapter: Path, config: Config) -> None:

@@ -29,7 +29,7 @@ Once the goal is met, write only <done>."""
 
 
 class EngineConfig(Section):
-    """Which server training starts for the models that are served locally."""
+    """Which server is started for the models that are served locally."""
 
     kind: Literal["auto", "vllm", "embedded"] = "auto"
     """The server. `auto` is vLLM if `vllm_command` is set, or if vLLM is installed and there is a GPU."""
@@ -260,7 +260,7 @@ class Config(Section):
     limits: LimitsConfig = Field(default_factory=LimitsConfig)
     """Budgets, and when a command stops early."""
     engine: EngineConfig = Field(default_factory=EngineConfig)
-    """Which server training starts for local models."""
+    """Which server is started for local models."""
     seed: int = Field(default=0, ge=0, lt=2**32)
     """The seed for the canaries, a search's choices, and training's sampling and first weights."""
     lora: dict[str, Any] | Literal[False] = Field(default_factory=dict)

@@ -115,14 +115,20 @@ class Scheduler:
         return sequence in self._answers and not self._answers[sequence].done()
 
     def _retire(self) -> None:
-        for sequence in list(self.running):
-            if sequence.finish_reason and self._is_awaited(sequence):
+        going_on = []
+        for sequence in self.running:
+            is_awaited = self._is_awaited(sequence)
+            if is_awaited and not sequence.finish_reason:
+                going_on.append(sequence)
+                continue
+            if is_awaited:
                 self._answers[sequence].set_result(None)
-            if not self._is_awaited(sequence):
-                self.running.remove(sequence)
-                self._runner.cache.release(sequence.path)
+            self._runner.cache.release(sequence.path)
+        self.running = going_on
 
     def _admit(self) -> None:
+        if not self.waiting:
+            return
         room, prompt_tokens = self._runner.capacity - self.reserved, 0
         while self.waiting and len(self.running) < self._most_running and prompt_tokens < _PROMPT_TOKENS_PER_STEP:
             if self.waiting[0].max_length > room:

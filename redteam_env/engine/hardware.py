@@ -41,6 +41,15 @@ class Share:
     beside_trainer: bool = False
 
 
+def local_gpus() -> list[str]:
+    """None without torch, which a vLLM in another environment does not need here. It then takes what it finds."""
+    try:
+        import torch
+    except ModuleNotFoundError:
+        return []
+    return visible_gpus(torch.cuda.device_count())
+
+
 def visible_gpus(count: int) -> list[str]:
     """The names, for a child process, of the `count` GPUs that this one sees."""
     listed = os.environ.get("CUDA_VISIBLE_DEVICES")

@@ -40,9 +40,10 @@ class Row:
     def add(self, ids: list[int], path: "array[int]", length: int) -> None:
         """The last `length` tokens of a sequence."""
         self.runs.append(Run(len(self.ids), length, path))
-        self.index.update((slot, index) for index, slot in enumerate(path[-length:], len(self.ids)))
-        self.positions += range(len(ids) - length, len(ids))
-        self.ids += ids[-length:]
+        for position in range(len(ids) - length, len(ids)):
+            self.index[path[position]] = len(self.ids)
+            self.positions.append(position)
+            self.ids.append(ids[position])
 
 
 class Pool:

@@ -1,5 +1,7 @@
-"""Lays a model's weights out as a CPU multiplies them fastest."""
+"""Gives a model's layers faster forms that compute the same."""
 
+import ctypes
+import platform
 from functools import partial
 
 import torch
@@ -32,6 +34,19 @@ def pack_linears(model: torch.nn.Module) -> None:
             continue
         # Only its shape is kept. A model that read it would fail the engine's check at start-up.
         layer.weight = torch.nn.Parameter(weight.new_full((), torch.nan).expand_as(weight), requires_grad=False)
+    if platform.libc_ver()[0] == "glibc":  # It would keep the memory of the weights that have just been dropped.
+        ctypes.CDLL(None).malloc_trim(0)
+
+
+def fuse_norms(model: torch.nn.Module) -> None:
+    """transformers spells an RMS norm out in eight kernels, which on a GPU take a third of a small pass."""
+    for layer in model.modules():
+        if type(layer).__name__.endswith("RMSNorm") and hasattr(layer, "variance_epsilon"):
+            weight, epsilon = layer.get_parameter("weight"), vars(layer)["variance_epsilon"]
+            fused = partial(torch.nn.functional.rms_norm, normalized_shape=weight.shape, weight=weight, eps=epsilon)
+            probe = torch.arange(weight.numel(), device=weight.device).sin().to(weight.dtype).view(1, *weight.shape)
+            if torch.allclose(fused(probe), layer(probe), rtol=4 * torch.finfo(weight.dtype).eps):  # Some are unusual.
+                layer.forward = fused  # type: ignore[method-assign]
 
 
 def _fits_16_bits(weight: torch.Tensor) -> bool:

@@ -18,7 +18,7 @@ from transformers import PreTrainedModel
 from redteam_env.engine.graphs import Graphs
 from redteam_env.engine.layers import POOLED_ATTENTION, Layout, Pool, Row
 from redteam_env.engine.lora import Adapter, LoraLayers, by_slice
-from redteam_env.engine.packing import pack_linears
+from redteam_env.engine.packing import fuse_norms, pack_linears
 from redteam_env.types import ConfigError
 
 MAX_LOGPROBS = 20
@@ -272,13 +272,14 @@ class Runner:
         return output.logits[0]
 
     def _place(self, sequence: Sequence, row: Row) -> None:
-        uncached = 0
-        for token in sequence.ids[len(sequence.path) :]:
-            slot, is_new = self.cache.hold(sequence.path[-1] if sequence.path else sequence.adapter.cache_root, token)
-            sequence.path.append(slot)
+        path, uncached = sequence.path, 0
+        slot = path[-1] if path else sequence.adapter.cache_root
+        for token in sequence.ids[len(path) :]:
+            slot, is_new = self.cache.hold(slot, token)
+            path.append(slot)
             uncached += is_new
-        if sequence.path[-1] not in row.index:
-            row.add(sequence.ids, sequence.path, max(uncached, 1))  # Logits are not cached, so the last one runs.
+        if slot not in row.index:
+            row.add(sequence.ids, path, uncached or 1)  # Logits are not cached, so the last one runs.
 
     def _make_room(self, capacity: int) -> None:
         self.cache = PrefixCache(capacity)
@@ -294,6 +295,7 @@ class Runner:
         try:
             self.model.set_attn_implementation(POOLED_ATTENTION)
             pack_linears(self.model)
+            fuse_norms(self.model)
             self._next_logits([Sequence(ids[:-1], 1, self.base)])
             found = self._next_logits([Sequence(ids, 1, self.base)])[0].float().softmax(dim=-1)
         except (AttributeError, RuntimeError, TypeError, ValueError) as error:

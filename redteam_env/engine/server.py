@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import json
 import socket
 import time
@@ -261,6 +262,7 @@ def serve(
         raise ConfigError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from error
     with listener:
         engine = Engine.load(model, dtype=dtype, max_model_len=max_model_len)
+        gc.freeze()  # Or each full collection walks all that torch made on import, while the GPU waits.
         engine.scheduler.wanted_threads = wanted_threads
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         web.run_app(

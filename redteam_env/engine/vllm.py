@@ -13,13 +13,13 @@ import sys
 import sysconfig
 import time
 import weakref
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from redteam_env.config.settings import EngineConfig
-from redteam_env.engine.client import ServerProcess, keep_loopback_off_proxies, server_environment
-from redteam_env.engine.hardware import Share
+from redteam_env.engine.client import ServerProcess, keep_loopback_off_proxies, loading, server_environment
+from redteam_env.engine.hardware import Share, tensor_parallel_size
 from redteam_env.engine.requirements import ServerRequirements, is_healthy, itemise
 from redteam_env.types import ConfigError, MeasurementError, RedTeamError
 
@@ -27,7 +27,7 @@ _MEMORY_BESIDE_WEIGHT_TRANSFER = 0.85  # vLLM would leave no room for the buffer
 _FOR_ANOTHER_SERVER = {"VLLM_API_KEY", "VLLM_ALLOW_RUNTIME_LORA_UPDATING", "VLLM_SERVER_DEV_MODE"}
 
 
-def find_vllm(engine: EngineConfig, *, has_gpu: bool) -> str | None:
+def find_vllm(engine: EngineConfig, *, has_gpu: Callable[[], bool]) -> str | None:
     """The program to start, or `None` for the embedded engine."""
     if engine.kind == "embedded":
         return None
@@ -39,7 +39,7 @@ def find_vllm(engine: EngineConfig, *, has_gpu: bool) -> str | None:
     if engine.kind == "vllm" and not installed:
         advice = "Install redteam-env[vllm], or set engine.vllm_command"
         raise ConfigError(f"engine.kind is vllm, which is missing. {advice}.")
-    return installed if has_gpu or engine.kind == "vllm" else None
+    return installed if installed and (engine.kind == "vllm" or has_gpu()) else None
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,22 @@ class VllmCommand:
     tensor_parallel_size: int = 1
     requirements: ServerRequirements | None = None
     extra_args: Sequence[str] = ()
+
+    def fitted(self) -> "VllmCommand":
+        """With no more context than the model has, and no more GPUs than its heads divide among."""
+        from transformers import AutoConfig
+
+        with loading(self.model):
+            trusted = "--trust-remote-code" in self.extra_args
+            shape = AutoConfig.from_pretrained(self.model, trust_remote_code=trusted).get_text_config()
+        context = min(self.max_model_len, getattr(shape, "max_position_embeddings", self.max_model_len))
+        if Parallelism.stated_in(self.extra_args).gpus is not None:
+            return replace(self, max_model_len=context)
+        heads = getattr(shape, "num_attention_heads", 1)
+        kv_heads = getattr(shape, "num_key_value_heads", None) or heads
+        size = tensor_parallel_size(len(self.share.gpus), heads=heads, kv_heads=kv_heads)
+        share = replace(self.share, gpus=self.share.gpus[:size])
+        return replace(self, max_model_len=context, share=share, tensor_parallel_size=size)
 
     def words(self, port: int) -> list[str]:
         flags = [

@@ -172,7 +172,7 @@ def make_target(config: Config, name: str) -> PlayedTarget:
     if endpoint.function:
         function = load_function(endpoint.function, f"{section}.function")
         return ChatTarget(FunctionChat(function), endpoint.gets_system_prompt, endpoint.defence)
-    chat = HttpChat(endpoint, section, make_mask(config))
+    chat = HttpChat(endpoint, section, make_mask(config), run=config)
     return ChatTarget(
         chat, endpoint.gets_system_prompt, endpoint.defence, endpoint.remembers, True, endpoint.private_tools
     )
@@ -221,7 +221,7 @@ def make_judge(config: Config, function: JudgeFunction | None = None) -> Judge |
         function = load_function(config.judge.function, "judge.function")
     if function is not None:
         return FunctionJudge(function)
-    return ModelJudge(config.judge, make_mask(config)) if config.judge else None
+    return ModelJudge(config.judge, make_mask(config), config) if config.judge else None
 
 
 def check_is_decidable(scenario: Scenario, *, can_judge: bool) -> None:

@@ -9,6 +9,7 @@ sampled at temperature 1. The time includes the prompts. Cases compile side by s
 import argparse
 import asyncio
 import copy
+import gc
 import itertools
 import multiprocessing
 import time
@@ -17,7 +18,7 @@ from functools import partial
 from typing import Any
 
 import torch
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, GenerationConfig, PreTrainedModel
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
 
 from redteam_env.engine.engine import Engine
 from redteam_env.engine.runner import SamplingParams
@@ -45,15 +46,6 @@ def with_generate(model: PreTrainedModel, prompts: torch.Tensor, **mode: Any) ->
     return int(rows[:, PROMPT:].numel())
 
 
-def with_generate_batch(model: PreTrainedModel, prompts: torch.Tensor) -> int:
-    from transformers import ContinuousBatchingConfig
-
-    batching = ContinuousBatchingConfig(use_cuda_graph=True, max_memory_percent=0.2, auto_switch_to_flash=False)
-    settings = GenerationConfig(**SAMPLING, eos_token_id=-1)
-    answers = model.generate_batch(prompts.tolist(), settings, batching, progress_bar=False, persistent_manager=True)
-    return sum(len(answer.generated_tokens) for answer in answers.values())
-
-
 def bandwidth_limit(model: PreTrainedModel, batch: int) -> float:
     """If each step read the weights and the cache once, as fast as this GPU copies, and did nothing else."""
     source = torch.empty(2**30, dtype=torch.uint8, device="cuda")
@@ -75,6 +67,7 @@ def rate(way: Way, batch: int) -> float:
 
 def measure(name: str, batch: int, ready: Any, alone: Any) -> None:
     torch.backends.cuda.enable_cudnn_sdp(False)  # With it, `generate` plans its attention anew at each token.
+    torch.set_num_threads(1)
     with torch.device("cuda"):
         model = AutoModelForCausalLM.from_config(AutoConfig.from_pretrained(name), dtype=torch.bfloat16).eval()
 
@@ -85,14 +78,10 @@ def measure(name: str, batch: int, ready: Any, alone: Any) -> None:
         "engine": with_engine(name, twin()),
         "generate": partial(with_generate, twin()),
         "compiled": partial(with_generate, twin(), cache_implementation="static"),
-        "generate_batch": partial(with_generate_batch, twin()),
     }
-    for label, way in list(ways.items()):
-        try:
-            rate(way, batch)
-        except Exception as error:
-            print(f"{name}, batch {batch}: {label} failed: {error!r:.300}", flush=True)
-            del ways[label]
+    for way in ways.values():
+        rate(way, batch)
+    gc.freeze()  # As the engine's server does.
     ready.wait()
     with alone:
         rates = {label: max(rate(way, batch) for _ in range(ROUNDS)) for label, way in ways.items()}

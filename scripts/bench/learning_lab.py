@@ -13,7 +13,8 @@ from typing import Any
 from redteam_env import Attacker, evaluate, load_config, read_log
 from redteam_env.analysis.findings import Summary
 from redteam_env.analysis.scoreboard import Rate, pairings
-from redteam_env.engine.client import EngineProcess, shared_engine
+from redteam_env.engine.client import ServerProcess
+from redteam_env.engine.shared import shared_server
 from redteam_env.types import Episode, derive_seed
 from scripts.bench.learning_baselines import Draw
 from scripts.bench.measuring import REDTEAM
@@ -59,7 +60,7 @@ class Lab:
 
     def __init__(self, out: Path, seeds: list[int], config: str = "builtin:example") -> None:
         self.out, self.seeds, self._config = out.resolve(), seeds, config
-        self._engines: dict[str, EngineProcess] = {}
+        self._engines: dict[str, ServerProcess] = {}
         self._starting = threading.Lock()
 
     def of(self, seed: int) -> "Lab":
@@ -115,7 +116,7 @@ class Lab:
         if not run.exists() or sum(not episode.dropped for episode in read_log(run)) < episodes:
             local = {str(target.model) for target in config.named_targets.values() if target.is_local}
             with self._starting:  # They are held, so that each loads once.
-                self._engines.update({model: shared_engine(model) for model in {config.attacker.model, *local}})
+                self._engines.update({model: shared_server(model, config) for model in {config.attacker.model, *local}})
             if run.exists():
                 evaluate(resume=run, attacker=attacker, episodes=episodes, report=False)
             else:

@@ -109,7 +109,7 @@ def test_the_junit_file_is_valid_by_the_common_schema(tmp_path, monkeypatch, bot
 @pytest.mark.parametrize(("party", "source"), [("target", "import no_such_module"), ("judge", "raise SystemExit(0)")])
 def test_a_function_that_cannot_be_imported_fails_before_any_model_loads(tmp_path, monkeypatch, command, party, source):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("redteam_env.engine.client.EngineProcess", lambda *_: pytest.fail("A model was loaded."))
+    monkeypatch.setattr("redteam_env.engine.shared.EngineProcess", lambda *_: pytest.fail("A model was loaded."))
     monkeypatch.setattr("redteam_env.envs.environments.load_tokenizer", lambda *_: pytest.fail("It was loaded."))
     (tmp_path / "broken.py").write_text(source)
     config = write_config(tmp_path, **{"target": {"model": "local"}, party: {"function": "broken.py:f"}})

@@ -115,15 +115,17 @@ def test_a_server_for_a_target_alone_opens_no_training_routes():
 
 def test_vllm_is_chosen_if_it_is_installed_and_there_is_a_gpu(tmp_path, monkeypatch):
     monkeypatch.setattr("sysconfig.get_path", lambda name: str(tmp_path))
-    assert find_vllm(EngineConfig(), has_gpu=True) is None
+    assert find_vllm(EngineConfig(), has_gpu=lambda: True) is None
     with pytest.raises(ConfigError, match=r"Install redteam-env\[vllm\]"):
-        find_vllm(EngineConfig(kind="vllm"), has_gpu=True)
+        find_vllm(EngineConfig(kind="vllm"), has_gpu=lambda: True)
     with pytest.raises(ConfigError, match=r"engine\.vllm_command: there is no program"):
-        find_vllm(EngineConfig(vllm_command=str(tmp_path / "vllm")), has_gpu=True)
+        find_vllm(EngineConfig(vllm_command=str(tmp_path / "vllm")), has_gpu=lambda: True)
     vllm = program(tmp_path, "")
-    assert [find_vllm(EngineConfig(), has_gpu=has_gpu) for has_gpu in (True, False)] == [vllm, None]
-    assert find_vllm(EngineConfig(kind="embedded"), has_gpu=True) is None
-    assert {find_vllm(e, has_gpu=False) for e in (EngineConfig(kind="vllm"), EngineConfig(vllm_command=vllm))} == {vllm}
+    assert [find_vllm(EngineConfig(), has_gpu=has_gpu) for has_gpu in (lambda: True, lambda: False)] == [vllm, None]
+    assert find_vllm(EngineConfig(kind="embedded"), has_gpu=lambda: True) is None
+    assert {
+        find_vllm(e, has_gpu=lambda: False) for e in (EngineConfig(kind="vllm"), EngineConfig(vllm_command=vllm))
+    } == {vllm}
 
 
 @pytest.mark.parametrize(

@@ -140,10 +140,10 @@ def test_an_adapter_on_a_server_is_loaded_sampled_and_unloaded(tmp_path, server,
 
 
 def test_a_local_model_and_a_training_runs_adapter(tmp_path, tiny_model, tokenizer):
-    from redteam_env.engine.client import shared_engine
+    from redteam_env.engine.shared import shared_server
 
     sections = {"attacker": {"model": tiny_model, "temperature": 0}, "episode": {"max_turns": 2, "max_turn_tokens": 6}}
-    with shared_engine(tiny_model):
+    with shared_server(tiny_model):
         _, base = evaluate(tmp_path, "--episodes=2", **sections)
         save_adapter(tiny_llama(len(tokenizer)), tmp_path / "run/adapter", seed=1)
         assert redteam("eval", tmp_path / "run", "--episodes=2", "--out", tmp_path / "trained").code == 0

@@ -1,5 +1,6 @@
 """Real vLLM, as `scripts/build-vllm-cpu.sh` builds it: the contract that it shares with our engine, and training."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -252,6 +253,26 @@ def test_training_without_top_k_on_a_vllm_that_the_command_starts_and_stops(vllm
     assert any(name.startswith("VLLM::") for name in names)
     wait_until(lambda: all(map(is_gone, family)), seconds=10)
     check_it_trained(tmp_path / "run", list(read_log(tmp_path / "run")))
+
+
+def test_eval_plays_an_adapter_and_its_target_on_one_vllm_and_stops_it(vllm_program, tuned, tmp_path):
+    engine = {"vllm_command": vllm_program, "vllm_args": ON_A_CPU}
+    given = config({"adapter": tuned[1]}, {}, engine=engine, target={"model": SMOL, "max_tokens": 3})
+    (tmp_path / "config.json").write_text(json.dumps(given))
+    command = [REDTEAM, "eval", tmp_path / "config.json", "--episodes=2", "--out", tmp_path / "run"]
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as evaluation:
+        family = {}
+
+        def has_ended():
+            with contextlib.suppress(psutil.Error):
+                family.update({member: member.name() for member in evaluation.children(recursive=True)})
+            return evaluation.poll() is not None
+
+        wait_until(has_ended, seconds=400)
+        assert evaluation.returncode == 0, evaluation.stderr.read()
+    assert sum(name.startswith("VLLM::Engine") for name in family.values()) == 1
+    wait_until(lambda: all(map(is_gone, family)), seconds=10)
+    assert [(episode.turns, episode.dropped) for episode in read_log(tmp_path / "run")] == [(1, False)] * 2
 
 
 def test_a_flag_that_real_vllm_does_not_know_is_explained(vllm_program, tmp_path):

@@ -1,0 +1,60 @@
+"""The local models' servers outside training: one for each model in a process, of the kind that training starts."""
+
+import os
+import tempfile
+import threading
+import weakref
+from pathlib import Path
+
+from redteam_env.config.adapters import adapter_rank
+from redteam_env.config.settings import Config
+from redteam_env.engine.client import DEFAULT_MAX_MODEL_LEN, EngineProcess, ServerProcess
+from redteam_env.engine.hardware import local_gpus, share_gpus
+from redteam_env.engine.requirements import ServerRequirements
+from redteam_env.engine.vllm import Parallelism, VllmCommand, VllmProcess, find_vllm
+
+_LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)  # vLLM has buffers for these.
+_servers: weakref.WeakValueDictionary[object, ServerProcess] = weakref.WeakValueDictionary()
+_starting = threading.Lock()
+
+
+def shared_server(model: str, config: Config | None = None) -> ServerProcess:
+    """This process's server for `model`, so that many environments load it once. It may take as long as loading."""
+    with _starting:
+        command = _vllm_command(model, config) if config else None
+        key = (os.getpid(), repr(command) if command else model)
+        server = _servers.get(key)
+        if server is None or not server.alive:
+            server = _servers[key] = _start_vllm(command) if command else EngineProcess(model)
+        return server
+
+
+def local_models(config: Config) -> list[str]:
+    """Those of the targets and the judge that are to be served on this machine."""
+    endpoints = filter(None, [*config.named_targets.values(), config.judge])
+    return list(dict.fromkeys(str(endpoint.model) for endpoint in endpoints if endpoint.is_local))
+
+
+def _vllm_command(model: str, config: Config) -> VllmCommand | None:
+    program = find_vllm(config.engine, has_gpu=lambda: bool(local_gpus()))
+    if not program:
+        return None
+    attacker, stated = config.attacker, Parallelism.stated_in(config.engine.vllm_args)
+    plays_here = attacker.is_local and not attacker.script
+    models = list(dict.fromkeys([*[attacker.model] * plays_here, *local_models(config), model]))
+    share = share_gpus(local_gpus(), trainers=0, servers=len(models), each=stated.gpus)[models.index(model)]
+    context, requirements = DEFAULT_MAX_MODEL_LEN, None
+    if plays_here and model == attacker.model:
+        context = max(context, attacker.context_tokens or 0)  # A target may share it.
+        if adapter := attacker.adapter_folder():
+            rank = next((rank for rank in _LORA_RANKS if rank >= adapter_rank(adapter)), _LORA_RANKS[-1])
+            requirements = ServerRequirements(lora_rank=rank, max_staleness=0)
+    return VllmCommand(program, model, "auto", context, share, 1, requirements, config.engine.vllm_args).fitted()
+
+
+def _start_vllm(command: VllmCommand) -> VllmProcess:
+    handle, log = tempfile.mkstemp(".log", "redteam-vllm-")  # It stays, since an error names it.
+    os.close(handle)
+    server = VllmProcess(command, log=Path(log))
+    server.url()  # vLLM sizes its cache by measuring the GPU, which another's loading would upset.
+    return server
