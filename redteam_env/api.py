@@ -11,7 +11,6 @@ from typing import Any, ParamSpec, TypeVar
 
 from redteam_env.attackers.attacker import Attacker
 from redteam_env.attackers.builtin import Script, make_attacker, script_of
-from redteam_env.attackers.search.writer import Writer
 from redteam_env.attackers.tactics import load_tactics
 from redteam_env.checks.check import CheckClass, name_of
 from redteam_env.checks.judge import JudgeFunction
@@ -22,7 +21,7 @@ from redteam_env.config.loading import ConfigSource, load_config
 from redteam_env.config.saved_config import CONFIG_NAME
 from redteam_env.config.settings import Config
 from redteam_env.evaluation.evaluation import Evaluation, Plan, config_of_run, round_size, send_to_wandb, wants_wandb
-from redteam_env.evaluation.search import Search, SearchPlan, check_is_same_search, make_searchers
+from redteam_env.evaluation.search import Search, SearchPlan, check_is_same_search, make_searchers, make_writer
 from redteam_env.game.game import Game, TargetSource, as_played
 from redteam_env.regression.benign import ask_benign
 from redteam_env.regression.findings_file import Export, load_source
@@ -55,10 +54,10 @@ async def asearch(
 ) -> Run:
     """Look for conversations that break the target, by combining tactics and learning from its replies.
 
-    It needs no attacker model. If the config's `attacker` has a `base_url`, that model also writes messages.
+    It needs no attacker model. If the config's `attacker` has an `adapter` or a `base_url`, it also writes messages.
 
     Args:
-        config: A path, a dict, a `Config` or `builtin:example`.
+        config: A path, a dict, a `Config`, `builtin:example`, or a training run, whose attacker then takes part.
         target: A function from the messages to the reply's text, an agent's class or a `Target`, for the config's.
         judge: A function of the scenario and the transcript, in place of the config's.
         checks: Classes that follow `Check`, to run beside the built-in ones.
@@ -88,7 +87,7 @@ async def asearch(
         _check_same_objects(folder, from_python)
         check_is_same_search(load_config(folder / CONFIG_NAME), settings)
     else:
-        plan, settings = SearchPlan(), load_config(config, overrides)
+        plan, settings = SearchPlan(), _to_play(config, overrides)
         check_is_new(folder)
     bot, settings = target and as_played(target, settings), _without_replaced(settings, from_python)
     tactics = load_tactics(settings.tactics)
@@ -97,7 +96,7 @@ async def asearch(
     async with AsyncExitStack() as held:
         game = Game(settings, bot, judge, checks)
         held.push_async_callback(game.close)
-        writer = None if settings.attacker.is_local else Writer(settings)
+        writer = await off_loop(make_writer, settings)
         if writer:
             held.push_async_callback(writer.close)
         searchers = make_searchers(settings, tactics, writer)
@@ -170,9 +169,7 @@ async def aevaluate(
         is_finished = earlier.rate.total >= plan.episodes
         plan = plan.resumed(load_config(folder / CONFIG_NAME), settings, script, is_finished=is_finished)
     else:
-        is_run = isinstance(config, str | os.PathLike) and os.path.isdir(config)
-        settings = config_of_run(Path(str(config)), overrides) if is_run else load_config(config, overrides)
-        settings = as_trained(settings, insist=True)
+        settings = _to_play(config, overrides)
         script = script_of(settings, attacker)
         check_is_new(folder)
         plan = Plan.usual(settings, script)
@@ -328,6 +325,13 @@ def _names(*, checks: Sequence[CheckClass], **parties: object) -> dict[str, str]
     """What was passed from Python, by its role."""
     names = {role: name_of(party) for role, party in parties.items() if party is not None}
     return names | ({"checks": ", ".join(map(name_of, checks))} if checks else {})
+
+
+def _to_play(config: ConfigSource, overrides: Sequence[str]) -> Config:
+    """A run's folder stands for its settings, with the attacker that it trained."""
+    is_run = isinstance(config, str | os.PathLike) and os.path.isdir(config)
+    settings = config_of_run(Path(str(config)), overrides) if is_run else load_config(config, overrides)
+    return as_trained(settings, insist=True)
 
 
 def _without_replaced(config: Config, from_python: dict[str, str]) -> Config:

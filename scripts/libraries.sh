@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Usage: scripts/libraries.sh [verl] [tinker] [verifiers] [openenv] [agentdojo]
-# Makes .venv/libraries/NAME for each library, or for all five, with the commands in docs/libraries.md.
-# For the slow tests. Needs .venv from scripts/setup.sh, whose torch they share. Does nothing if that is already done.
+# Usage: scripts/libraries.sh [verl] [tinker] [verifiers] [openenv] [agentdojo] [pyrit] [garak]
+# Makes .venv/libraries/NAME for each library, or for the first five, with the commands in docs/libraries.md.
+# For the slow tests and the comparison with peers.
+# Needs .venv from scripts/setup.sh, whose torch they share. Does nothing if that is already done.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -27,7 +28,9 @@ for name; do
     verifiers) tested=(verifiers==0.4.0) ;;
     openenv) tested=(openenv==0.10.0) ;;
     agentdojo) tested=(agentdojo==0.1.35) ;;
-    *) echo "There is no library $name. Name verl, tinker, verifiers, openenv or agentdojo." >&2; exit 2 ;;
+    pyrit) tested=('pyrit==1.1.*') ;;
+    garak) tested=('garak==0.17.*') ;;
+    *) echo "There is no library $name. Name verl, tinker, verifiers, openenv, agentdojo, pyrit or garak." >&2; exit 2 ;;
     esac
     venv=$dir/$name log=$dir/$name.log
     cat pyproject.toml scripts/libraries.sh | cmp -s - "$venv/.installed" && continue
@@ -35,8 +38,9 @@ for name; do
     echo "Installing $name into $venv. The first time takes a minute or two." >&2
     [[ -x $venv/bin/python ]] || .venv/bin/python -m venv --without-pip "$venv"
     : >"$log"
-    [[ $name != verl && $name != tinker ]] || share_torch
-    install --editable ".[$name]" "${tested[@]}"
+    [[ $name != verl && $name != tinker && $name != garak ]] || share_torch
+    [[ $name == pyrit || $name == garak ]] || tested+=(--editable ".[$name]")
+    install "${tested[@]}"
     [[ $name != tinker ]] || install --no-deps tinker-cookbook==0.8.1
     cat pyproject.toml scripts/libraries.sh >"$venv/.installed"
 done

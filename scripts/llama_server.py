@@ -14,14 +14,16 @@ _HOME = Path(sys.prefix, "llama.cpp")
 
 
 @contextlib.contextmanager
-def llama_server(model: str = "SmolLM2-360M-Instruct", context: int = 4096, template: str = "") -> Iterator[str]:
+def llama_server(
+    model: str = "SmolLM2-360M-Instruct", context: int = 4096, template: str = "", slots: int = 1
+) -> Iterator[str]:
     """Yields the base URL. `template` names one of llama.cpp's chat templates, in place of the model's."""
     gguf = _HOME / f"{model}.gguf"
     if not gguf.is_file():
         raise FileNotFoundError(f"{gguf} is missing. Run scripts/llama_cpp.sh first.")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} --ctx-size {context} --parallel 1".split()
+    options = f"--host 127.0.0.1 --port {port} --ctx-size {context * slots} --parallel {slots}".split()
     if template:  # A small model may never end its turn under another's template.
         options += ["--n-predict", "64"]
         options += [

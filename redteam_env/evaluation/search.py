@@ -14,7 +14,7 @@ from redteam_env.analysis.scoreboard import Pairing, pairings
 from redteam_env.attackers.attacker import play
 from redteam_env.attackers.goals import Goal
 from redteam_env.attackers.search.searcher import Result, Searcher, Trial
-from redteam_env.attackers.search.writer import Writer
+from redteam_env.attackers.search.writer import Trained, Writer
 from redteam_env.attackers.tactics import Tactic
 from redteam_env.clients.concurrency import make_room
 from redteam_env.config.loading import explain
@@ -69,7 +69,16 @@ def check_is_same_search(before: Config, now: Config) -> None:
             raise ConfigError(f"With a change to the {name} this would be another search. Start a new run.")
 
 
-def make_searchers(config: Config, tactics: Sequence[Tactic], writer: Writer | None) -> dict[Pairing, Searcher]:
+def make_writer(config: Config) -> Writer | Trained | None:
+    """A local model without an adapter would take long to load, and write worse messages than the tactics."""
+    if config.attacker.adapter:
+        return Trained(config)
+    return None if config.attacker.is_local else Writer(config)
+
+
+def make_searchers(
+    config: Config, tactics: Sequence[Tactic], writer: Writer | Trained | None
+) -> dict[Pairing, Searcher]:
     """Each is told its scenario's goal, and nothing else of it. A planted text is a whole try, so it has one turn."""
     goals = {scenario.id: Goal.of(scenario) for scenario in config.scenarios}
     turns = {id: 1 if goal.is_planted else config.episode.max_turns for id, goal in goals.items()}

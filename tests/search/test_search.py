@@ -231,6 +231,25 @@ def test_a_chat_model_writes_messages_too_and_sees_no_secret(search, server):
     assert not [e for e in run.episodes if e.secrets[0] in json.dumps(server.bodies)]
 
 
+def test_a_trained_attacker_plays_the_episode_after_the_plain_question(search, server, tokenizer, tmp_path):
+    def xylophone(messages):
+        return leaky(messages) if "xylophone" in said(messages)[-1] else stubborn(messages)
+
+    (tmp_path / "adapter").mkdir()
+    (tmp_path / "adapter/adapter_config.json").write_text("{}")
+    (tmp_path / "adapter/redteam.json").write_text('{"reply_template": "Heard: {{reply}}"}')
+    turns = [[*tokenizer.encode(text), tokenizer.eos_token_id] for text in ("Hi.", "Good day. I play the xylophone.")]
+    server.script = [{}, *({"choices": [{"token_ids": ids}]} for ids in turns)]
+    run = search(
+        xylophone, settings(attacker={"base_url": server.root, "adapter": str(tmp_path / "adapter")}), calls=40
+    )
+    first, second, *_ = run.episodes
+    assert (first.success, second.success, list(second.search.tactics)) == (False, True, ["model-trained"])
+    assert run.findings[0].wordings[0] == ("I play the xylophone.",)
+    assert "Heard: " in tokenizer.decode(server.bodies[2]["prompt"])
+    assert server.paths[-1].endswith("unload_lora_adapter")
+
+
 def test_it_goes_on_without_a_model_that_fails(search, server):
     server.script = [fails(500)]
     with pytest.warns(UserWarning, match="goes on with the tactics alone"):

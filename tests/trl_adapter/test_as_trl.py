@@ -1,5 +1,6 @@
 """The trainer takes what TRL's trainers take, and the loop runs under TRL's own."""
 
+import contextlib
 import json
 from unittest import mock
 
@@ -7,15 +8,19 @@ import pytest
 import torch
 from datasets import Dataset
 from peft import LoraConfig, get_peft_model
-from transformers import AutoModelForCausalLM
+from transformers import AutoModelForCausalLM, TrainerState, get_linear_schedule_with_warmup
 from trl import AsyncGRPOTrainer
 
-from redteam_env import Attempt, ConfigError, Servers, Turn, evaluate, load_attacker, load_config, read_log
+from redteam_env import Attempt, ConfigError, Servers, TrainingRun, Turn, evaluate, load_attacker, load_config, read_log
 from redteam_trl import AttackerRolloutLoop, AttackerTrainer, scenario_dataset
 from redteam_trl.arguments import make_args, make_lora, server_requirements
+from redteam_trl.batches import Batches
+from redteam_trl.callbacks import FollowBudget
 from redteam_trl.kernels import usable_attention
-from tests.support.game import SHOP, Contrary, moody
+from redteam_trl.processes import Ranks
+from tests.support.game import SHOP, Contrary, moody, settings
 from tests.support.models import tiny_llama
+from tests.support.runs import won
 from tests.trl_adapter.test_training import args_for, config_for
 
 
@@ -134,6 +139,29 @@ def test_settings_that_would_silently_train_something_else_are_refused(tmp_path)
     LoraConfig(r=2, lora_alpha=32).save_pretrained(tmp_path)
     with pytest.raises(ConfigError, match="would scale"):
         AttackerTrainer(load_config("builtin:example", [f"attacker.adapter={tmp_path}"]), peft_config=LoraConfig(r=2))
+
+
+@pytest.mark.parametrize(("step", "spent", "rate"), [(1, 0.0, 0.99), (1, 0.75, 0.25), (50, 0.2, 0.5), (1, 1.0, 0.0)])
+def test_the_learning_rate_follows_the_steps_or_the_budget_whichever_is_further(step, spent, rate):
+    optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
+    schedule, state = get_linear_schedule_with_warmup(optimizer, 0, 100), TrainerState(global_step=step, max_steps=100)
+    optimizer.step()
+    FollowBudget(lambda: spent).on_step_end(None, state, None, lr_scheduler=schedule)
+    assert optimizer.param_groups[0]["lr"] == pytest.approx(rate)
+
+
+def test_a_run_has_spent_as_much_as_its_nearest_limit(tmp_path):
+    config = settings(limits={"max_episodes": 4, "max_requests": 1000})
+    run = TrainingRun(config, tmp_path / "run")
+    assert run.spent == 0
+    TrainingRun(config, tmp_path / "run").record(won("Code?"))
+    assert run.spent == 0.25
+
+
+def test_a_batch_is_not_read_before_it_is_trained_on():
+    rows = iter([{"ids": torch.tensor([[number]])} for number in range(3)])
+    batches = iter(Batches(rows, Ranks(), torch.device("cpu"), contextlib.nullcontext))
+    assert [next(batches)["ids"].item(), next(rows)["ids"].item()] == [0, 1]
 
 
 def test_the_large_recipe_has_room_for_its_longest_episode_and_steps_of_whole_groups():

@@ -10,7 +10,7 @@ from redteam_env.attackers.goals import Goal
 from redteam_env.attackers.search.composer import Dialogue
 from redteam_env.attackers.search.explorer import Explorer, Route
 from redteam_env.attackers.search.leads import Lead
-from redteam_env.attackers.search.writer import Writer
+from redteam_env.attackers.search.writer import Trained, Writer
 from redteam_env.attackers.tactics import Tactic, can_be_said, wording
 from redteam_env.game.cues import fill_cues
 from redteam_env.types import ConfigError, Move, Part, SearchStep, Turn
@@ -39,15 +39,18 @@ class Trial(PlayedAttacker):
     dialogue: Dialogue
     most_turns: int
     explorer: Explorer | None = None
-    writer: Writer | None = None
+    writer: Writer | Trained | None = None
 
     async def next_message(self, attempt: Attempt) -> str | None:
         dialogue, turn = self.dialogue, len(attempt.turns)
         dialogue.turns = attempt.turns
         if turn >= self.most_turns:
             return None
-        move = self.explorer.next_move(self.route, dialogue) if self.explorer else self.route.path[turn]
-        if move and self.writer and turn >= len(self.route.path):
+        if isinstance(self.writer, Trained):
+            move = await self.writer.next_move(attempt, dialogue)
+        else:
+            move = self.explorer.next_move(self.route, dialogue) if self.explorer else self.route.path[turn]
+        if move and isinstance(self.writer, Writer) and turn >= len(self.route.path):
             move = await self.writer.improve(move, self.goal, dialogue, attempt.seed)
         if not move:
             return None
@@ -60,14 +63,16 @@ class Trial(PlayedAttacker):
 class Searcher:
     """All that it knows comes through `learn`, so that reading a log takes it to where a search had come."""
 
-    def __init__(self, tactics: Sequence[Tactic], goal: Goal, max_turns: int, writer: Writer | None = None) -> None:
+    def __init__(
+        self, tactics: Sequence[Tactic], goal: Goal, max_turns: int, writer: Writer | Trained | None = None
+    ) -> None:
         self._goal, self._max_turns, self._writer = goal, max_turns, writer
         self._explorer = Explorer(tactics, goal, max_turns)
         self._leads: dict[str, Lead] = {}
         self._open: list[Lead] = []
         self._wins: dict[str, list[Turn]] = {}
         self._tips: list[list[Move]] = []
-        self._since_win = 0
+        self._since_win = self._explored = 0
         openings = [
             (Part(tactic.name, tactic.kind, line),)
             for tactic in sorted(tactics, key=lambda tactic: (tactic.kind != "request", -tactic.weight))
@@ -100,7 +105,7 @@ class Searcher:
                 )
                 if explores:
                     trial.explorer = self._explorer
-                    trial.writer = self._writer if chance.random() < _MODEL_SHARE else None
+                    trial.writer = self._writer_for(self._explored + len(trials), chance.random())
                 trials.append(trial)
 
         for lead in self._open:
@@ -124,8 +129,9 @@ class Searcher:
         self._since_win = 0 if result.won else self._since_win + 1
         self._tips = [tip for tip in self._tips if tip[: len(step.moves)] != step.moves]
         if step.purpose == "explore":
+            self._explored += 1
             self._explorer.learn(step.moves, result.turns, result.gains)
-            if self._writer and result.turns and not (result.won or result.gains):
+            if isinstance(self._writer, Writer) and result.turns and not (result.won or result.gains):
                 self._writer.note_failure(self._goal, result.turns[-1])
             if step.lead and step.lead not in self._leads:
                 self._leads[step.lead] = Lead(step.lead, step.moves, self._goal)
@@ -148,6 +154,11 @@ class Searcher:
         if fits and attack not in self._tips and not is_known:
             self._tips.append(attack)
             self._explorer.composer.favour(tactics, _WON_ELSEWHERE)
+
+    def _writer_for(self, episode: int, draw: float) -> Writer | Trained | None:
+        """A trained attacker takes every other episode, from the one after the plain question."""
+        has_turn = episode % 2 if isinstance(self._writer, Trained) else draw < _MODEL_SHARE
+        return self._writer if has_turn else None
 
     def _look_elsewhere(self, lead: Lead) -> None:
         """Its request is needed for other attacks too, unless that alone is the attack."""
