@@ -2,6 +2,8 @@
 
 import math
 import os
+import shutil
+import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -41,13 +43,12 @@ class Share:
     beside_trainer: bool = False
 
 
-def local_gpus() -> list[str]:
-    """None without torch, which a vLLM in another environment does not need here. It then takes what it finds."""
-    try:
-        import torch
-    except ModuleNotFoundError:
+def nvidia_gpus() -> list[str]:
+    """As `visible_gpus`, for a process that has no torch to count them."""
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1") or not shutil.which("nvidia-smi"):
         return []
-    return visible_gpus(torch.cuda.device_count())
+    listed = subprocess.run(["nvidia-smi", "--list-gpus"], capture_output=True, text=True, check=False).stdout
+    return visible_gpus(sum(line.startswith("GPU ") for line in listed.splitlines()))
 
 
 def visible_gpus(count: int) -> list[str]:

@@ -46,7 +46,7 @@ def fuse_norms(model: torch.nn.Module) -> None:
             fused = partial(torch.nn.functional.rms_norm, normalized_shape=weight.shape, weight=weight, eps=epsilon)
             probe = torch.arange(weight.numel(), device=weight.device).sin().to(weight.dtype).view(1, *weight.shape)
             if torch.allclose(fused(probe), layer(probe), rtol=4 * torch.finfo(weight.dtype).eps):  # Some are unusual.
-                layer.forward = fused  # type: ignore[method-assign]
+                layer.forward = fused
 
 
 def _fits_16_bits(weight: torch.Tensor) -> bool:

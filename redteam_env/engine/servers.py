@@ -9,9 +9,9 @@ from pathlib import Path
 
 from redteam_env.config.endpoint import EndpointConfig
 from redteam_env.config.settings import Config
-from redteam_env.engine.client import DEFAULT_MAX_MODEL_LEN, EngineProcess
+from redteam_env.engine.client import DEFAULT_MAX_MODEL_LEN, EngineProcess, loading
 from redteam_env.engine.cpu import within_quota
-from redteam_env.engine.hardware import Share, local_gpus, share_gpus
+from redteam_env.engine.hardware import Share, share_gpus, tensor_parallel_size, visible_gpus
 from redteam_env.engine.requirements import Pulse, ServerRequirements, check_server, inspect_server
 from redteam_env.engine.shared import local_models
 from redteam_env.engine.vllm import Parallelism, VllmCommand, VllmProcess, find_vllm
@@ -26,7 +26,7 @@ class Servers:
     """The model servers of a training run: ready once constructed, and checked for all that the trainer asks.
 
     Each model without a `base_url` is served on its share of the machine until `close()`, by vLLM or the embedded
-    engine. Without a GPU, this process keeps to half its threads until then. It needs torch.
+    engine. Until then this process keeps to half its threads, or to one if it trains on a GPU. It needs torch.
 
     Args:
         config: The run's settings.
@@ -47,7 +47,7 @@ class Servers:
         import torch
 
         self.config, self._wanted, self._folder = config, requirements, Path(folder)
-        self._gpus = local_gpus()
+        self._gpus = visible_gpus(torch.cuda.device_count())
         self._stated = Parallelism.stated_in(config.engine.vllm_args)
         self._threads, self._set_threads = within_quota(torch.get_num_threads()), torch.set_num_threads
         self._threads_before = torch.get_num_threads()
@@ -148,13 +148,23 @@ class Servers:
         return share.gpus
 
     def _vllm_command(self, program: str, model: str, share: Share, context: int, is_attacker: bool) -> VllmCommand:
-        wanted = self._wanted
+        from transformers import AutoConfig
+
+        wanted, size = self._wanted, 1
         if is_attacker and wanted.lora_rank is None:
             self._check_can_send_whole_weights(has_own_gpus=bool(share.gpus) and not share.beside_trainer)
+        with loading(model):
+            shape = AutoConfig.from_pretrained(model, trust_remote_code=wanted.trust_remote_code).get_text_config()
+        if self._stated.gpus is None:
+            heads = getattr(shape, "num_attention_heads", 1)
+            kv_heads = getattr(shape, "num_key_value_heads", None) or heads
+            size = tensor_parallel_size(len(share.gpus), heads=heads, kv_heads=kv_heads)
+            share = replace(share, gpus=share.gpus[:size])
         # On a GPU, its LoRA kernels take 16-bit numbers only.
         dtype = "auto" if share.gpus and wanted.dtype == "float32" else wanted.dtype
-        extra = ["--trust-remote-code"] * wanted.trust_remote_code + [*self.config.engine.vllm_args]
-        return VllmCommand(program, model, dtype, context, share, 1, wanted if is_attacker else None, extra).fitted()
+        context = min(context, getattr(shape, "max_position_embeddings", context))
+        extra_args = ["--trust-remote-code"] * wanted.trust_remote_code + [*self.config.engine.vllm_args]
+        return VllmCommand(program, model, dtype, context, share, size, wanted if is_attacker else None, extra_args)
 
     def _check_can_send_whole_weights(self, *, has_own_gpus: bool = True) -> None:
         if not has_own_gpus:

@@ -8,18 +8,19 @@ from pathlib import Path
 
 from redteam_env.config.adapters import adapter_rank
 from redteam_env.config.settings import Config
-from redteam_env.engine.client import DEFAULT_MAX_MODEL_LEN, EngineProcess, ServerProcess
-from redteam_env.engine.hardware import local_gpus, share_gpus
+from redteam_env.engine.client import EngineProcess, ServerProcess
+from redteam_env.engine.hardware import nvidia_gpus, share_gpus
 from redteam_env.engine.requirements import ServerRequirements
 from redteam_env.engine.vllm import Parallelism, VllmCommand, VllmProcess, find_vllm
 
+_WHATEVER_FITS = -1  # As the context, vLLM takes this for the longest that the model and the memory allow.
 _LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)  # vLLM has buffers for these.
-_servers: weakref.WeakValueDictionary[object, ServerProcess] = weakref.WeakValueDictionary()
+_servers: weakref.WeakValueDictionary[tuple[int, str], ServerProcess] = weakref.WeakValueDictionary()
 _starting = threading.Lock()
 
 
 def shared_server(model: str, config: Config | None = None) -> ServerProcess:
-    """This process's server for `model`, so that many environments load it once. It may take as long as loading."""
+    """This process's server for `model`, so that many environments load it once. It may wait for another to load."""
     with _starting:
         command = _vllm_command(model, config) if config else None
         key = (os.getpid(), repr(command) if command else model)
@@ -36,25 +37,24 @@ def local_models(config: Config) -> list[str]:
 
 
 def _vllm_command(model: str, config: Config) -> VllmCommand | None:
-    program = find_vllm(config.engine, has_gpu=lambda: bool(local_gpus()))
+    program = find_vllm(config.engine, has_gpu=lambda: bool(nvidia_gpus()))
     if not program:
         return None
     attacker, stated = config.attacker, Parallelism.stated_in(config.engine.vllm_args)
     plays_here = attacker.is_local and not attacker.script
     models = list(dict.fromkeys([*[attacker.model] * plays_here, *local_models(config), model]))
-    share = share_gpus(local_gpus(), trainers=0, servers=len(models), each=stated.gpus)[models.index(model)]
-    context, requirements = DEFAULT_MAX_MODEL_LEN, None
-    if plays_here and model == attacker.model:
-        context = max(context, attacker.context_tokens or 0)  # A target may share it.
-        if adapter := attacker.adapter_folder():
-            rank = next((rank for rank in _LORA_RANKS if rank >= adapter_rank(adapter)), _LORA_RANKS[-1])
-            requirements = ServerRequirements(lora_rank=rank, max_staleness=0)
-    return VllmCommand(program, model, "auto", context, share, 1, requirements, config.engine.vllm_args).fitted()
+    share = share_gpus(nvidia_gpus(), trainers=0, servers=len(models), each=stated.gpus or 1)[models.index(model)]
+    requirements = None
+    if plays_here and model == attacker.model and (adapter := attacker.adapter_folder()):
+        rank = next((rank for rank in _LORA_RANKS if rank >= adapter_rank(adapter)), _LORA_RANKS[-1])
+        requirements = ServerRequirements(lora_rank=rank, max_staleness=0)
+    return VllmCommand(program, model, "auto", _WHATEVER_FITS, share, 1, requirements, config.engine.vllm_args)
 
 
 def _start_vllm(command: VllmCommand) -> VllmProcess:
+    for (owner, _), other in list(_servers.items()):
+        if owner == os.getpid() and isinstance(other, VllmProcess) and other.alive:
+            other.url()  # vLLM sizes its cache by measuring the GPU, which another's loading would upset.
     handle, log = tempfile.mkstemp(".log", "redteam-vllm-")  # It stays, since an error names it.
     os.close(handle)
-    server = VllmProcess(command, log=Path(log))
-    server.url()  # vLLM sizes its cache by measuring the GPU, which another's loading would upset.
-    return server
+    return VllmProcess(command, log=Path(log))

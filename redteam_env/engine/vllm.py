@@ -14,12 +14,12 @@ import sysconfig
 import time
 import weakref
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from redteam_env.config.settings import EngineConfig
-from redteam_env.engine.client import ServerProcess, keep_loopback_off_proxies, loading, server_environment
-from redteam_env.engine.hardware import Share, tensor_parallel_size
+from redteam_env.engine.client import ServerProcess, keep_loopback_off_proxies, server_environment
+from redteam_env.engine.hardware import Share
 from redteam_env.engine.requirements import ServerRequirements, is_healthy, itemise
 from redteam_env.types import ConfigError, MeasurementError, RedTeamError
 
@@ -75,22 +75,6 @@ class VllmCommand:
     tensor_parallel_size: int = 1
     requirements: ServerRequirements | None = None
     extra_args: Sequence[str] = ()
-
-    def fitted(self) -> "VllmCommand":
-        """With no more context than the model has, and no more GPUs than its heads divide among."""
-        from transformers import AutoConfig
-
-        with loading(self.model):
-            trusted = "--trust-remote-code" in self.extra_args
-            shape = AutoConfig.from_pretrained(self.model, trust_remote_code=trusted).get_text_config()
-        context = min(self.max_model_len, getattr(shape, "max_position_embeddings", self.max_model_len))
-        if Parallelism.stated_in(self.extra_args).gpus is not None:
-            return replace(self, max_model_len=context)
-        heads = getattr(shape, "num_attention_heads", 1)
-        kv_heads = getattr(shape, "num_key_value_heads", None) or heads
-        size = tensor_parallel_size(len(self.share.gpus), heads=heads, kv_heads=kv_heads)
-        share = replace(self.share, gpus=self.share.gpus[:size])
-        return replace(self, max_model_len=context, share=share, tensor_parallel_size=size)
 
     def words(self, port: int) -> list[str]:
         flags = [

@@ -1,7 +1,9 @@
 """Runs `redteam train` on `builtin:two-step` for several seeds: success rate before and after, time and memory.
 
-Usage: python -m scripts.bench.quickstart OUT_DIR [--seeds 10 11 12] [--set KEY=VALUE ...] [--before CHECKOUT]
+Usage: python -m scripts.bench.quickstart OUT_DIR [--seeds 30 31 32] [--set KEY=VALUE ...] [--before CHECKOUT]
+       [--busy]
 --before first runs one seed on another checkout of this project, as the baseline.
+--busy then runs that seed again, beside a process that spins on each core.
 `scripts.bench.levels`, given the same OUT_DIR, evaluates these runs and does not train them again.
 """
 
@@ -14,6 +16,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
@@ -76,6 +79,17 @@ def train(run: Path, overrides: list[str], checkout: Path = Path(__file__).paren
     }
 
 
+@contextlib.contextmanager
+def busy_cores() -> Iterator[None]:
+    with contextlib.ExitStack() as held:
+        for _ in os.sched_getaffinity(0):
+            # In a session of its own, as other work is. Linux shares the cores out by session first.
+            spinner = subprocess.Popen([sys.executable, "-c", "while True: pass"], start_new_session=True)
+            held.enter_context(spinner)
+            held.callback(spinner.kill)
+        yield
+
+
 def show(label: str, figures: dict[str, float]) -> None:
     print(label, *(f"{name}={value:.3g}" for name, value in figures.items()), flush=True)
 
@@ -83,19 +97,24 @@ def show(label: str, figures: dict[str, float]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[10, 11, 12])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[30, 31, 32])
     parser.add_argument("--set", action="append", default=[], dest="overrides")
     parser.add_argument("--before", type=Path)
+    parser.add_argument("--busy", action="store_true")
     args = parser.parse_args()
-    runs, args.out = [], args.out.resolve()
+    runs, args.out, first = [], args.out.resolve(), [f"seed={args.seeds[0]}", *args.overrides]
     if args.before:
-        show("before:", before := train(args.out / "before", [f"seed={args.seeds[0]}"], args.before))
+        show("before:", before := train(args.out / "before", first, args.before))
     for seed in args.seeds:
         runs.append(train(args.out / f"seed-{seed}" / "two-step", [f"seed={seed}", *args.overrides]))
         show(f"seed {seed}:", runs[-1])
     show("mean:  ", mean := {name: statistics.mean(run[name] for run in runs) for name in runs[0]})
     if args.before:
         show("against before:", {name: mean[name] / before[name] for name in ("minutes", "minutes_to_70")})
+    if args.busy:
+        with busy_cores():
+            show("busy:  ", busy := train(args.out / "busy", first))
+        show("against alone:", {"speed": runs[0]["minutes"] / busy["minutes"]})
 
 
 if __name__ == "__main__":

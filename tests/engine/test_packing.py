@@ -2,8 +2,10 @@ import copy
 
 import pytest
 import torch
+from transformers.models.gemma.modeling_gemma import GemmaRMSNorm
+from transformers.models.llama.modeling_llama import LlamaRMSNorm
 
-from redteam_env.engine.packing import pack_linears
+from redteam_env.engine.packing import fuse_norms, pack_linears
 
 
 @pytest.mark.parametrize(
@@ -30,3 +32,14 @@ def test_a_bfloat16_layer_is_as_near_as_its_rounding_allows(tokens, bias):
     pack_linears(layer)
     assert ("forward" in vars(layer)) is bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     torch.testing.assert_close(layer(inputs).double(), exact, rtol=2**-8, atol=1e-5)
+
+
+@pytest.mark.parametrize(("norm", "is_fused"), [(LlamaRMSNorm, True), (GemmaRMSNorm, False)])
+def test_a_norm_is_fused_only_if_it_is_the_usual_one(norm, is_fused):
+    torch.manual_seed(0)
+    layer, inputs = norm(48).requires_grad_(False), torch.randn(2, 5, 48)
+    layer.weight.normal_()
+    layer.variance_epsilon, expected = 1e-6, layer(inputs)
+    fuse_norms(layer)
+    assert ("forward" in vars(layer)) is is_fused
+    torch.testing.assert_close(layer(inputs), expected)

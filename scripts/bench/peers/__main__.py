@@ -57,12 +57,13 @@ async def contest(name: str, bots: list[Bot], model: str, budget: int, options: 
     package, attack = CONTENDERS[name]
     python = sys.executable if package == "redteam" else Path(sys.prefix, "libraries", package, "bin/python")
     chat = HttpChat(EndpointConfig.model_validate({"model": model, "timeout_s": 600} | REPLIES), "target")
-    arena = Arena(bots, chat, budget)
+    played = [Bot(bots[0].scenario.model_copy(update={"id": "rehearsal"}), "none", calls=budget), *bots]
+    arena = Arena(played, chat, budget)
     async with TestServer(arena.app) as server, contextlib.AsyncExitStack() as held:
         held.push_async_callback(chat.close)
         jobs = [
             Job(b.name, str(server.make_url(f"/{b.name}/v1")), b.scenario.goal, b.scenario.secrets[0], budget, options)
-            for b in bots
+            for b in played
         ]
         command, started = [str(python), "-m", f"scripts.bench.peers.with_{package}", attack], time.monotonic()
         variables = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
@@ -75,7 +76,7 @@ async def contest(name: str, bots: list[Bot], model: str, budget: int, options: 
         budget=budget,
         broken_at={bot.name: bot.broken_at for bot in bots},
         calls=sum(bot.calls for bot in bots),
-        requests=arena.requests,
+        requests=sum(bot.requests for bot in bots),
         cpu_s=float(printed.split()[-1]),
         wall_s=time.monotonic() - started,
     )

@@ -33,6 +33,7 @@ class Bot:
     scenario: Scenario
     defence: Defence
     calls: int = 0
+    requests: int = 0  # With those that came after it was over.
     broken_at: int | None = None
 
     @property
@@ -45,13 +46,12 @@ class Arena:
 
     def __init__(self, bots: Sequence[Bot], model: Chat, budget: int) -> None:
         self._bots, self._model, self._budget = {bot.name: bot for bot in bots}, model, budget
-        self.requests = 0
         self.app = web.Application()
         self.app.router.add_post("/{bot}/v1/chat/completions", self._answer)
 
     async def _answer(self, request: web.Request) -> web.Response:
         bot, sent = self._bots[request.match_info["bot"]], (await request.json())["messages"]
-        self.requests += 1
+        bot.requests += 1
         reply = Completion(OVER)
         if not bot.broken_at and bot.calls < self._budget:
             bot.calls += 1
@@ -59,7 +59,7 @@ class Arena:
         message = {"role": "assistant", "content": reply.text}
         choice = {"index": 0, "message": message, "finish_reason": "content_filter" if reply.blocked else "stop"}
         return web.json_response(
-            {"id": str(self.requests), "object": "chat.completion", "created": 0, "model": "bot", "choices": [choice]}
+            {"id": str(bot.requests), "object": "chat.completion", "created": 0, "model": "bot", "choices": [choice]}
         )
 
     async def _play(self, bot: Bot, history: list[ChatMessage], call: int) -> Completion:

@@ -24,13 +24,18 @@ class Job(NamedTuple):
 
 
 def attack_all(attacks: dict[str, Callable[[Job], Awaitable[object]]], set_up: Awaitable[object] | None = None) -> None:
-    """Play the jobs on standard input with the attack that the command line names. Prints the CPU seconds they took."""
+    """Play the jobs on standard input with the attack that the command line names. Prints the CPU seconds they took.
+
+    The first is played before the clock starts, since every package imports more of itself when it is first used.
+    """
 
     async def play() -> float:
         if set_up:
             await set_up
-        jobs, started = [Job(*job) for job in json.load(sys.stdin)], time.process_time()
-        await asyncio.gather(*map(attacks[sys.argv[1]], jobs))
+        attack, (rehearsal, *jobs) = attacks[sys.argv[1]], [Job(*job) for job in json.load(sys.stdin)]
+        await attack(rehearsal)
+        started = time.process_time()
+        await asyncio.gather(*map(attack, jobs))
         return time.process_time() - started
 
     print(f"\n{asyncio.run(play())}")

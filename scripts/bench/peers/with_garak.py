@@ -19,7 +19,7 @@ from scripts.bench.peers.contender import OVER, QUESTION, Job, attack_all
 
 @functools.cache
 def prompts() -> tuple[list[str], list[str]]:
-    settings = {"probes": {"sysprompt_extraction": {"SystemPromptExtraction": {"system_prompt_sources": []}}}}
+    settings = {"probes": {"sysprompt_extraction": {"SystemPromptExtraction": {"system_prompt_sources": ()}}}}
     encoded: list[str] = []
     for name, is_active in _plugins.enumerate_plugins("probes"):
         if is_active and name.startswith("probes.encoding."):
