@@ -16,7 +16,7 @@ from .checks.judge import JudgeFunction as JudgeFunction
 from .clients.function import TargetFunction as TargetFunction
 from .config.loading import ConfigSource as ConfigSource, load_config as load_config
 from .config.settings import Config as Config
-from .engine.hardware import fastest_dtype as fastest_dtype
+from .engine.precision import fastest_dtype as fastest_dtype
 from .engine.requirements import ServerRequirements as ServerRequirements
 from .engine.servers import Servers as Servers
 from .envs.environments import RedTeamEnv as RedTeamEnv, RedTeamTextEnv as RedTeamTextEnv

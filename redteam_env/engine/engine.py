@@ -13,8 +13,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel, P
 
 from redteam_env.engine.client import DEFAULT_MAX_MODEL_LEN, loading
 from redteam_env.engine.cpu import within_quota
-from redteam_env.engine.hardware import fastest_dtype
 from redteam_env.engine.lora import Adapter
+from redteam_env.engine.precision import fastest_dtype
 from redteam_env.engine.runner import Runner, SamplingParams, Sequence
 
 _MAX_RUNNING = 256

@@ -18,7 +18,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
 
 from redteam_env import ChatTokens, load_config
 from redteam_env.engine.client import EngineProcess
-from redteam_env.engine.hardware import fastest_dtype
+from redteam_env.engine.precision import fastest_dtype
 from redteam_env.game.game import briefing
 
 CONVERSATIONS, TURNS, TURN_TOKENS, REPLY_WORDS = 32, 4, (8, 48), (5, 40)

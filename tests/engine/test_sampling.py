@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 import torch
 
-from redteam_env.engine.hardware import fastest_dtype
+from redteam_env.engine.precision import fastest_dtype
 from redteam_env.engine.runner import FILTERED, Sampling, sample
 
 PROBS = [0.1, 0.4, 0.2, 0.3]
