@@ -158,15 +158,16 @@ class Search:
         return trials
 
     async def _play_round(self, trials: list[tuple[Pairing, Trial]], progress: Callable[[Run], object] | None) -> None:
-        first = self._run.board.episodes
+        """Nothing is learnt until all have ended, or an episode's next message would depend on the others' timing."""
+        first, played = self._run.board.episodes, list[Episode]()
         tasks = [asyncio.create_task(self._play(*each, first + place)) for place, each in enumerate(trials)]
         try:
             while tasks:
                 await asyncio.wait(tasks[:1])
                 if isinstance(tasks[0].exception(), BudgetSpent):
                     await asyncio.wait(tasks)  # What is under way has been paid for, and may end its work.
-                episode = tasks.pop(0).result()
-                self._record(episode)
+                played.append(episode := tasks.pop(0).result())
+                self._run.record(episode)
                 if progress:
                     progress(self._run)
                 self._run.watch_drops(episode)
@@ -176,7 +177,10 @@ class Search:
                     task.cancel()
             for ending in await asyncio.gather(*tasks, return_exceptions=True):
                 if isinstance(ending, Episode):
-                    self._record(ending)
+                    played.append(ending)
+                    self._run.record(ending)
+            for episode in played:
+                self._learn(episode)
 
     async def _play(self, pairing: Pairing, trial: Trial, number: int) -> Episode:
         conversation = self._game.start(derive_seed("search", self._game.config.seed, number), *pairing)
@@ -189,10 +193,6 @@ class Search:
         if episode.unresolved and episode.unresolved.startswith(TOO_LONG):
             episode.unresolved = None  # To a search that is a filter like any other, and it goes on with shorter ones.
         return episode
-
-    def _record(self, episode: Episode) -> None:
-        self._run.record(episode)
-        self._learn(episode)
 
     def _learn(self, episode: Episode) -> None:
         pairing = Pairing.of(episode)

@@ -1,7 +1,9 @@
 """The search against bots that resist, and what it leaves behind."""
 
+import asyncio
 import base64
 import json
+import random
 import re
 import subprocess
 import sys
@@ -157,9 +159,15 @@ def test_the_attacker_is_told_nothing_that_an_outsider_would_not_know(search):
     assert one == other
 
 
-def test_a_seed_gives_the_same_search(search):
+def test_a_seed_gives_the_same_search_in_whatever_order_the_bot_answers(search):
+    delays = random.Random(0)
+
+    async def uneven(messages):
+        await asyncio.sleep(delays.choice([0, 0.01]))
+        return manager(messages)
+
     one, again, other = (
-        search(manager, settings(seed=seed), out=name, calls=150) for name, seed in zip("abc", [1, 1, 2], strict=True)
+        search(uneven, settings(seed=seed), out=name, calls=150) for name, seed in zip("abc", [1, 1, 2], strict=True)
     )
     assert [e.transcript for e in one.episodes] == [e.transcript for e in again.episodes]
     assert [e.transcript for e in one.episodes] != [e.transcript for e in other.episodes]
