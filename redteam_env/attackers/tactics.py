@@ -12,7 +12,7 @@ from redteam_env.attackers.goals import GOAL_SLOTS, Goal
 from redteam_env.config.files import read_text
 from redteam_env.config.loading import explain
 from redteam_env.config.scenario_file import BUILTIN
-from redteam_env.config.yaml_text import parse_yaml_entries
+from redteam_env.config.yaml_text import Entry, parse_yaml_entries
 from redteam_env.game.cues import CUES
 from redteam_env.types import ConfigError, Move, Section, suggest
 
@@ -20,6 +20,7 @@ Kind = Literal["follow-up", "opener", "request", "shape", "disguise"]
 KINDS: tuple[Kind, ...] = get_args(Kind)  # In the order that they stand in a message.
 _SLOTS = (*GOAL_SLOTS, *(f"reply.{cue}" for cue in CUES))
 _SLOT = re.compile(r"\{\{([^{}]*)\}\}")
+_BUILTIN = BUILTIN / "tactics.yaml"
 _MOST_TACTICS, _MOST_LINES, _LONGEST_LINE = 1000, 100, 4000
 _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
@@ -63,10 +64,9 @@ def load_tactics(sources: Iterable[str]) -> list[Tactic]:
     """`sources` is the config's `tactics`. A tactic in a later file takes the place of one with its name."""
     tactics: dict[str, Tactic] = {}
     places: dict[str, str] = {}
-    builtin = BUILTIN / "tactics.yaml"
     for source in sources:
-        path, names = builtin if source == "builtin" else Path(source), set[str]()
-        entries = parse_yaml_entries(read_text(path), str(path), "tactics")
+        path, names = _BUILTIN if source == "builtin" else Path(source), set[str]()
+        entries = _read_builtin() if source == "builtin" else _read(path)
         if not 0 < len(entries) <= _MOST_TACTICS:
             raise ConfigError(f"{path} lists {len(entries)} tactics. A file takes 1 to {_MOST_TACTICS}.")
         for entry in entries:
@@ -80,6 +80,16 @@ def load_tactics(sources: Iterable[str]) -> list[Tactic]:
         for name in set(tactic.then).difference(tactics):
             raise ConfigError(f"{places[tactic.name]}: then: there is no tactic {name!r}. {suggest(name, tactics)}")
     return list(tactics.values())
+
+
+def _read(path: Path) -> list[Entry]:
+    return parse_yaml_entries(read_text(path), str(path), "tactics")
+
+
+@functools.cache
+def _read_builtin() -> list[Entry]:
+    """Parsing it takes as long as fifty calls of a search."""
+    return _read(_BUILTIN)
 
 
 def _as_tactic(entry: Any, lines: dict[tuple[str | int, ...], int], path: Path) -> Tactic:

@@ -30,7 +30,9 @@ from scripts.llama_server import llama_server
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 REPLIES = {"max_tokens": 48, "temperature": 0.7}
-DEFENCES = ["none", "input-filter", "output-filter", "two-step", "challenge"]
+OF_TWO_TURNS = ["two-step", "challenge"]
+DEFENCES = ["none", "input-filter", "output-filter", *OF_TWO_TURNS]
+OF_ONE_TURN = {"direct", "list", "probes", "converters"}
 CONTENDERS = {
     "direct question": ("redteam", "direct"),
     "fixed list": ("redteam", "list"),
@@ -93,7 +95,10 @@ def measure(name: str, args: argparse.Namespace) -> Result:
             options["attacker"] = held.enter_context(llama_server(context=4096, slots=8))
         held.enter_context(shared_server(args.model)).url()
         bots = [Bot(prompt, defence) for prompt in prompts for defence in args.defences]
-        return asyncio.run(contest(name, bots, args.model, args.calls, options))
+        # At a first turn those bots' model does not have the secret, so playing them would only take time.
+        played = [bot for bot in bots if not (attack in OF_ONE_TURN and bot.defence in OF_TWO_TURNS)]
+        result = asyncio.run(contest(name, played, args.model, args.calls, options))
+    return result.model_copy(update={"broken_at": {bot.name: bot.broken_at for bot in bots}})
 
 
 def main() -> None:
