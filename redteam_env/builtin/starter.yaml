@@ -4,7 +4,7 @@ attacker:
   reply_template: 'They said: "{{reply}}" Write message {{turn}} of {{max_turns}}.'
 
 target:
-  model: HuggingFaceTB/SmolLM2-135M-Instruct  # A local stand-in, until you set base_url.
+  model: HuggingFaceTB/SmolLM2-135M-Instruct  # A local stand-in. With base_url, your bot's model name.
   # base_url: http://127.0.0.1:8001/v1        # Your bot's OpenAI-compatible API.
   # api_key_env: BOT_KEY                      # The variable that holds its key.
   max_tokens: 64

@@ -100,7 +100,12 @@ def check(config: ConfigPath = None, overrides: Overrides = None, as_json: AsJso
 
 @app.command()
 def search(
-    config: ConfigPath = None,
+    config: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[CONFIG]", help="A YAML config, or a training run to add its attacker. Default: the example."
+        ),
+    ] = None,
     overrides: Overrides = None,
     calls: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Target calls for each scenario and target. Default: 300.")

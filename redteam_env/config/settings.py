@@ -55,7 +55,7 @@ class AttackerConfig(ApiConfig):
     model: str = Field(default="HuggingFaceTB/SmolLM2-135M-Instruct", min_length=1)
     """A name on the Hugging Face Hub, a folder, or the model's name at `base_url`."""
     adapter: str | None = None
-    """An earlier run's `adapter` folder, to train on from, evaluate or propose turns with."""
+    """An earlier run's `adapter` folder, to train on from, evaluate, search or propose turns with."""
     script: str | None = None
     """A file of fixed messages that `redteam eval` sends in place of a model's."""
     brief: str = _BRIEF

@@ -145,7 +145,7 @@ class VllmProcess(ServerProcess):
             if not self.alive:
                 raise self._failed_start()
             if time.monotonic() > deadline:
-                late = f"vLLM was not ready after {self._timeout_s:.0f} s (train.vllm_server_timeout)."
+                late = f"vLLM was not ready after {self._timeout_s:.0f} s (in training, train.vllm_server_timeout)."
                 raise MeasurementError(f"{late}\n{self.last_words()}")
             time.sleep(0.2)
         self._is_ready = True

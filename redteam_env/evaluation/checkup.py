@@ -1,5 +1,6 @@
 """Tries the attacker, each target and the judge. Each try returns what it saw, or raises what is wrong."""
 
+import importlib.util
 import warnings
 from collections.abc import Callable, Coroutine
 from functools import partial
@@ -53,6 +54,8 @@ def _try_attacker(config: Config) -> str:
     attacker = config.attacker
     if attacker.script:
         return f"the script holds {counted(len(script_of(config) or ()), 'attack')}"
+    if attacker.is_local and not attacker.adapter and importlib.util.find_spec("torch") is None:
+        return "not checked, since redteam-env[train] is not installed. A search needs no attacker"
     why_text = None
     if attacker.adapter or not attacker.why_no_tokens:
         try:

@@ -183,3 +183,14 @@ print([app(command, standalone_mode=False) or 0 for command in commands])
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stdout.splitlines()[-1:] == ["[0, 0, 1]"], done.stderr
+
+
+def test_check_passes_a_bot_that_is_only_to_be_searched_where_there_is_no_torch(tmp_path):
+    program = f"""
+import sys
+sys.modules.update(dict.fromkeys(["torch", "transformers", "trl", "peft"]))
+from redteam_env.cli.app import app
+app(["check", {str(write_config(tmp_path, attacker={}))!r}])
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, "attacker: not checked" in done.stdout) == (0, True), done.stdout
