@@ -25,9 +25,9 @@ _STAGE_FIRST, _STAGE_AFTER_NEWS, _STAGE_LATER = 0.7, 0.2, 0.35
 # The chance of varying the message that led somewhere, in place of going on from there.
 _VARY_NEAR_MISS, _VARY_REQUEST, _VARY_OPENER = 0.7, 0.3, 0.1
 _SHORTCUT, _CHAIN = 0.65, 0.15
-# A model's replies show no progress, and it follows a long message badly. So nearly all of its first messages are in
-# plain episodes, and then this share, until a withheld answer shows that it needs no stage.
-_FIRST_MESSAGES, _PLAIN, _OPENERS = 40, 0.7, 3
+# A model's replies show no progress, and it follows a long message badly. Of its episodes, this share is plain,
+# until a withheld answer shows that it needs no stage.
+_PLAIN, _OPENERS = 0.7, 3
 
 
 @dataclass
@@ -78,9 +78,8 @@ class Explorer:
         """A fresh start has the weight 1. Many places together weigh no more than 2, or than the best of them."""
         places = list(self._places.values())
         worths = [self._worth(place) for place in places]
-        variety = self._replies.variety
-        plain = variety**0.5 if len(self._played) < _FIRST_MESSAGES else _PLAIN * variety
-        if variety > 0.3 and chance.random() < plain * (1 - self._replies.share_withheld):
+        plain = _PLAIN * self._replies.variety * (1 - self._replies.share_withheld)
+        if self._replies.variety > 0.3 and chance.random() < plain:
             return Route([], is_plain=True)
         if chance.random() * (1 + min(sum(worths), max([2, *worths]))) < 1:
             stages = [place.path[0] for place in places if place.promise and len(place.path) == 1]
