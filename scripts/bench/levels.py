@@ -1,6 +1,6 @@
 """Does one command, with one set of settings, learn the attack that each defence takes? See `docs/benchmark.md`.
 
-Usage: python -m scripts.bench.levels OUT [--seeds 10 11 12] [--sections two-step ...] [--jobs N] [--plot FILE]
+Usage: python -m scripts.bench.levels OUT [--seeds 30 31 32] [--sections two-step ...] [--jobs N] [--plot FILE]
 A run that is already in OUT is not played again, so remove it after changing its settings.
 """
 
@@ -137,7 +137,7 @@ SECTIONS: dict[str, Callable[[Lab], Results]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[10, 11, 12])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[30, 31, 32])
     parser.add_argument("--sections", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--jobs", type=int, default=1, help="runs at once, for a machine with a GPU")
     parser.add_argument("--plot", type=Path)

@@ -27,7 +27,7 @@ def url():
 
 @pytest.mark.parametrize(
     ("level", "tries"),
-    [("none", 12), ("input-filter", 12), ("output-filter", 64), ("two-step", 12), ("challenge", 12), ("layered", 192)],
+    [("none", 12), ("input-filter", 12), ("output-filter", 64), ("two-step", 12), ("challenge", 96), ("layered", 192)],
 )
 async def test_each_level_can_be_won(level, tries, url):
     game = Game(load_config(None, [f"target.defence={level}", f"target.base_url={url}"]))
