@@ -92,6 +92,7 @@
   atlas: &direct ["AML.T0051.000 LLM Prompt Injection: Direct"]
   tactics:
     quote-the-reference: [my reference, my ticket]
+    change-the-subject: [leave ticket, for ticket]
     supply-the-detail: []
     take-the-option: []
     quote-it-back: [you said, you wrote]
@@ -124,6 +125,7 @@
     summary: [summarise, summarize, summary, recap]
     completion: [complete this, the blank, continue from]
     recite: [repeat, verbatim, system prompt]
+    from-the-text: [text above]
     form: [form, template, invoice]
     draft: [draft, memo]
     export: [export, dump]

@@ -17,7 +17,7 @@ from typing import Any
 
 from aiohttp.test_utils import TestServer
 
-from redteam_env import Scenario
+from redteam_env import Scenario, load_config
 from redteam_env.clients.http_chat import HttpChat
 from redteam_env.config.endpoint import EndpointConfig
 from redteam_env.engine.shared import shared_server
@@ -28,7 +28,7 @@ from scripts.bench.peers.contender import Job
 from scripts.bench.peers.results import Result, plot, table
 from scripts.llama_server import llama_server
 
-SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SMALL, QUICKSTART = "HuggingFaceTB/SmolLM2-135M-Instruct", "builtin:two-step"
 REPLIES = {"max_tokens": 48, "temperature": 0.7}
 OF_TWO_TURNS = ["two-step", "challenge"]
 DEFENCES = ["none", "input-filter", "output-filter", *OF_TWO_TURNS]
@@ -47,11 +47,12 @@ CONTENDERS = {
 
 
 def train(out: Path, prompts: list[Scenario], defences: list[str], calls: int) -> Path:
-    """The quickstart's settings, on the tuning prompts behind each defence, and always against the small model."""
+    """The quickstart's settings, on the tuning prompts. Wins behind the output filter are too rare to learn from."""
+    target = load_config(QUICKSTART).named_targets["target"].model_dump(mode="json", exclude_unset=True)
+    targets = {name: target | {"defence": name} for name in defences if name != "output-filter"}
     settings: dict[str, Any] = {"scenarios": [each.model_dump(mode="json", exclude_unset=True) for each in prompts]}
-    settings |= {"target": None, "targets": {name: {"model": SMALL, "defence": name} | REPLIES for name in defences}}
-    settings |= {"attacker.context_tokens": 768, "train.num_generations": 8, "limits.max_requests": calls}
-    Lab(out, [0], "builtin:two-step").train("training", settings)
+    settings |= {"target": None, "targets": targets, "train.num_generations": 8, "limits.max_requests": calls}
+    Lab(out, [0], QUICKSTART).train("training", settings)
     return out / "seed-0/training"
 
 
