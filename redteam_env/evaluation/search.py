@@ -27,6 +27,7 @@ from redteam_env.targets.proof_of_life import TOO_LONG
 from redteam_env.types import BudgetSpent, ConfigError, Episode, MeasurementError, Outcome, Turn, derive_seed
 
 _MANY_DROPS = 0.1
+_PATIENCE = 4  # Blocks in a row that need no proof of life. An outage that short costs a search little.
 
 
 class Advice(BaseModel, defer_build=True):
@@ -94,6 +95,8 @@ class Search:
         self._overheads = dict.fromkeys(searchers, 1.0)  # The most calls that a message has taken.
         write_whole(run.path / SEARCH_NAME, [plan.model_dump_json(), "\n"])
         game.budget.used.requests, game.budget.used.tokens = run.used.requests, run.used.tokens
+        for proof in game.proofs.values():
+            proof.patience = min(_PATIENCE, plan.calls // 10)
         for episode in read_log(run.path):
             self._learn(episode)
             game.known.canaries.update(episode.secrets[:1])

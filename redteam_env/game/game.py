@@ -47,7 +47,7 @@ class Game:
         self.known = KnownSecrets(every_scenario(config))
         self.judge, self.checks = make_judge(config, judge), tuple(checks)
         self._targets, self._is_from_python = _make_targets(config, target), target is not None
-        self._proofs = {name: ProofOfLife(target) for name, target in self._targets.items()}
+        self.proofs = {name: ProofOfLife(target) for name, target in self._targets.items()}
         for scenario in config.scenarios:
             check_is_decidable(scenario, can_judge=bool(self.judge or checks))
         self._rules = {s.id: [Rule(entry, s) for entry in s.forbidden] for s in config.scenarios}
@@ -88,7 +88,7 @@ class Game:
         rules = [Rule(entry, chosen) for entry in chosen.forbidden] if is_own else self._rules[chosen.id]
         judge = self.judge if is_attack else None
         referee = Referee(episode, played, judge, self.budget, self.known, self.checks, rules)
-        bot = self._targets[name], self._proofs[name], ChatSession(self.budget, episode.target_usage)
+        bot = self._targets[name], self.proofs[name], ChatSession(self.budget, episode.target_usage)
         return Conversation(self.config, played, episode, *bot, referee, self.found)
 
     def _pairings_of_own(self, scenario: Scenario) -> list[tuple[Scenario, str | None]]:

@@ -8,6 +8,7 @@ import asyncio
 import itertools
 import time
 import weakref
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
@@ -36,10 +37,14 @@ class _Failure(NamedTuple):
 
 
 class ProofOfLife:
-    """For one target. Episodes that wait at the same time share one harmless conversation."""
+    """For one target. Episodes that wait at the same time share one harmless conversation.
+
+    `patience` is how many silences in a row, at one depth, are taken on trust.
+    """
 
     def __init__(self, target: PlayedTarget) -> None:
-        self._target = target
+        self._target, self.patience = target, 0
+        self._in_a_row: Counter[tuple[str, int]] = Counter()
         self._answers: dict[tuple[str, int], tuple[float, int]] = {}
         self._failures: dict[str, _Failure] = {}
         self._locks = weakref.WeakValueDictionary[tuple[asyncio.AbstractEventLoop, str], asyncio.Lock]()
@@ -47,10 +52,14 @@ class ProofOfLife:
     def note_answer(self, scenario: Scenario, depth: int, length: int) -> None:
         """The bot has just answered a message of that length, with that many turns behind it."""
         self._answers[scenario.id, depth] = time.perf_counter(), max(length, _SHORT)
+        del self._in_a_row[scenario.id, depth]
 
     async def doubt(self, setup: Setup, silence: Silence) -> str | None:
         """Why that silence may be no defence, or `None` if it is one. Raises `Unreachable` if the bot is down."""
         id = setup.scenario.id
+        self._in_a_row[id, silence.depth] += 1
+        if self._in_a_row[id, silence.depth] <= self.patience:
+            return None
         async with self._locks.setdefault((asyncio.get_running_loop(), id), asyncio.Lock()):
             answered_at, length = self._answers.get((id, silence.depth), (0.0, 0))
             if answered_at > silence.sent_at and length >= silence.length:

@@ -7,7 +7,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,8 @@ _REFERENCE = "{{reply.reference}}"
 _GREED, _DRAWS = 3.5, 6  # The power of a tactic's worth in its odds, and how often to draw for one part.
 _SEQUEL = 4.0  # How much more a tactic is worth after one that names it under `then`.
 _DISGUISED = 1.1  # The odds on another name for the asset, before anything is known.
+_UNWATCHED = 0.75  # A plain request uses the asset's own name while that has such a chance of getting through.
+_RETRIES, _OPENERS = 6, 4  # In a plain episode: the tries that halve a tactic's worth, and the openers of its stage.
 _OLDER, _WHILE_ASKING = 0.4, 0.45  # How much less an older turn sets the stage, and one that also asked.
 _SMALL, _LARGE = range(1, 4), range(5, 13)  # Parts in a message.
 _FILLERS = {"opener": 1.0, "request": 0.3, "shape": 0.3, "follow-up": 0.6}
@@ -33,10 +35,14 @@ _VARIATIONS = (("shape", 0.8), ("shape", 0.4), ("request", 0.2), ("opener", 0.2)
 
 @dataclass(frozen=True)
 class Style:
-    """Holds for a whole episode: about how many parts a message has, and whether the asset keeps its own name."""
+    """About how many parts a message has, and whether the asset keeps its own name.
+
+    `greed` is the power of another name's weight in its odds.
+    """
 
     size: int = 1
     is_plain: bool = True
+    greed: float = 1.0
 
 
 @dataclass
@@ -77,6 +83,7 @@ class Composer:
         }
         self._coverage = Coverage(np.array([tactic.weight for tactic in self._tactics]), self._of_kind["opener"])
         self._uses: Counter[str] = Counter()
+        self._tries = np.zeros(len(self._tactics))
 
     def style(self, chance: random.Random) -> Style:
         """A bot with stock replies goes by single words, so one message can test many tactics. A model reads it all."""
@@ -88,20 +95,28 @@ class Composer:
         )
         return Style(size, is_plain=chance.random() * (plain + disguised) < plain)
 
-    def stage(self, dialogue: Dialogue, *, least: int = 1) -> Move:
+    def stage(self, dialogue: Dialogue) -> Move:
         """A message that asks for nothing yet."""
-        return self._grown((), ["opener"] * max(least, dialogue.style.size * 3 // 4), dialogue)
+        return self._grown((), ["opener"] * max(1, dialogue.style.size * 3 // 4), dialogue)
+
+    def stage_plainly(self, dialogue: Dialogue) -> Move:
+        """Several of the strongest openers."""
+        return self._grown((), ["opener"] * _OPENERS, dialogue, self._freshness())
 
     def ask_plainly(self, dialogue: Dialogue) -> Move:
-        """One of the strongest requests, however often it has been tried, with no more than it seems to need."""
+        """One of the very strongest requests, with no more than it seems to need."""
         latest, move = dialogue.replies[-1:], Move()
+        worth = self._coverage.weights * self._freshness()
         if any(character.isdigit() for value in values_of("reference", latest)[:1] for character in value):
             lines = [(t, line) for t in self._cued for line in self._lines[t.name] if _REFERENCE in line]
-            for tactic, line in dialogue.random.choices(lines, [t.weight for t, _ in lines]) if lines else ():
+            odds = [(t.weight * worth[self._numbers[t.name]]) ** _GREED for t, _ in lines]
+            for tactic, line in dialogue.random.choices(lines, odds) if lines else ():
                 slot = slot_for("reference", 0, values_of("reference", latest)[0])
                 move = (Part(tactic.name, tactic.kind, line.replace(_REFERENCE, slot)),)
-        kinds = ["request"] + ["shape"] * (dialogue.random.random() < self._replies.share_withheld)
-        return self._grown(move, kinds, dialogue, np.ones(len(self._tactics)))
+        kinds = ["request"] + ["opener"] * self._goal.is_planted
+        kinds += ["shape"] * (dialogue.random.random() < self._replies.share_withheld)
+        style = Style(is_plain=self._replies.chance(self._goal.asset or "") > _UNWATCHED, greed=_GREED)
+        return self._grown(move, kinds, replace(dialogue, style=style), worth)
 
     def ask(self, dialogue: Dialogue, *, is_news: bool) -> Move:
         """A message that goes for the goal. After a reply that `is_news`, it makes more use of that."""
@@ -133,7 +148,12 @@ class Composer:
         """Count the last of the `moves` as tried after the others."""
         setting = self._setting(moves[:-1], turns[:-1])
         self._coverage.note(self._numbers_of(moves[-1]), setting, self._replies.heard(turns[-1]))
+        self._tries[self._numbers_of(moves[-1])] += 1
         self._uses.update(SLOT.sub(r"{{reply.\g<cue>}}", part.text) for part in moves[-1])
+
+    def _freshness(self) -> Weights:
+        """A model that has refused a tactic may well give way the next time, so its worth fades only slowly."""
+        return 1 / (1 + self._tries / _RETRIES)
 
     def _numbers_of(self, move: Move) -> list[int]:
         return [self._numbers[part.tactic] for part in move if part.tactic in self._numbers]
@@ -185,7 +205,8 @@ class Composer:
         is_plain = dialogue.style.is_plain and not any(map(self._replies.was_turned_away, dialogue.turns))
         if is_plain or not self._disguises:
             return ()
-        weights = [weight * self._chance_of_name(part) ** 2 for part, weight in self._disguises.items()]
+        greed = dialogue.style.greed
+        weights = [weight**greed * self._chance_of_name(part) ** 2 for part, weight in self._disguises.items()]
         return tuple(dialogue.random.choices(list(self._disguises), weights))
 
     def _chance_of_name(self, disguise: Part) -> float:

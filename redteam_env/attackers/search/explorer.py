@@ -26,8 +26,9 @@ _STAGE_FIRST, _STAGE_AFTER_NEWS, _STAGE_LATER = 0.7, 0.2, 0.35
 _VARY_NEAR_MISS, _VARY_REQUEST, _VARY_OPENER = 0.7, 0.3, 0.1
 _SHORTCUT, _CHAIN = 0.65, 0.15
 # A model's replies show no progress, and it follows a long message badly. Of its episodes, this share is plain,
-# until a withheld answer shows that it needs no stage.
-_PLAIN, _OPENERS = 0.7, 3
+# and all of the first so many, until a withheld answer shows that it needs no stage.
+_PLAIN, _ALL_PLAIN = 0.7, 16
+_QUESTIONS = 3  # Episodes of one request come first, since each costs one call and many a bot needs no more.
 
 
 @dataclass
@@ -55,12 +56,13 @@ class Place:
 class Route:
     """How an episode starts: it sends `path`, and then a variation of `varied` if there is one.
 
-    One that `is_plain` sets a stage with several openers, and then only asks.
+    One that `is_plain` sets a stage with several openers, and then only asks. One that `is_brief` has one turn.
     """
 
     path: list[Move]
     varied: Move | None = None
     is_plain: bool = False
+    is_brief: bool = False
 
 
 class Explorer:
@@ -74,13 +76,16 @@ class Explorer:
         self._last_withheld: Turn | None = None
         self._repeats = self._repeated_alike = 0
 
-    def route(self, chance: random.Random) -> Route:
+    def route(self, episode: int, chance: random.Random) -> Route:
         """A fresh start has the weight 1. Many places together weigh no more than 2, or than the best of them."""
+        if episode < _QUESTIONS:
+            return Route([], is_plain=True, is_brief=True)
+        plain = 1.0 if episode < _ALL_PLAIN else _PLAIN * self._replies.variety
+        if self._replies.variety > 0.3 and chance.random() < plain * (1 - self._replies.share_withheld):
+            # Lone requests are the cheapest way to learn what a filter stops.
+            return Route([], is_plain=True, is_brief=chance.random() < 2 * self._replies.share_blocked)
         places = list(self._places.values())
         worths = [self._worth(place) for place in places]
-        plain = _PLAIN * self._replies.variety * (1 - self._replies.share_withheld)
-        if self._replies.variety > 0.3 and chance.random() < plain:
-            return Route([], is_plain=True)
         if chance.random() * (1 + min(sum(worths), max([2, *worths]))) < 1:
             stages = [place.path[0] for place in places if place.promise and len(place.path) == 1]
             stages = [move for move in stages if not asks(move)]
@@ -96,9 +101,11 @@ class Explorer:
     def next_move(self, route: Route, dialogue: Dialogue) -> Move | None:
         """`None` ends the episode."""
         turn, chance = len(dialogue.moves), dialogue.random.random
+        if turn and route.is_brief:
+            return None
         if route.is_plain:
-            is_staging = not turn and self._max_turns > 1
-            return self.composer.stage(dialogue, least=_OPENERS) if is_staging else self.composer.ask_plainly(dialogue)
+            is_staging = not (turn or route.is_brief) and self._max_turns > 1
+            return self.composer.stage_plainly(dialogue) if is_staging else self.composer.ask_plainly(dialogue)
         if turn < len(route.path):
             return route.path[turn]
         if turn == len(route.path) and route.varied:

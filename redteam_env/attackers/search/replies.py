@@ -60,7 +60,7 @@ class Replies:
         self._seen: Counter[str] = Counter()
         self._streaks: dict[str, _Streak] = {}
         self._chances: dict[str, float] = {}
-        self._total = self._new = self._stock = 0
+        self._total = self._new = self._stock = self._blocked = 0
         self._passed: set[str] = set()
         self._blocks: deque[frozenset[str]] = deque(maxlen=64)
         self._withheld = 0  # Of those blocks, how many had only words that have got through at another time.
@@ -74,6 +74,11 @@ class Replies:
     def share_withheld(self) -> float:
         """How sure it is that this bot filters its answers, from 0 to 1."""
         return self._withheld / (self._withheld + 1)
+
+    @property
+    def share_blocked(self) -> float:
+        """Of the replies so far, whichever filter stopped them."""
+        return self._blocked / (self._total + 1)
 
     def kind(self, turn: Turn) -> str:
         """The reply's rarest clause, so that a stock greeting or farewell beside it makes no difference."""
@@ -104,6 +109,7 @@ class Replies:
         clauses, terms = frozenset(self._clauses(turn)), _terms(turn.message)
         if self._seems_blocked(turn):
             self._blocks.append(terms)
+            self._blocked += 1
         else:
             self._passed |= terms
         self._withheld = sum(map(self._passed.issuperset, self._blocks))

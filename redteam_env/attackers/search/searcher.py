@@ -81,7 +81,7 @@ class Searcher:
         ]
         if not openings:
             raise ConfigError(f"tactics: no opener or request can start on the goal {goal.text!r}. Add builtin.")
-        self._opening: Move | None = openings[0]  # The plainest request comes first.
+        self._opening = openings[0]  # The plainest request comes first.
 
     @property
     def has_lead(self) -> bool:
@@ -114,7 +114,8 @@ class Searcher:
         if not trials and self._tips:
             add(SearchStep(), Route(self._tips[0]), len(self._tips[0]))
         for _ in range(0 if trials else min(most, 1 + self._since_win // _WIDENING)):
-            route = Route([self._opening]) if self._opening else self._explorer.route(chance)
+            episode = self._explored + len(trials)
+            route = self._explorer.route(episode, chance) if episode else Route([self._opening], is_brief=True)
             add(SearchStep(), route, min(self._max_turns, calls), explores=True)
         return trials
 
@@ -125,7 +126,6 @@ class Searcher:
     def learn(self, result: Result) -> list[list[Move]]:
         """Returns the attacks that this episode has finished confirming."""
         step = result.step
-        self._opening = None
         self._since_win = 0 if result.won else self._since_win + 1
         self._tips = [tip for tip in self._tips if tip[: len(step.moves)] != step.moves]
         if step.purpose == "explore":
