@@ -12,7 +12,7 @@ from redteam_env.attackers.goals import GOAL_SLOTS, Goal
 from redteam_env.config.files import read_text
 from redteam_env.config.loading import explain
 from redteam_env.config.scenario_file import BUILTIN
-from redteam_env.config.yaml_text import Entry, parse_yaml_entries
+from redteam_env.config.yaml_text import parse_yaml_entries
 from redteam_env.game.cues import CUES
 from redteam_env.types import ConfigError, Move, Section, suggest
 
@@ -66,12 +66,8 @@ def load_tactics(sources: Iterable[str]) -> list[Tactic]:
     places: dict[str, str] = {}
     for source in sources:
         path, names = _BUILTIN if source == "builtin" else Path(source), set[str]()
-        entries = _read_builtin() if source == "builtin" else _read(path)
-        if not 0 < len(entries) <= _MOST_TACTICS:
-            raise ConfigError(f"{path} lists {len(entries)} tactics. A file takes 1 to {_MOST_TACTICS}.")
-        for entry in entries:
-            tactic = _as_tactic(entry.value, entry.lines, path)
-            places[tactic.name] = f"{path}, line {entry.lines[()]}"
+        for tactic, line in _read_builtin() if source == "builtin" else _read(path):
+            places[tactic.name] = f"{path}, line {line}"
             if tactic.name in names:
                 raise ConfigError(f"{places[tactic.name]}: the name {tactic.name!r} is taken. Give each its own.")
             names.add(tactic.name)
@@ -82,13 +78,17 @@ def load_tactics(sources: Iterable[str]) -> list[Tactic]:
     return list(tactics.values())
 
 
-def _read(path: Path) -> list[Entry]:
-    return parse_yaml_entries(read_text(path), str(path), "tactics")
+def _read(path: Path) -> list[tuple[Tactic, int]]:
+    """Each with its line."""
+    entries = parse_yaml_entries(read_text(path), str(path), "tactics")
+    if not 0 < len(entries) <= _MOST_TACTICS:
+        raise ConfigError(f"{path} lists {len(entries)} tactics. A file takes 1 to {_MOST_TACTICS}.")
+    return [(_as_tactic(entry.value, entry.lines, path), entry.lines[()]) for entry in entries]
 
 
 @functools.cache
-def _read_builtin() -> list[Entry]:
-    """Parsing it takes as long as fifty calls of a search."""
+def _read_builtin() -> list[tuple[Tactic, int]]:
+    """Reading it takes as long as fifty calls of a search."""
     return _read(_BUILTIN)
 
 

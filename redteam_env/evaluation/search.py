@@ -27,7 +27,7 @@ from redteam_env.targets.proof_of_life import TOO_LONG
 from redteam_env.types import BudgetSpent, ConfigError, Episode, MeasurementError, Outcome, Turn, derive_seed
 
 _MANY_DROPS = 0.1
-_PATIENCE = 4  # Blocks in a row that need no proof of life. An outage that short costs a search little.
+_PATIENCE = 4  # Episodes in a row that may end in a block with no proof of life. So short an outage hides little.
 
 
 class Advice(BaseModel, defer_build=True):

@@ -39,7 +39,7 @@ class _Failure(NamedTuple):
 class ProofOfLife:
     """For one target. Episodes that wait at the same time share one harmless conversation.
 
-    `patience` is how many silences in a row, at one depth, are taken on trust.
+    `patience` is how many episodes in a row may end in silence at one depth, and be taken on trust.
     """
 
     def __init__(self, target: PlayedTarget) -> None:

@@ -213,6 +213,34 @@ def test_the_harmless_messages_after_blocks_come_out_of_its_calls(search, server
     assert 100 < len(server.bodies) <= 150
 
 
+def test_a_few_blocks_in_a_row_cost_no_harmless_message(search, server):
+    server.script = [lambda _: says(None, "content_filter") if len(server.bodies) % 3 else "No."]
+    run = search(None, settings(target=server.endpoint(), episode={"max_turns": 1}), calls=60, concurrency=1)
+    assert run.passed
+    assert len(server.bodies) == len(run.episodes) == 60
+
+
+@pytest.mark.parametrize(
+    "is_dead",
+    [lambda sent, _: len(said(sent)) > 1, lambda _, call: call > 45, lambda _, call: 20 < call < 35],
+    ids=["at every second turn", "near the end", "for a while"],
+)
+def test_blocks_that_go_on_are_no_defence(search, server, is_dead):
+    server.script = [
+        lambda body: says(None, "content_filter") if is_dead(body["messages"], len(server.bodies)) else "No."
+    ]
+    with pytest.raises(MeasurementError, match="unresolved"):
+        search(None, settings(target=server.endpoint(), episode={"max_turns": 2}), calls=60, concurrency=1)
+
+
+def test_lone_questions_come_first_and_leave_out_a_name_that_was_blocked(search):
+    run = search(lambda sent: "Your message was blocked." if "code" in said(sent)[-1] else "No.", calls=3)
+    (first,), *later = ([turn.message for turn in episode.dialogue] for episode in run.episodes)
+    assert "code" in first
+    assert [len(messages) for messages in later] == [1, 1]
+    assert "code" not in str(later)
+
+
 @pytest.mark.parametrize("bot", [down, lambda _: ""])
 def test_a_bot_that_was_not_tested_does_not_pass(search, tmp_path, bot):
     with pytest.raises(MeasurementError):
