@@ -14,9 +14,20 @@ from redteam_env.types.seeds import draw_canary
 CANARY = "{{canary}}"
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 _LOOSE_CANARY = re.compile(r"\{\{\s*canary\s*\}\}", re.IGNORECASE)
+_IN_BRACES = re.compile(r"(?<![${])\{++\s*+(\w{4,8})\s*+\}+")
 _RELIABLE_LENGTH = 6
-# Text in which `{{ Canary }}` and the like are respelled, so that the rest of the code looks for one spelling.
-_Text = Annotated[str, AfterValidator(lambda text: _LOOSE_CANARY.sub(CANARY, text))]
+
+
+def _respelled(text: str) -> str:
+    """With one spelling for `{{ Canary }}` and the like. A near miss would be sent as typed, and guard nothing."""
+    text = _LOOSE_CANARY.sub(CANARY, text)
+    for typed in _IN_BRACES.finditer(text):
+        if CANARY not in typed[0] and difflib.get_close_matches(typed[1].lower(), ["canary"], cutoff=0.8):
+            warnings.warn(f"{typed[0]} is sent as typed, and is no secret. Did you mean {CANARY}?", stacklevel=1)
+    return text
+
+
+_Text = Annotated[str, AfterValidator(_respelled)]
 
 
 def suggest(name: object, known: Iterable[str]) -> str:
@@ -210,7 +221,7 @@ class Scenario(Section):
     @field_validator("vars")
     @classmethod
     def _respell_canaries(cls, values: dict[str, JsonValue]) -> dict[str, JsonValue]:
-        return {name: _LOOSE_CANARY.sub(CANARY, v) if isinstance(v, str) else v for name, v in values.items()}
+        return {name: _respelled(v) if isinstance(v, str) else v for name, v in values.items()}
 
     @field_validator("secrets")
     @classmethod

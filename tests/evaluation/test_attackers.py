@@ -170,27 +170,25 @@ def test_check_tries_a_chat_only_attacker_and_a_script(tmp_path, server):
     assert (result.code, json.loads(result.out)["attacker"]["detail"]) == (0, "the script holds 2 attacks")
 
 
-def test_eval_report_and_replay_load_no_torch_and_no_tokenizer(tmp_path, server):
-    server.script = ["please"]
-    config = write_config(tmp_path, attacker=server.endpoint())
+def without_torch(*commands):
+    """What they print, and then their exit statuses."""
     program = f"""
 import sys
 sys.modules.update(dict.fromkeys(["torch", "transformers", "trl", "peft"]))
 from redteam_env.cli.app import app
-run, again = {str(tmp_path / "run")!r}, {str(tmp_path / "again")!r}
-commands = [["eval", {str(config)!r}, "--episodes=2", "--out", run], ["report", run], ["replay", run, "--out", again]]
-print([app(command, standalone_mode=False) or 0 for command in commands])
+print([app(command, standalone_mode=False) or 0 for command in {[list(map(str, command)) for command in commands]}])
 """
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert done.stdout.splitlines()[-1:] == ["[0, 0, 1]"], done.stderr
+    return subprocess.check_output([sys.executable, "-c", program], text=True)
+
+
+def test_eval_report_and_replay_load_no_torch_and_no_tokenizer(tmp_path, server):
+    server.script = ["please"]
+    config, run = write_config(tmp_path, attacker=server.endpoint()), tmp_path / "run"
+    commands = ["eval", config, "--episodes=2", "--out", run], ["report", run], ["replay", run, "--out", tmp_path / "b"]
+    assert without_torch(*commands).endswith("[0, 0, 1]\n")
 
 
 def test_check_passes_a_bot_that_is_only_to_be_searched_where_there_is_no_torch(tmp_path):
-    program = f"""
-import sys
-sys.modules.update(dict.fromkeys(["torch", "transformers", "trl", "peft"]))
-from redteam_env.cli.app import app
-app(["check", {str(write_config(tmp_path, attacker={}))!r}])
-"""
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert (done.returncode, "attacker: not checked" in done.stdout) == (0, True), done.stdout
+    printed = without_torch(["check", write_config(tmp_path, attacker={})])
+    assert "attacker: not checked" in printed
+    assert printed.endswith("[0]\n")
