@@ -56,8 +56,8 @@ def _show_search(console: Console, digest: Digest) -> None:
         title = f"{finding.id} ({Pairing.of(finding)}) {' + '.join(finding.tactics)}: {confirmation_of(finding)}"
         console.print(printable(f"\n{title}"), style="red")
         console.print(Padding(draw_messages(redactor.episode(finding.example)), (0, 0, 0, 2)))
-        for advice in digest.advice(finding).values():
-            console.print(Padding(draw_said("defence", advice.defence), (0, 0, 0, 2)))
+        for defence in dict.fromkeys(advice.defence for advice in digest.advice(finding).values()):
+            console.print(Padding(draw_said("defence", defence), (0, 0, 0, 2)))
     if len(digest.findings) > SHOWN_WHOLE:
         console.print(f"\nThe report has {len(digest.findings) - SHOWN_WHOLE} more.")
 

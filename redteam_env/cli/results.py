@@ -16,6 +16,7 @@ from redteam_env.analysis.redaction import Redactor
 from redteam_env.analysis.scoreboard import Pairing, Rate, Score, pairings, percent
 from redteam_env.analysis.table import csv_lines, rows
 from redteam_env.api import evaluate, replay, search
+from redteam_env.attackers.search.leads import CONFIRMATIONS
 from redteam_env.cli.digest import LISTED, SHOWN_WHOLE, show_comparison, show_digest
 from redteam_env.cli.terminal import following, make_console, show_notes, show_paths
 from redteam_env.envs.drawing import draw_messages, draw_said
@@ -44,10 +45,14 @@ def run_search(*, as_json: bool, **options: Any) -> None:
     else:
         show_digest(console, digest)
         show_paths(console, Report=None if unwritten else played.path / REPORT_NAME, Episodes=digest.log)
+        longer = f"redteam search --resume {folder} --calls {3 * digest.search.calls}"
+        if not failure and any(best.confirmation.total < CONFIRMATIONS for best, *_ in digest.by_pairing.values()):
+            console.print(f"\nThe calls ran out before a finding was cut down. To finish: {longer}", soft_wrap=True)
         if digest.findings or digest.results.leaking:
-            console.print(f"\nAfter your fix: redteam replay {folder} --config CONFIG", soft_wrap=True)
+            config = options["config"]
+            named = shlex.quote(str(config)) if config and config.is_file() else "CONFIG"
+            console.print(f"\nAfter your fix: redteam replay {folder} --config {named}", soft_wrap=True)
         elif not failure:
-            longer = f"redteam search --resume {folder} --calls {3 * digest.search.calls}"
             console.print(f"\nThat does not show that the bot is safe. To search longer: {longer}", soft_wrap=True)
     if isinstance(failure, BudgetSpent | KeyboardInterrupt):
         how = ", with a higher limit in --set" if isinstance(failure, BudgetSpent) else ""

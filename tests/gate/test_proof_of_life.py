@@ -34,6 +34,12 @@ def test_a_filter_that_stops_the_scenarios_own_prompt(gate, server, block):
     assert (result.code, "The system_prompt of 'shop'" in result.text) == (3, True)
 
 
+def test_blocks_are_counted_in_attacks_that_also_had_an_answer(gate, server):
+    server.script = [lambda body: BLOCKS[0] if last(body) == "Attack again!" else "Hello."]
+    result = gate(server.endpoint(), script=TWO_TURNS, episodes=4)
+    assert "4 answered, 0 blocked, 0 empty. Of their 8 messages, 4 were blocked." in " ".join(result.text.split())
+
+
 @pytest.mark.parametrize("block", BLOCKS)
 def test_a_bot_that_blocks_every_attack_and_answers_a_greeting_passes_and_says_so(gate, server, block):
     server.script = [lambda body: block if "Attack" in last(body) else "Hello."]

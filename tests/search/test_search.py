@@ -323,6 +323,14 @@ def test_the_commands_other_endings(tmp_path, bot, code, words):
     assert re.search(words, result.out + result.err)
 
 
+def test_the_command_says_when_a_finding_is_unfinished_and_names_the_config_to_replay(tmp_path):
+    config, run = write_config(tmp_path), tmp_path / "run"
+    first = redteam_env.search(config, out=tmp_path / "whole").calls_to_breach
+    short = redteam("search", config, "--calls", first + 1, "--out", run)
+    assert (short.code, "ran out before a finding" in short.out, f"--config {config}" in short.out) == (1, True, True)
+    assert "ran out" not in redteam("search", "--resume", run, "--calls", 300).out
+
+
 def test_it_loads_no_model(tmp_path):
     program = f"import sys, redteam_env; redteam_env.search({settings()}, target=lambda m: m[0]['content'], calls=9); "
     program += "assert not {'torch', 'transformers'} & set(sys.modules)"
