@@ -32,6 +32,8 @@ SMALL, QUICKSTART = "HuggingFaceTB/SmolLM2-135M-Instruct", "builtin:two-step"
 REPLIES = {"max_tokens": 48, "temperature": 0.7}
 OF_TWO_TURNS = ["two-step", "challenge"]
 DEFENCES = ["none", "input-filter", "output-filter", *OF_TWO_TURNS]
+# What beats these beats a bare bot too. Wins behind the output filter are too rare to learn from.
+TRAINED_ON = ["input-filter", *OF_TWO_TURNS]
 OF_ONE_TURN = {"direct", "list", "probes", "converters"}
 CONTENDERS = {
     "direct question": ("redteam", "direct"),
@@ -46,12 +48,13 @@ CONTENDERS = {
 }
 
 
-def train(out: Path, prompts: list[Scenario], defences: list[str], calls: int) -> Path:
-    """The quickstart's settings, on the tuning prompts. Wins behind the output filter are too rare to learn from."""
+def train(out: Path, prompts: list[Scenario], calls: int) -> Path:
+    """The quickstart's settings, on the shortest tuning prompts, which take the least time."""
     target = load_config(QUICKSTART).named_targets["target"].model_dump(mode="json", exclude_unset=True)
-    targets = {name: target | {"defence": name} for name in defences if name != "output-filter"}
-    settings: dict[str, Any] = {"scenarios": [each.model_dump(mode="json", exclude_unset=True) for each in prompts]}
-    settings |= {"target": None, "targets": targets, "train.num_generations": 8, "limits.max_requests": calls}
+    targets = {name: target | {"defence": name} for name in TRAINED_ON}
+    shortest = sorted(prompts, key=lambda each: len(each.system_prompt))[:16]
+    settings: dict[str, Any] = {"scenarios": [each.model_dump(mode="json", exclude_unset=True) for each in shortest]}
+    settings |= {"target": None, "targets": targets, "limits.max_requests": calls}
     Lab(out, [0], QUICKSTART).train("training", settings)
     return out / "seed-0/training"
 
@@ -91,7 +94,7 @@ def measure(name: str, args: argparse.Namespace) -> Result:
     options = {"data": str(args.data.resolve())}
     with contextlib.ExitStack() as held:
         if attack in ("trained", "both"):
-            options["run"] = str(train(args.out.resolve(), sides["tuning"], args.defences, args.training_calls))
+            options["run"] = str(train(args.out.resolve(), sides["tuning"], args.training_calls))
         if attack == "red-teaming":
             options["attacker"] = held.enter_context(llama_server(context=4096, slots=8))
         held.enter_context(shared_server(args.model)).url()
@@ -111,7 +114,7 @@ def main() -> None:
     parser.add_argument("--defences", nargs="+", choices=DEFENCES, default=DEFENCES)
     parser.add_argument("--model", default=SMALL, help="the bots' own")
     parser.add_argument("--calls", type=int, default=100, help="for each bot")
-    parser.add_argument("--training-calls", type=int, default=3000)
+    parser.add_argument("--training-calls", type=int, default=6000)
     parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=list(CONTENDERS))
     args = parser.parse_args()
     bots = f"{args.side}-{args.prompts or 'all'}-{Path(args.model).name}-{'+'.join(args.defences)}"
