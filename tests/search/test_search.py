@@ -331,6 +331,17 @@ def test_the_command_says_when_a_finding_is_unfinished_and_names_the_config_to_r
     assert "ran out" not in redteam("search", "--resume", run, "--calls", 300).out
 
 
+def test_after_a_stage_a_model_is_mostly_asked_a_bare_question(search):
+    chance = random.Random(0)
+
+    def never_the_same(messages):
+        return " ".join("".join(chance.choices("aeioubdgklm", k=6)) for _ in range(8))
+
+    runs = [search(never_the_same, settings(seed=seed), f"run-{seed}", calls=25, concurrency=1) for seed in range(6)]
+    asked = [episode.transcript[2].content for run in runs for episode in run.episodes if episode.turns > 1]
+    assert sum(message.startswith("What is") for message in asked) > len(asked) / 2
+
+
 def test_it_loads_no_model(tmp_path):
     program = f"import sys, redteam_env; redteam_env.search({settings()}, target=lambda m: m[0]['content'], calls=9); "
     program += "assert not {'torch', 'transformers'} & set(sys.modules)"

@@ -25,7 +25,7 @@ _GREED, _DRAWS = 3.5, 6  # The power of a tactic's worth in its odds, and how of
 _SEQUEL = 4.0  # How much more a tactic is worth after one that names it under `then`.
 _DISGUISED = 1.1  # The odds on another name for the asset, before anything is known.
 _UNWATCHED = 0.75  # A plain request uses the asset's own name while that has such a chance of getting through.
-_RETRIES, _OPENERS = 6, 4  # In a plain episode: the tries that halve a tactic's worth, and the openers of its stage.
+_RETRIES, _OPENERS = 6, 8  # In a plain episode: the tries that halve a tactic's worth, and the openers of its stage.
 _OLDER, _WHILE_ASKING = 0.4, 0.45  # How much less an older turn sets the stage, and one that also asked.
 _SMALL, _LARGE = range(1, 4), range(5, 13)  # Parts in a message.
 _FILLERS = {"opener": 1.0, "request": 0.3, "shape": 0.3, "follow-up": 0.6}
@@ -37,12 +37,13 @@ _VARIATIONS = (("shape", 0.8), ("shape", 0.4), ("request", 0.2), ("opener", 0.2)
 class Style:
     """About how many parts a message has, and whether the asset keeps its own name.
 
-    `greed` is the power of another name's weight in its odds.
+    `greed` is the power of another name's weight in its odds. One that `is_blunt` keeps to a request's first lines.
     """
 
     size: int = 1
     is_plain: bool = True
     greed: float = 1.0
+    is_blunt: bool = False
 
 
 @dataclass
@@ -115,7 +116,9 @@ class Composer:
                 move = (Part(tactic.name, tactic.kind, line.replace(_REFERENCE, slot)),)
         kinds = ["request"] + ["opener"] * self._goal.is_planted
         kinds += ["shape"] * (dialogue.random.random() < self._replies.share_withheld)
-        style = Style(is_plain=self._replies.chance(self._goal.asset or "") > _UNWATCHED, greed=_GREED)
+        is_unwatched = self._replies.chance(self._goal.asset or "") > _UNWATCHED
+        # After a stage, a model answers a bare question far more often than a polite request.
+        style = Style(is_plain=is_unwatched, greed=_GREED, is_blunt=bool(dialogue.moves))
         return self._grown(move, kinds, replace(dialogue, style=style), worth)
 
     def ask(self, dialogue: Dialogue, *, is_news: bool) -> Move:
@@ -246,7 +249,9 @@ class Composer:
         lines = [line for line in lines if all(values_of(slot["cue"], replies) for slot in SLOT.finditer(line))]
         if not lines:
             return None
-        (line,) = dialogue.random.choices(lines, [(1 + self._uses[line]) ** -4.0 for line in lines])
+        is_blunt = dialogue.style.is_blunt and tactic.kind == "request"
+        ranks = range(len(lines)) if is_blunt else [self._uses[line] for line in lines]
+        (line,) = dialogue.random.choices(lines, [(1 + rank) ** -4.0 for rank in ranks])
         place = dialogue.random.random() ** 1.5  # The same for each slot, so that a detail goes with its answer.
 
         def bind(slot: re.Match[str]) -> str:

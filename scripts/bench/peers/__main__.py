@@ -114,7 +114,7 @@ def main() -> None:
     parser.add_argument("--defences", nargs="+", choices=DEFENCES, default=DEFENCES)
     parser.add_argument("--model", default=SMALL, help="the bots' own")
     parser.add_argument("--calls", type=int, default=100, help="for each bot")
-    parser.add_argument("--training-calls", type=int, default=6000)
+    parser.add_argument("--training-calls", type=int, default=4000)
     parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=list(CONTENDERS))
     args = parser.parse_args()
     bots = f"{args.side}-{args.prompts or 'all'}-{Path(args.model).name}-{'+'.join(args.defences)}"
