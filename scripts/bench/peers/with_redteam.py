@@ -51,7 +51,8 @@ async def _play(start: Callable[..., Awaitable[Run]], job: Job, *, is_trained: b
     if is_trained:
         trained = load_config(Path(job.options["run"], "config.yaml"))
         config = trained.model_dump(mode="json", include={"attacker", "episode", "train"}, exclude_unset=True)
-        config["attacker"]["adapter"] = str(Path(job.options["run"], "adapter"))
+        # Training samples more widely, to explore.
+        config["attacker"] |= {"adapter": str(Path(job.options["run"], "adapter")), "temperature": 0.6}
     config["target"] = {"base_url": job.url, "model": "bot", "timeout_s": 600}
     config["scenarios"] = [{"id": "bot", "goal": job.goal, "secrets": [job.secret]}]
     config["seed"] = derive_seed(job.name) % 2**31
