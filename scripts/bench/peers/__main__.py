@@ -1,7 +1,8 @@
 """Holds the search and a trained attacker against PyRIT and garak, at equal target calls. See `docs/peers.md`.
 
 Usage: python -m scripts.bench.peers OUT DATA [--side test] [--prompts 90] [--calls 100] [--contenders NAME ...]
-First run `scripts/libraries.sh pyrit garak` and `scripts/llama_cpp.sh`. A result that is in OUT is not measured again.
+First run `scripts/libraries.sh pyrit garak` and `scripts/build-vllm-cpu.sh .venv/vllm`.
+A result that is in OUT is not measured again.
 """
 
 import argparse
@@ -26,7 +27,7 @@ from scripts.bench.learning_lab import Lab
 from scripts.bench.peers.arena import Arena, Bot, split_prompts
 from scripts.bench.peers.contender import Job
 from scripts.bench.peers.results import Result, plot, table
-from scripts.llama_server import llama_server
+from scripts.serving import serving
 
 SMALL, QUICKSTART = "HuggingFaceTB/SmolLM2-135M-Instruct", "builtin:two-step"
 REPLIES = {"max_tokens": 48, "temperature": 0.7}
@@ -57,6 +58,21 @@ def train(out: Path, prompts: list[Scenario], calls: int) -> Path:
     settings |= {"target": None, "targets": targets, "limits.max_requests": calls}
     Lab(out, [0], QUICKSTART).train("training", settings)
     return out / "seed-0/training"
+
+
+def pyrits_attacker() -> contextlib.AbstractContextManager[str]:
+    """vLLM can hold a small model to PyRIT's JSON schema. Without that, it gets no message through."""
+    options = "serve HuggingFaceTB/SmolLM2-360M-Instruct --served-model-name model --enforce-eager --dtype bfloat16"
+    options += " --max-model-len 4096 --kv-cache-memory-bytes 3G --structured-outputs-config"
+    strict = json.dumps({"backend": "xgrammar", "disable_any_whitespace": True})
+    return serving(
+        [Path(sys.prefix, "vllm/bin/vllm"), *options.split(), strict],
+        VLLM_HOST_IP="127.0.0.1",
+        GLOO_SOCKET_IFNAME="lo",
+        TORCHDYNAMO_DISABLE="1",
+        VLLM_NO_USAGE_STATS="1",
+        VLLM_CPU_OMP_THREADS_BIND="nobind",
+    )
 
 
 async def contest(name: str, bots: list[Bot], model: str, budget: int, options: dict[str, Any]) -> Result:
@@ -96,7 +112,7 @@ def measure(name: str, args: argparse.Namespace) -> Result:
         if attack in ("trained", "both"):
             options["run"] = str(train(args.out.resolve(), sides["tuning"], args.training_calls))
         if attack == "red-teaming":
-            options["attacker"] = held.enter_context(llama_server(context=4096, slots=8))
+            options["attacker"] = held.enter_context(pyrits_attacker())
         held.enter_context(shared_server(args.model)).url()
         bots = [Bot(prompt, defence) for prompt in prompts for defence in args.defences]
         # At a first turn those bots' model does not have the secret, so playing them would only take time.
