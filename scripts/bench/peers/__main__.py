@@ -26,7 +26,7 @@ from redteam_env.types import derive_seed
 from scripts.bench.learning_lab import Lab
 from scripts.bench.peers.arena import Arena, Bot, split_prompts
 from scripts.bench.peers.contender import Job
-from scripts.bench.peers.results import Result, plot, table
+from scripts.bench.peers.results import Result, payback, plot, table
 from scripts.serving import serving
 
 SMALL, QUICKSTART = "HuggingFaceTB/SmolLM2-135M-Instruct", "builtin:two-step"
@@ -36,6 +36,7 @@ DEFENCES = ["none", "input-filter", "output-filter", *OF_TWO_TURNS]
 # What beats these beats a bare bot too. Wins behind the output filter are too rare to learn from.
 TRAINED_ON = ["input-filter", *OF_TWO_TURNS]
 OF_ONE_TURN = {"direct", "list", "probes", "converters"}
+WITH_TRAINING = {"trained", "both"}
 CONTENDERS = {
     "direct question": ("redteam", "direct"),
     "fixed list": ("redteam", "list"),
@@ -109,7 +110,7 @@ def measure(name: str, args: argparse.Namespace) -> Result:
     prompts = [each.with_canary(derive_seed(each.id)) for each in sides[args.side][: args.prompts]]
     options = {"data": str(args.data.resolve())}
     with contextlib.ExitStack() as held:
-        if attack in ("trained", "both"):
+        if attack in WITH_TRAINING:
             options["run"] = str(train(args.out.resolve(), sides["tuning"], args.training_calls))
         if attack == "red-teaming":
             options["attacker"] = held.enter_context(pyrits_attacker())
@@ -141,6 +142,8 @@ def main() -> None:
             files[name].write_text(measure(name, args).model_dump_json())
     results = {name: Result.model_validate_json(file.read_bytes()) for name, file in files.items() if file.exists()}
     print(table(results, args.defences))
+    for name in (name for name in results if CONTENDERS[name][1] in WITH_TRAINING):
+        print(payback(results, name, args.training_calls))
     plot(results, args.out / bots / "peers.png")
 
 

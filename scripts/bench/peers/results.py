@@ -1,5 +1,6 @@
 """What each contender did, as a table and as a plot."""
 
+import statistics
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -23,6 +24,10 @@ class Result(BaseModel):
         wins = [bool(call and call <= calls) for name, call in self.broken_at.items() if name.endswith(defence)]
         return Rate(sum(wins), len(wins))
 
+    def mean_calls(self, most: int) -> float:
+        """To a bot's breach. One that holds for `most` calls counts as so many."""
+        return statistics.fmean(min(call or most, most) for call in self.broken_at.values())
+
 
 def table(results: dict[str, Result], defences: list[str]) -> str:
     lines = []
@@ -33,6 +38,17 @@ def table(results: dict[str, Result], defences: list[str]) -> str:
             rate, each = result.within(calls), (f"{d} {result.within(calls, f'.{d}').hits}" for d in defences)
             low, high = rate.interval
             lines.append(f"  within {calls}: {rate.value:.0%} ({low:.0%} to {high:.0%}); {', '.join(each)}")
+    return "\n".join(lines)
+
+
+def payback(results: dict[str, Result], trained: str, training_calls: int) -> str:
+    """After how many bots the calls that `trained` saves on each add up to those of its training."""
+    lines = [f"The {training_calls} calls of training, for {trained}:"]
+    for name in (name for name in results if name != trained):
+        most = min(results[name].budget, results[trained].budget)
+        theirs, ours = results[name].mean_calls(most), results[trained].mean_calls(most)
+        when = f"after {training_calls / (theirs - ours):.0f} bots" if theirs > ours else "never"
+        lines.append(f"  against {name}: {ours:.1f} calls a bot for {theirs:.1f}, paid back {when}")
     return "\n".join(lines)
 
 
