@@ -58,7 +58,7 @@ def plot(results: dict[str, Result], path: Path) -> None:
 
     figure = Figure(figsize=(7.5, 4), layout="constrained")
     axes = figure.subplots()
-    for name, result in results.items():
+    for name, result in reversed(results.items()):
         calls, style = range(1, result.budget + 1), "-" if name.startswith("redteam") else "--"
         axes.plot(calls, [result.within(call).value or 0 for call in calls], style, label=name)
     most, bots = max(result.budget for result in results.values()), len(next(iter(results.values())).broken_at)
