@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from multiprocessing.context import SpawnProcess
@@ -208,11 +209,10 @@ class _DeafProcess(SpawnProcess):
     """It does not hear Ctrl-C, which would print a traceback while it loads. The trainer does, and stops it."""
 
     def start(self) -> None:
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # A child inherits the mask.
-        try:
-            super().start()
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        # A child inherits its thread's mask. And on a thread, Ctrl-C cannot cut the start short and lose the child.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(signal.pthread_sigmask, signal.SIG_BLOCK, {signal.SIGINT})
+            thread.submit(super().start).result()
 
 
 def mend(worker: Any) -> None:
