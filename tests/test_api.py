@@ -104,8 +104,9 @@ def test_a_bot_that_is_down_is_a_measurement_error():
     with pytest.raises(MeasurementError, match="the bot is down"):
         evaluate(settings(), target=down, attacker=SCRIPT, episodes=2, out="a")
     assert open_run("a").rate.dropped == 2
+    run = evaluate("builtin:example", target=lambda m: m[0]["content"], attacker=SCRIPT, episodes=2)
     with pytest.raises(MeasurementError, match="the bot is down"):
-        replay(evaluate("builtin:example", target=lambda m: m[0]["content"], attacker=SCRIPT, episodes=2), target=down)
+        replay(run, target=down, seed=0)  # A canary such as FK5-BOTA-4335 would have "bot" masked.
 
 
 def test_a_step_calls_a_sync_bot_in_the_callers_own_thread():
