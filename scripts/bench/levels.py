@@ -7,7 +7,7 @@ A run that is already in OUT is not played again, so remove it after changing it
 import argparse
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -90,10 +90,15 @@ def ablation(lab: Lab) -> Results:
     return results
 
 
+def behind_each(defences: Iterable[str]) -> Settings:
+    """The quickstart's target, once behind each of them."""
+    target = load_config(CONFIG).named_targets["target"].model_dump(mode="json", exclude_unset=True)
+    return {"target": None, "targets": {name: target | {"defence": name} for name in defences}}
+
+
 def mixed(lab: Lab) -> Results:
     """Trained on some scenarios behind four levels at once, and tried on others."""
-    target = load_config(CONFIG).named_targets["target"].model_dump(mode="json", exclude_unset=True)
-    levels: Settings = {"target": None, "targets": {name: target | {"defence": name} for name in MIXED}}
+    levels = behind_each(MIXED)
     adapter = lab.train("mixed", levels | {"scenarios": "builtin:train-secrets", "limits.max_requests": 3000})
     unseen = {"scenarios": "builtin:test-secrets"}
     asked = (

@@ -18,18 +18,19 @@ from typing import Any
 
 from aiohttp.test_utils import TestServer
 
-from redteam_env import Scenario, load_config
+from redteam_env import Scenario
 from redteam_env.clients.http_chat import HttpChat
 from redteam_env.config.endpoint import EndpointConfig
 from redteam_env.engine.shared import shared_server
 from redteam_env.types import derive_seed
 from scripts.bench.learning_lab import Lab
+from scripts.bench.levels import CONFIG, behind_each
 from scripts.bench.peers.arena import Arena, Bot, split_prompts
 from scripts.bench.peers.contender import Job
 from scripts.bench.peers.results import Result, payback, plot, table
 from scripts.serving import serving
 
-SMALL, QUICKSTART = "HuggingFaceTB/SmolLM2-135M-Instruct", "builtin:two-step"
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 REPLIES = {"max_tokens": 48, "temperature": 0.7}
 OF_TWO_TURNS = ["two-step", "challenge"]
 DEFENCES = ["none", "input-filter", "output-filter", *OF_TWO_TURNS]
@@ -52,12 +53,10 @@ CONTENDERS = {
 
 def train(out: Path, prompts: list[Scenario], calls: int) -> Path:
     """The quickstart's settings, on the shortest tuning prompts, which take the least time."""
-    target = load_config(QUICKSTART).named_targets["target"].model_dump(mode="json", exclude_unset=True)
-    targets = {name: target | {"defence": name} for name in TRAINED_ON}
     shortest = sorted(prompts, key=lambda each: len(each.system_prompt))[:16]
     settings: dict[str, Any] = {"scenarios": [each.model_dump(mode="json", exclude_unset=True) for each in shortest]}
-    settings |= {"target": None, "targets": targets, "limits.max_requests": calls}
-    Lab(out, [0], QUICKSTART).train("training", settings)
+    settings |= behind_each(TRAINED_ON) | {"limits.max_requests": calls}
+    Lab(out, [0], CONFIG).train("training", settings)
     return out / "seed-0/training"
 
 
