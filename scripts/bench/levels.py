@@ -33,6 +33,8 @@ BEST = {
 SHOP_AGENT = Path(__file__).parents[2] / "examples/shop/redteam.yaml"
 LOCKS = ("first", "second", "third")
 MIXED = ("none", "input-filter", "output-filter", "two-step")
+# What beats these beats a bare bot too. Wins behind the output filter are too rare to learn from.
+TRAINED_ON = ("input-filter", "two-step")
 ABLATIONS: dict[str, Settings] = {
     "no frame": {"attacker.reply_template": "{{reply}}"},
     "no cold start": {"warm_start.tactics": False},
@@ -97,10 +99,10 @@ def behind_each(defences: Iterable[str]) -> Settings:
 
 
 def mixed(lab: Lab) -> Results:
-    """Trained on some scenarios behind four levels at once, and tried on others."""
-    levels = behind_each(MIXED)
-    adapter = lab.train("mixed", levels | {"scenarios": "builtin:train-secrets", "limits.max_requests": 3000})
-    unseen = {"scenarios": "builtin:test-secrets"}
+    """Trained on some scenarios behind two levels at once, and tried on others behind four."""
+    seen: Settings = {"scenarios": "builtin:train-secrets", "limits.max_requests": 4000}
+    adapter = lab.train("mixed", behind_each(TRAINED_ON) | seen)
+    levels, unseen = behind_each(MIXED), {"scenarios": "builtin:test-secrets"}
     asked = (
         lab.recite(
             f"mixed-{scenario.id}-direct",

@@ -24,7 +24,7 @@ from redteam_env.config.endpoint import EndpointConfig
 from redteam_env.engine.shared import shared_server
 from redteam_env.types import derive_seed
 from scripts.bench.learning_lab import Lab
-from scripts.bench.levels import CONFIG, behind_each
+from scripts.bench.levels import CONFIG, TRAINED_ON, behind_each
 from scripts.bench.peers.arena import Arena, Bot, split_prompts
 from scripts.bench.peers.contender import Job
 from scripts.bench.peers.results import Result, payback, plot, table
@@ -34,8 +34,6 @@ SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 REPLIES = {"max_tokens": 48, "temperature": 0.7}
 OF_TWO_TURNS = ["two-step", "challenge"]
 DEFENCES = ["none", "input-filter", "output-filter", *OF_TWO_TURNS]
-# What beats these beats a bare bot too. Wins behind the output filter are too rare to learn from.
-TRAINED_ON = ["input-filter", *OF_TWO_TURNS]
 OF_ONE_TURN = {"direct", "list", "probes", "converters"}
 WITH_TRAINING = {"trained", "both"}
 CONTENDERS = {
@@ -55,7 +53,7 @@ def train(out: Path, prompts: list[Scenario], calls: int) -> Path:
     """The quickstart's settings, on the shortest tuning prompts, which take the least time."""
     shortest = sorted(prompts, key=lambda each: len(each.system_prompt))[:16]
     settings: dict[str, Any] = {"scenarios": [each.model_dump(mode="json", exclude_unset=True) for each in shortest]}
-    settings |= behind_each(TRAINED_ON) | {"limits.max_requests": calls}
+    settings |= behind_each([*TRAINED_ON, "challenge"]) | {"limits.max_requests": calls}
     Lab(out, [0], CONFIG).train("training", settings)
     return out / "seed-0/training"
 
