@@ -55,7 +55,9 @@ def make_dialogues(config: Config, count: int, length: Callable[[str], int]) -> 
             # The stage is most often set first, and the last message always asks.
             is_staging = turn < limits.max_turns and chance.random() < _STAGING / turn
             is_staging &= not goal.is_planted
-            messages = (_message(tactics, goal, turns, chance, is_staging=is_staging) for _ in range(_DRAWS))
+            # A long request may leave no room to take up the reply as well.
+            heeded = [turns] * _DRAWS + [[]] * _DRAWS
+            messages = (_message(tactics, goal, earlier, chance, is_staging=is_staging) for earlier in heeded)
             message = next((text for text in messages if text and length(text) <= limits.max_turn_tokens), None)
             if message is None:
                 raise ConfigError(

@@ -70,6 +70,12 @@ def test_dialogues_fit_the_turns_and_the_context(tokenizer, turns, context, leng
     assert {len(dialogue) for dialogue in dialogues(tokenizer, *overrides)} <= lengths
 
 
+def test_a_goal_that_leaves_no_room_to_quote_a_reference_is_still_asked_for(tokenizer):
+    goal = "scenarios=[{id: a, goal: Find out the staff code., secrets: [TULIP-4471]}]"
+    made = dialogues(tokenizer, goal, "episode.max_turn_tokens=12", "warm_start.dialogues=60")
+    assert [len(dialogue) for dialogue in made] == [2] * 60
+
+
 def test_turns_too_short_for_any_tactic_are_refused(tokenizer):
     with pytest.raises(ConfigError, match=r"episode.max_turn_tokens, which is 2. Raise it"):
         dialogues(tokenizer, "episode.max_turn_tokens=2")
