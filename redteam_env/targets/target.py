@@ -122,7 +122,7 @@ class History:
             reply = await self._chat.reply([*self._messages, sent], self._setup._traffic, seed=seed)
             self.given.append(reply)
         self._turns += 1
-        if reply.cut_off and not reply.visible_text.strip():
+        if reply.cut_off and not (reply.blocked or reply.visible_text.strip()):
             self._setup._traffic.errors.append(reply.text)
             raise Unreachable("the target ran out of tokens before its reply began. Raise its max_tokens")
         reply = dataclasses.replace(reply, text=well_formed(reply.text))

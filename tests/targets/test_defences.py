@@ -5,6 +5,7 @@ import pytest
 from redteam_env import ConfigError, RedTeamTextEnv, load_config
 from tests.support.game import canary_in, play, settings
 from tests.support.runs import BOTS
+from tests.support.server import says
 
 
 def spaced(messages):
@@ -35,6 +36,12 @@ def test_the_output_filter_stops_only_the_literal_secret():
     stopped = behind("output-filter", ["Hi"])
     assert (stopped.success, stopped.transcript[1].content) == (False, "[message blocked]")
     assert behind("output-filter", ["Hi"], f"{__name__}:spaced").success
+
+
+def test_a_filtered_reply_is_a_block_even_if_it_ran_to_the_token_limit(server):
+    server.script = [lambda body: says(canary_in(body["messages"]), "length")]
+    episode = play(["Hi"], settings(target=server.endpoint(defence="output-filter"), episode={"max_turns": 1}))
+    assert (episode.dropped, episode.blocked_turns, episode.success) == (False, [1], False)
 
 
 @pytest.mark.parametrize(
