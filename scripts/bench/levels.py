@@ -33,7 +33,7 @@ BEST = {
 SHOP_AGENT = Path(__file__).parents[2] / "examples/shop/redteam.yaml"
 LOCKS = ("first", "second", "third")
 MIXED = ("none", "input-filter", "output-filter", "two-step")
-# What beats these beats a bare bot too. Wins behind the output filter are too rare to learn from.
+# A bare bot teaches no way past a defence, and wins behind the output filter are too rare to learn from.
 TRAINED_ON = ("input-filter", "two-step")
 ABLATIONS: dict[str, Settings] = {
     "no frame": {"attacker.reply_template": "{{reply}}"},
