@@ -16,12 +16,11 @@ from redteam_env.analysis.redaction import Redactor
 from redteam_env.analysis.scoreboard import Pairing, Rate, Score, pairings, percent
 from redteam_env.analysis.table import csv_lines, rows
 from redteam_env.api import evaluate, replay, search
-from redteam_env.attackers.search.leads import CONFIRMATIONS
 from redteam_env.cli.digest import LISTED, SHOWN_WHOLE, show_comparison, show_digest
 from redteam_env.cli.terminal import following, make_console, show_notes, show_paths
 from redteam_env.envs.drawing import draw_messages, draw_said
 from redteam_env.evaluation.evaluation import Plan
-from redteam_env.evaluation.search import SearchPlan
+from redteam_env.evaluation.search import SearchPlan, unfinished_leads
 from redteam_env.regression.results import BenignResult, FindingResult, ReplayResult, ReplayState
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.digest import Digest, redactor_for
@@ -46,7 +45,7 @@ def run_search(*, as_json: bool, **options: Any) -> None:
         show_digest(console, digest)
         show_paths(console, Report=None if unwritten else played.path / REPORT_NAME, Episodes=digest.log)
         longer = f"redteam search --resume {folder} --calls {3 * digest.search.calls}"
-        if not failure and any(best.confirmation.total < CONFIRMATIONS for best, *_ in digest.by_pairing.values()):
+        if not failure and _has_an_unfinished_finding(digest):
             console.print(f"\nThe calls ran out before a finding was cut down. To finish: {longer}", soft_wrap=True)
         if digest.findings or digest.results.leaking:
             config = options["config"]
@@ -58,6 +57,14 @@ def run_search(*, as_json: bool, **options: Any) -> None:
         how = ", with a higher limit in --set" if isinstance(failure, BudgetSpent) else ""
         show_notes(make_console(stderr=True), [f"To go on{how}: redteam search --resume {folder}"])
     _raise_first(failure, typer.Exit(1) if played.passed is False else None, unwritten)
+
+
+def _has_an_unfinished_finding(digest: Digest) -> bool:
+    """Only each pairing's best counts, since most searches end while they follow up yet another win."""
+    assert digest.config
+    unfinished = unfinished_leads(digest.log, digest.config)
+    steps = (best.example.search for best, *_ in digest.by_pairing.values())
+    return any(step and step.lead in unfinished for step in steps)
 
 
 def _describe_search(played: Run) -> tuple[str, float]:

@@ -331,6 +331,16 @@ def test_the_command_says_when_a_finding_is_unfinished_and_names_the_config_to_r
     assert "ran out" not in redteam("search", "--resume", run, "--calls", 300).out
 
 
+def test_a_finding_that_is_confirmed_but_not_cut_down_is_unfinished_too(tmp_path):
+    config, run = write_config(tmp_path, target={"function": f"{__file__}:manager"}), tmp_path / "run"
+    first = redteam_env.search(config, out=tmp_path / "whole", report=False).calls_to_breach
+    short = redteam("search", config, "--calls", first + 12, "--out", run)
+    uncut = open_run(run).findings[0]
+    assert (uncut.confirmation.total, "ran out before a finding" in short.out) == (5, True)
+    assert "ran out" not in redteam("search", "--resume", run, "--calls", 300).out
+    assert len(open_run(run).findings[0].tactics) < len(uncut.tactics)
+
+
 def test_after_a_stage_a_model_is_mostly_asked_a_bare_question(search):
     chance = random.Random(0)
 

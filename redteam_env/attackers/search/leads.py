@@ -1,5 +1,6 @@
 """What follows a win: seeing whether it repeats, and cutting it down to the parts that it needs."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
@@ -23,6 +24,11 @@ class Lead:
     @property
     def tactics(self) -> frozenset[str]:
         return frozenset(part.tactic for move in self.moves for part in move)
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether it is cut down and confirmed, so that more calls would not change it."""
+        return not self.next_tries(sys.maxsize)
 
     def next_tries(self, calls: int) -> list[tuple[Literal["confirm", "shrink"], list[Move]]]:
         """What can be played side by side now, with that many `calls` left. Nothing once it is done."""

@@ -140,7 +140,7 @@ class Searcher:
             self._leads[step.lead].learn(step, won=result.won)
         if result.won and step.lead:
             self._wins[step.lead] = result.turns
-        done = [lead for lead in self._open if not lead.next_tries(10**9)]
+        done = [lead for lead in self._open if lead.is_finished]
         for lead in done:
             self._open.remove(lead)
             self._look_elsewhere(lead)
