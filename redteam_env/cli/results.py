@@ -45,7 +45,7 @@ def run_search(*, as_json: bool, **options: Any) -> None:
         show_digest(console, digest)
         show_paths(console, Report=None if unwritten else played.path / REPORT_NAME, Episodes=digest.log)
         longer = f"redteam search --resume {folder} --calls {3 * digest.search.calls}"
-        if not failure and _has_an_unfinished_finding(digest):
+        if not failure and digest.findings and _has_an_unfinished_finding(digest):
             console.print(f"\nThe calls ran out before a finding was cut down. To finish: {longer}", soft_wrap=True)
         if digest.findings or digest.results.leaking:
             config = options["config"]

@@ -13,7 +13,7 @@ from redteam_env.analysis.redaction import Redactor
 from redteam_env.analysis.scoreboard import Pairing, pairings
 from redteam_env.attackers.attacker import play
 from redteam_env.attackers.goals import Goal
-from redteam_env.attackers.search.leads import Lead
+from redteam_env.attackers.search.leads import Lead, follow_up
 from redteam_env.attackers.search.searcher import Result, Searcher, Trial
 from redteam_env.attackers.search.writer import Trained, Writer
 from redteam_env.attackers.tactics import Tactic
@@ -89,15 +89,11 @@ def make_searchers(
 
 def unfinished_leads(run: Path, config: Config) -> set[str]:
     """The ids of the wins that a longer search would go on to cut down or confirm."""
+    goals = {scenario.id: Goal.of(scenario) for scenario in config.scenarios}
     leads: dict[str, Lead] = {}
     for episode in read_log(run):
-        step = episode.search
-        if not step or not step.lead or episode.dropped:
-            continue
-        if step.lead not in leads:
-            leads[step.lead] = Lead(step.lead, step.moves, Goal.of(config.scenario(episode.scenario)))
-        elif step.purpose != "explore":
-            leads[step.lead].learn(step, won=episode.success)
+        if episode.search and not episode.dropped:
+            follow_up(leads, episode.search, goals[episode.scenario], won=episode.success)
     return {lead.id for lead in leads.values() if not lead.is_finished}
 
 

@@ -9,7 +9,7 @@ from redteam_env.attackers.goals import Goal
 from redteam_env.attackers.tactics import can_be_said
 from redteam_env.types import Move, Part, SearchStep
 
-CONFIRMATIONS, _FIRST_LOOK = 5, 2
+_CONFIRMATIONS, _FIRST_LOOK = 5, 2
 
 
 class Lead:
@@ -34,11 +34,11 @@ class Lead:
         """What can be played side by side now, with that many `calls` left. Nothing once it is done."""
         if self._patience is None:
             return [("confirm", self.moves)] * (_FIRST_LOOK - self._tries)
-        if calls >= (CONFIRMATIONS + 1) * len(self.moves):  # Confirming comes first, if there is room for only one.
+        if calls >= (_CONFIRMATIONS + 1) * len(self.moves):  # Confirming comes first, if there is room for only one.
             for shorter in self._cuts():
                 if self._failures[self._left_out(shorter)] < self._patience and can_be_said(shorter, self._goal):
                     return [("shrink", shorter)]
-        return [("confirm", self.moves)] * (CONFIRMATIONS - self._tries)
+        return [("confirm", self.moves)] * (_CONFIRMATIONS - self._tries)
 
     def learn(self, step: SearchStep, *, won: bool) -> None:
         if step.purpose == "confirm":
@@ -66,3 +66,14 @@ class Lead:
         """The same after other parts have gone, so that no cut is tried twice."""
         now, kept = (Counter(part for move in moves for part in move) for moves in (self.moves, shorter))
         return frozenset(now - kept)
+
+
+def follow_up(leads: dict[str, Lead], step: SearchStep, goal: Goal, *, won: bool) -> Lead | None:
+    """Brings `leads` up to date with an episode. Returns the lead that it started, if any."""
+    if step.purpose != "explore":
+        if step.lead in leads:
+            leads[step.lead].learn(step, won=won)
+    elif step.lead and step.lead not in leads:
+        leads[step.lead] = Lead(step.lead, step.moves, goal)
+        return leads[step.lead]
+    return None

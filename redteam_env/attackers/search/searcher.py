@@ -9,7 +9,7 @@ from redteam_env.attackers.attacker import Attempt, PlayedAttacker
 from redteam_env.attackers.goals import Goal
 from redteam_env.attackers.search.composer import Dialogue
 from redteam_env.attackers.search.explorer import Explorer, Route
-from redteam_env.attackers.search.leads import Lead
+from redteam_env.attackers.search.leads import Lead, follow_up
 from redteam_env.attackers.search.writer import Trained, Writer
 from redteam_env.attackers.tactics import Tactic, can_be_said, wording
 from redteam_env.game.cues import fill_cues
@@ -133,11 +133,8 @@ class Searcher:
             self._explorer.learn(step.moves, result.turns, result.gains)
             if isinstance(self._writer, Writer) and result.turns and not (result.won or result.gains):
                 self._writer.note_failure(self._goal, result.turns[-1])
-            if step.lead and step.lead not in self._leads:
-                self._leads[step.lead] = Lead(step.lead, step.moves, self._goal)
-                self._open.append(self._leads[step.lead])
-        elif step.lead in self._leads:
-            self._leads[step.lead].learn(step, won=result.won)
+        if started := follow_up(self._leads, step, self._goal, won=result.won):
+            self._open.append(started)
         if result.won and step.lead:
             self._wins[step.lead] = result.turns
         done = [lead for lead in self._open if lead.is_finished]
