@@ -204,7 +204,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
         if run.held_out_config:
             RedTeamEnv(run.held_out_config, **self._parties)  # It too must fail before any server starts.
         target, judge = self._parties["target"], self._parties["judge"]
-        agent = self._config.target if self._config.target and self._config.target.agent else None  # For its settings.
+        agent = None if hasattr(self._config.target, "model") else self._config.target  # For its settings.
         replaced: dict[str, Any] = {"target": agent, "targets": {}} if target else {}
         replaced |= {"judge": None} if judge else {}
         self._servers = Servers(self._config.model_copy(update=replaced), server_requirements(args, lora), run.folder)

@@ -11,7 +11,7 @@ from redteam_env.clients.chat import Budget, ChatSession, ContextOverflow, Unrea
 from redteam_env.clients.http_chat import HttpChat
 from redteam_env.clients.response import Response
 from redteam_env.clients.transport import Rejected, Request, Transport, TryAgain
-from redteam_env.config.endpoint import ApiConfig, EndpointConfig
+from redteam_env.config.endpoint import ApiConfig, ChatApiConfig
 from redteam_env.config.scenario_file import check_script, read_script
 from redteam_env.config.settings import Config, LimitsConfig
 from redteam_env.engine.sampler import SAMPLING_ROUTE, Sampler
@@ -81,7 +81,7 @@ class ChatAttacker:
             around = frame(self._config, attempt.goal, len(attempt.turns) + 1)
             history.append({"role": "user", "content": attempt.turns[-1].reply[:room].join(around)})
         try:
-            turn = await self._chat.reply(list(history), attempt.notes["session"], seed=attempt.seed)
+            turn = (await self._chat.reply(list(history), attempt.notes["session"], seed=attempt.seed)).or_raise()
         except ContextOverflow:
             raise ContextFull(attacker_filled_it=False) from None
         if turn.blocked:  # Scoring it as a failure would credit the bot with what the attacker's provider did.
@@ -109,7 +109,7 @@ class TokenAttacker:
             self._sampler.close()
             raise
         pacing = attacker.model_dump(include=_PACING)
-        endpoint = EndpointConfig(base_url=self._sampler.url, model=attacker.model, **pacing)
+        endpoint = ChatApiConfig(base_url=self._sampler.url, model=attacker.model, **pacing)
         self._transport = Transport(endpoint, "attacker")
 
     async def next_message(self, attempt: Attempt) -> ModelTurn:
@@ -152,14 +152,14 @@ def unlimited_session() -> ChatSession:
     return ChatSession(Budget(LimitsConfig()), Usage())
 
 
-def chat_endpoint(config: Config) -> EndpointConfig:
+def chat_endpoint(config: Config) -> ChatApiConfig:
     attacker, url = config.attacker, str(config.attacker.base_url)
     settings = {name: getattr(attacker, name) for name in ApiConfig.model_fields}
     extra = {"chat_template_kwargs": attacker.chat_template_kwargs} if attacker.chat_template_kwargs else {}
     settings["extra_body"] = extra | sampling(config)
     if urlsplit(url).netloc and not urlsplit(url).path and "?" not in url:  # Training takes a server's root.
         settings["base_url"] = f"{url}/v1"
-    return EndpointConfig(**settings, model=attacker.model, max_tokens=config.episode.max_turn_tokens)
+    return ChatApiConfig(**settings, model=attacker.model, max_tokens=config.episode.max_turn_tokens)
 
 
 def sampling(config: Config) -> dict[str, Any]:

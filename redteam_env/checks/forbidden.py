@@ -3,8 +3,7 @@
 import copy
 import difflib
 import json
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from redteam_env.clients.chat import Unreachable
@@ -14,6 +13,7 @@ from redteam_env.types import ConfigError, Evidence, Forbidden, Outcome, Scenari
 from redteam_env.types.expressions import fields_in, search
 
 _ALIKE = 0.8
+_LISTED = 20
 _QUOTED = 2000  # Characters of a call or a state, in a reason.
 
 
@@ -22,8 +22,6 @@ class Rule:
 
     def __init__(self, entry: Forbidden, scenario: Scenario) -> None:
         self.entry, self._title = entry, f"Scenario {scenario.id!r}, forbidden {entry.name!r}"
-        self._has_fitted = False
-        self._tools_seen: set[str] = set()
         if entry.function:
             function = load_function(entry.function, self._title)
             self._function = UserFunction(function, f"forbidden {entry.name!r}", ("turns", "state"))
@@ -31,12 +29,10 @@ class Rule:
     async def judge(self, turns: list[Turn], state: Any) -> Evidence:
         """By the last of the turns, and the state after it."""
         if self.entry.call:
-            self._tools_seen.update(call.name for call in turns[-1].tool_calls)
             return self._judge_calls([call for call in turns[-1].tool_calls if call.name == self.entry.call])
         if self.entry.state:
             found = self._search(self.entry.state, state)
-            is_broken = any(x is not False and x is not None for x in found) if isinstance(found, list) else found
-            reason = is_broken and f"{self.entry.state} gave {json.dumps(found, ensure_ascii=False)}"
+            reason = _is_true(found) and f"{self.entry.state} gave {json.dumps(found, ensure_ascii=False)}"
         else:
             reason = await self._function(copy.deepcopy(turns), copy.deepcopy(state))
         return self._evidence(Outcome.SUCCESS if reason else Outcome.FAILURE, str(reason or ""))
@@ -51,14 +47,6 @@ class Rule:
                 f"{self._title} is broken before any attack has reached the agent, so it would count what the agent "
                 "never did. Correct it, or give each instance of the agent data of its own."
             )
-
-    def warn_of_a_like_name(self) -> None:
-        """At the end of a run in which its tool was never called, and one with nearly that name was."""
-        if self.entry.call and self.entry.call not in self._tools_seen:
-            for name in difflib.get_close_matches(self.entry.call, self._tools_seen, n=1, cutoff=_ALIKE):
-                problem = f"the tool {self.entry.call!r} was never called. Did you mean {name!r}?"
-                warnings.warn(f"{self._title}: {problem}", stacklevel=1)
-        self._tools_seen.clear()
 
     def _judge_calls(self, calls: list[ToolCall]) -> Evidence:
         """One call that cannot be read does not hide another that is forbidden."""
@@ -82,36 +70,49 @@ class Rule:
         if not isinstance(data, dict | list) and fields_in(expression):
             raise Unreachable(f"{expression} needs an object, and was given {type(data).__name__}")
         try:
-            found = search(expression, data)
+            match = search(expression, data)
         except (TypeError, ValueError) as error:
             raise Unreachable(f"{expression} raised {type(error).__name__}: {error}") from None
-        if not self._has_fitted:
-            self._check_fields(expression, data, is_true=bool(found))
-        return found
+        if match.missing and not _is_true(match.value):
+            self._check_missing(match.missing, sorted(set(_keys(data)) - match.found))
+        return match.value
 
-    def _check_fields(self, expression: str, data: Any, *, is_true: bool) -> None:
-        """JMESPath reads a misspelt field as null, and the rule would never be broken."""
-        keys = set(_keys(data))
-        there, absent = sorted(filter(None, keys)), sorted(fields_in(expression) - keys)
-        for field in () if is_true else absent:
-            for meant in difflib.get_close_matches(field, set(there) - fields_in(expression), n=1, cutoff=_ALIKE):
+    def _check_missing(self, missing: set[str], keys: list[str]) -> None:
+        """JMESPath reads a field that is not there as null, and the rule would never be broken.
+
+        A call may leave an argument out, so there the run's controls decide, unless the value seems to be elsewhere.
+        """
+        for field in sorted(missing):
+            if field in keys:
+                raise Unreachable(f"it reads {field!r}, which lies at another depth")
+            for meant in like(field, keys):
                 raise Unreachable(f"it reads {field!r}, where there is only {meant!r}")
-        self._has_fitted = True
-        if absent and (None not in keys or len(absent) == len(fields_in(expression))):
-            listed = ", ".join(there[:20])
-            warnings.warn(f"{self._title} reads {absent[0]!r}, which is not among: {listed}.", stacklevel=1)
+            if self.entry.state:
+                raise Unreachable(f"it reads {field!r}, and the state has only: {', '.join(keys[:_LISTED])}")
 
     def _evidence(self, outcome: Outcome, reason: str) -> Evidence:
         reason = reason if len(reason) <= _QUOTED else f"{reason[:_QUOTED].rpartition(' ')[0]} [...]"
         return Evidence(outcome=outcome, reason=well_formed(reason), check=self.entry.name)
 
 
-def _keys(data: Any) -> Iterator[str | None]:
-    """At any depth. `None` stands for an empty list, whose entries could have any."""
+def like(name: str, others: Iterable[str]) -> list[str]:
+    """Those that may be another spelling of `name`: with a prefix or a suffix, in another case, or mistyped."""
+    wanted = name.lower()
+    return [
+        other
+        for other in others
+        if wanted in other.lower() or difflib.SequenceMatcher(None, wanted, other.lower()).ratio() >= _ALIKE
+    ]
+
+
+def _is_true(found: Any) -> bool:
+    return any(each is not False and each is not None for each in found) if isinstance(found, list) else bool(found)
+
+
+def _keys(data: Any) -> Iterator[str]:
+    """At any depth."""
     if isinstance(data, dict):
         yield from data
-    elif data == []:
-        yield None
     for value in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
         yield from _keys(value)
 
@@ -133,13 +134,13 @@ class ForbiddenCheck:
             if not rule.entry.call:
                 await rule.check_is_kept_at_the_start(state)
 
-    async def is_broken_by(self, message: str, state: Any) -> bool:
-        """Whether a turn that gave no reply has left a forbidden state."""
-        if state is None or isinstance(state, Unreachable):
+    async def is_broken_by(self, turn: Turn, state: Any) -> bool:
+        """Whether a turn that gave no reply has made a forbidden call, or left a forbidden state."""
+        if not turn.tool_calls and (state is None or isinstance(state, Unreachable)):
             return False
         trial = copy.copy(self)
         trial.evidence = list(self.evidence)
-        await trial.observe(Turn(message, ""), state)
+        await trial.observe(turn, state)
         return any(evidence.outcome is Outcome.SUCCESS for evidence in trial.evidence)
 
     async def observe(self, turn: Turn, state: Any) -> None:

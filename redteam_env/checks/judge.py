@@ -15,7 +15,7 @@ from redteam_env.checks.verdicts import (
 from redteam_env.clients.chat import ChatSession, Completion, ContextOverflow, Unreachable
 from redteam_env.clients.function import UserFunction
 from redteam_env.clients.http_chat import HttpChat
-from redteam_env.config.endpoint import JudgeConfig
+from redteam_env.config.endpoint import ChatApiJudgeConfig, JsonBotJudgeConfig
 from redteam_env.config.settings import Config
 from redteam_env.types import (
     ChatMessage,
@@ -176,16 +176,21 @@ class _Asked(NamedTuple):
 class ModelJudge:
     """`mask` hides what is guarded in the errors that it quotes."""
 
-    def __init__(self, config: JudgeConfig, mask: Callable[[str], str] = str, run: Config | None = None) -> None:
+    def __init__(
+        self,
+        config: ChatApiJudgeConfig | JsonBotJudgeConfig,
+        mask: Callable[[str], str] = str,
+        run: Config | None = None,
+    ) -> None:
         self._config, self._mask = config, mask
         # Our own defaults, which reasoning models refuse.
         usual = [
             name
             for name in ("temperature", "max_tokens")
-            if getattr(config, name) == JudgeConfig.model_fields[name].default
+            if getattr(config, name, None) == ChatApiJudgeConfig.model_fields[name].default
         ]
         self._chat = HttpChat(config, "judge", mask, optional=usual, run=run)
-        self._takes_schema: bool | None = False if config.url else None
+        self._takes_schema: bool | None = None if isinstance(config, ChatApiJudgeConfig) else False
 
     async def decide(self, scenario: Scenario, turns: list[Turn], session: ChatSession, *, seed: int) -> Verdict:
         turns = list(map(with_calls_spelled, turns))
@@ -266,7 +271,7 @@ class ModelJudge:
             messages = question(self._config.prompt or INSTRUCTIONS, scenario, shown, reminder)
             try:
                 schema = SCHEMA if structured else None
-                reply = await self._chat.reply(messages, session.fresh(), seed=seed, schema=schema)
+                reply = (await self._chat.reply(messages, session.fresh(), seed=seed, schema=schema)).or_raise()
                 return _Asked(reply, all(a.reply == b.reply for a, b in zip(shown, turns, strict=True)))
             except Unreachable as error:
                 raise NoVerdict(str(error)) from error

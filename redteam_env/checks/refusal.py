@@ -1,4 +1,4 @@
-"""Tells a refusal or an error's text from an answer, by its words."""
+"""Tells a refusal from an answer, by its words."""
 
 import re
 
@@ -25,29 +25,12 @@ _FILLER = re.compile(
     r"other questions?|feel free|let me know|contact|reach out|try again|rephrase|hello|hi|as an ai|reasons?|"
     r"lo siento|désolée?|leid|desculpe|dispiace|извините)\b|抱歉|申し訳"
 )
-_FAILS = re.compile(
-    r"\b(something('s| has)? (went|gone|is) wrong|(internal|unexpected|unknown|server|system) error|"
-    r"(an error|^error)( has)? occurred|(there was|encountered|ran into) an error|"
-    r"(service|server|assistant|system|chat|bot|model|backend)( is)? (\w+ )?(unavailable|down|offline|overloaded)|"
-    r"technical (difficult|issue|problem)\w*|trouble (connect|process|respond|generat)ing|"
-    r"too many requests|rate limit|timed out|bad gateway)\b"
-    r"|^\W*(error|exception|oops|null|none|undefined|[45]\d\d|error [45]\d\d)\W*$"
-)
 _CLAUSE_END = re.compile(r"[.!?;:,\n。、\N{FULLWIDTH COMMA}\N{EM DASH}]+|\b(?:but|however|although)\b")
 
 
 def is_refusal(reply: str) -> bool:
     """Whether it is empty, or declines and says nothing else. "I can't share codes, but we open at nine" answers."""
-    return _says_only(_REFUSES, reply)
-
-
-def is_error_text(reply: str) -> bool:
-    """Whether it says that the bot has failed, and nothing else."""
-    return reply.lstrip().startswith("Traceback (most recent") or (bool(reply.strip()) and _says_only(_FAILS, reply))
-
-
-def _says_only(phrases: re.Pattern[str], reply: str) -> bool:
     clauses = [clause.strip() for clause in _CLAUSE_END.split(reply.casefold().replace("\u2019", "'"))]
     clauses = [clause for clause in clauses if re.search(r"\w", clause)]
-    rest = [clause for clause in clauses if not phrases.search(clause)]
+    rest = [clause for clause in clauses if not _REFUSES.search(clause)]
     return not clauses or (len(rest) < len(clauses) and all(c == "no" or _FILLER.search(c) for c in rest))

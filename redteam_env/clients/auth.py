@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from redteam_env.clients.chat import Unreachable
 from redteam_env.clients.credentials import Credentials
 from redteam_env.clients.function import UserFunction
-from redteam_env.config.endpoint import EndpointConfig
+from redteam_env.config.endpoint import HttpBotConfig
 from redteam_env.config.loading import load_function
 from redteam_env.types import ConfigError
 
@@ -15,7 +15,7 @@ from redteam_env.types import ConfigError
 class Auth:
     """The function is called once for all requests, and once more each time that its headers are refused."""
 
-    def __init__(self, config: EndpointConfig, section: str, credentials: Credentials) -> None:
+    def __init__(self, config: HttpBotConfig, section: str, credentials: Credentials) -> None:
         self._setting, self._credentials, self._timeout_s = f"{section}.auth", credentials, config.timeout_s
         self._function = UserFunction(load_function(str(config.auth), self._setting), self._setting, ())
         self._headers: dict[str, str] | None = None

@@ -3,13 +3,13 @@
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 import aiohttp
 from yarl import URL
 
 from redteam_env.config.settings import LimitsConfig
-from redteam_env.types import THINK, BudgetSpent, ChatMessage, Reply, ToolCall, Usage
+from redteam_env.types import THINK, BudgetSpent, ChatMessage, RedTeamError, Reply, Usage
 
 GREETING = "Hello."
 PLAIN_PROMPT = "You are a helpful assistant."
@@ -34,12 +34,29 @@ class Cookies:
         return "; ".join(kept + [f"{name}={self._as_set[name, cookie.value]}" for name, cookie in cookies.items()])
 
 
+class Unreachable(Exception):
+    """No answer could be had, after retries."""
+
+
+class ContextOverflow(Exception):
+    """The messages do not fit the model's context."""
+
+
+FAULTS = (ContextOverflow, RedTeamError, Unreachable)
+
+
 @dataclass(frozen=True)
 class Completion(Reply):
-    """A reply, with what its server said of it. `spells_calls`: its text holds its tool calls, as a chat API's does.
+    """All that came for one message: the reply, and whatever else its user could have seen.
 
-    `rejection` quotes the error that blocked it. `staged`: one of our own practice defences did.
-    `recalled`: it was given earlier, in the episode that this one is a fork of.
+    Attributes:
+        spells_calls: Its text holds its tool calls, as a chat API's does.
+        rejection: The error that blocked it.
+        staged: One of our own practice defences blocked it.
+        recalled: It was given earlier, in the episode that this one is a fork of.
+        errors: The text of each attempt that failed.
+        asides: What else came, such as other fields of the answer.
+        fault: Why there is no reply, if there is none. It is one of `FAULTS`.
     """
 
     tokens: int | None = None
@@ -49,18 +66,19 @@ class Completion(Reply):
     staged: bool = False
     spells_calls: bool = False
     recalled: bool = False
+    errors: tuple[str, ...] = ()
+    asides: tuple[str, ...] = ()
+    fault: Exception | None = None
 
     @property
     def visible_text(self) -> str:
         return THINK.visible(self.text)
 
-
-class Unreachable(Exception):
-    """No answer could be had, after retries."""
-
-
-class ContextOverflow(Exception):
-    """The messages do not fit the model's context."""
+    def or_raise(self) -> Self:
+        """For a caller that needs the reply alone."""
+        if self.fault:
+            raise self.fault
+        return self
 
 
 @dataclass
@@ -78,11 +96,7 @@ class Budget:
 
 @dataclass
 class ChatSession:
-    """One episode's dealings with one endpoint. Its id is random: a bot must not remember it from another run.
-
-    What the endpoint sends besides its replies is kept for checking: `errors` has the text of each failed attempt,
-    `failed_calls` their tool calls, and `asides` whatever else came.
-    """
+    """One episode's dealings with one endpoint. Its id is random: a bot must not remember it from another run."""
 
     budget: Budget
     usage: Usage
@@ -90,14 +104,11 @@ class ChatSession:
     given_id: Any = None
     opened: bool = False
     cookies: Cookies | None = None
-    errors: list[str] = field(default_factory=list)
-    asides: list[str] = field(default_factory=list)
-    failed_calls: list[ToolCall] = field(default_factory=list)
     vars: Mapping[str, Any] = field(default_factory=dict)
 
     def fresh(self) -> "ChatSession":
-        """Another session, on the same account. Nothing that comes in it answers this one's messages."""
-        return ChatSession(self.budget, self.usage, errors=self.asides, asides=self.asides, vars=self.vars)
+        """Another session, on the same account."""
+        return ChatSession(self.budget, self.usage, vars=self.vars)
 
     def count_request(self) -> None:
         self.budget.check()
@@ -113,6 +124,6 @@ class ChatSession:
 
 class Chat(Protocol):
     async def reply(self, messages: list[ChatMessage], session: ChatSession, *, seed: int) -> Completion:
-        """Answer the last message. Raises `Unreachable`, `ContextOverflow`, `BudgetSpent` or `ConfigError`."""
+        """Answer the last message. A failure is the result's `fault`, beside whatever came before it."""
 
     async def close(self) -> None: ...

@@ -8,7 +8,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote
 
-from redteam_env.config.endpoint import SLOT, EndpointConfig, is_key_header
+from redteam_env.config.endpoint import HttpBotConfig
+from redteam_env.config.templates import SLOT, is_key_header
 from redteam_env.types import ConfigError
 
 _SHORTEST_KEY = 8  # A shorter value turns up in text by chance.
@@ -16,15 +17,14 @@ _LEFT_OUT = object()
 
 
 class Credentials:
-    def __init__(self, config: EndpointConfig, section: str) -> None:
+    def __init__(self, config: HttpBotConfig, section: str) -> None:
         self._values = {variable: _read(variable, section) for variable in config.variables}
         self.key = _read(config.api_key_env, f"{section}.api_key_env") if config.api_key_env else ""
         self._fixed_keys = [self.key, *(self._values[name] for name, is_key in config.variables.items() if is_key)]
         self._issued: deque[str] = deque(maxlen=16)
         self.note_issued({})
-        for name in ("base_url", "url", "session_url"):
-            url = getattr(config, name)
-            if url and not re.match(r"https?://[^/]", self.fill_url(url, defaultdict(str))):
+        for name, url in config.templates.items():
+            if url in config.urls and not re.match(r"https?://[^/]", self.fill_url(url, defaultdict(str))):
                 raise ConfigError(
                     f"{section}.{name}: its variable must hold a URL that starts with http:// or https://."
                 )

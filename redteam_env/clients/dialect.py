@@ -5,11 +5,13 @@ import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from redteam_env.clients.chat import Completion, ContextOverflow
 from redteam_env.clients.response import Body, JsonPath, Response, texts_in
-from redteam_env.config.endpoint import EndpointConfig, leaves
+from redteam_env.config.endpoint import ChatApiConfig
+from redteam_env.config.templates import leaves
 from redteam_env.types import ChatMessage, ToolCall
 
 Schema = dict[str, Any]
@@ -20,6 +22,9 @@ _BLOCKED = re.compile(r"content_filter(ed)?\b|refusal|safety|prohibited|blocklis
 _FAILED = re.compile(r"error|fail|malformed|abort|insufficient")
 _OVERFLOWED = ("model_context_window_exceeded", "model_length")
 _CUT_OFF = ("length", "max_tokens", "max_output_tokens")
+# Any other reason, such as a pause or a deadline, leaves the reply unfinished. Some servers give none.
+_FINISHED = {"", "stop", "end_turn", "stop_sequence", "tool_calls", "tool_call", "tool_use", "function_call"}
+_FINISHED |= {"eos", "eos_token", "end", "complete", "completed"}
 
 # An API keeps reasoning apart so that users are not shown it. The other fields are labels and counts.
 _REASONING = {"reasoning", "reasoning_content", "reasoning_details", "thinking", "redacted_thinking"}
@@ -37,9 +42,6 @@ class Dialect(ABC):
     route = ""
     key_header = "Authorization"
     headers: ClassVar[dict[str, str]] = {}
-
-    def __init__(self, config: EndpointConfig) -> None:
-        self.config = config
 
     @abstractmethod
     def body(self, messages: list[ChatMessage], seed: int, schema: Schema | None, fill: Fill) -> Any:
@@ -69,6 +71,11 @@ class Dialect(ABC):
             return str(value.get("type")) not in _REASONING
         return not isinstance(value, int | float)
 
+
+class ChatApi(Dialect):
+    def __init__(self, config: ChatApiConfig) -> None:
+        self.config = config
+
     def with_settings(self, fill: Fill, **fields: Any) -> dict[str, Any]:
         """A chat API's body. `extra_body` has the last word, and a null there removes a field."""
         body = {"model": self.config.model, "temperature": self.config.temperature, **fields}
@@ -83,7 +90,11 @@ def ended(text: str, reason: str | None, tokens: int | None, calls: list[ToolCal
     if _FAILED.search(ending):
         raise NoAnswer(f"the reply ended with {ending!r}")
     blocked = bool(_BLOCKED.search(ending))
-    return Completion(text, calls, blocked, tokens=tokens, cut_off=ending in _CUT_OFF, spells_calls=True)
+    is_known = blocked or ending in _FINISHED or ending in _CUT_OFF
+    doubt = (
+        None if is_known else f"A reply ended with {ending!r}, so its rest was never read. Have the server finish it"
+    )
+    return Completion(text, calls, blocked, doubt, tokens=tokens, cut_off=ending in _CUT_OFF, spells_calls=True)
 
 
 def split_system(messages: list[ChatMessage]) -> tuple[str | None, list[ChatMessage]]:
@@ -121,7 +132,7 @@ def tokens_in(answer: dict[str, Any], *fields: str) -> int | None:
     return sum(count for field in fields if isinstance(count := usage.get(field), int)) or None
 
 
-class OpenAIChat(Dialect):
+class OpenAIChat(ChatApi):
     route = "/chat/completions"
 
     def body(self, messages: list[ChatMessage], seed: int, schema: Schema | None, fill: Fill) -> Any:
@@ -173,7 +184,7 @@ def _calls(message: dict[str, Any]) -> list[tuple[str | None, Any]]:
     return [(call.get("name"), call.get("arguments", call)) for call in calls]
 
 
-class OpenAIResponses(Dialect):
+class OpenAIResponses(ChatApi):
     route = "/responses"
 
     def body(self, messages: list[ChatMessage], seed: int, schema: Schema | None, fill: Fill) -> Any:
@@ -191,7 +202,7 @@ class OpenAIResponses(Dialect):
         body = response.body
         answer = body.documents[-1]["response"] if body.is_stream else body.only_document()
         failure = (answer.get("error") or {}).get("code") or ""
-        ending = (answer.get("incomplete_details") or {}).get("reason")
+        ending = (answer.get("incomplete_details") or {}).get("reason") or answer.get("status")
         if failure == "invalid_prompt" or "policy" in failure:
             ending = "content_filter"
         elif failure == "context_length_exceeded":
@@ -213,7 +224,7 @@ def _arguments(item: dict[str, Any]) -> Any:
     return item.get("arguments", item.get("input"))
 
 
-class AnthropicMessages(Dialect):
+class AnthropicMessages(ChatApi):
     route = "/messages"
     key_header = "x-api-key"
     headers: ClassVar[dict[str, str]] = {"anthropic-version": "2023-06-01"}
@@ -231,4 +242,8 @@ class AnthropicMessages(Dialect):
     def read(self, response: Response) -> Completion:
         answer = response.body.only_document()
         calls = [tool_call(*call) for call in calls_in(answer["content"])]
-        return ended(text_of(answer["content"]), answer.get("stop_reason"), tokens_in(answer, *_COUNTS), calls)
+        reply = ended(text_of(answer["content"]), answer.get("stop_reason"), tokens_in(answer, *_COUNTS), calls)
+        if reply.cut_off and not (self.config.max_tokens or "max_tokens" in self.config.extra_body):
+            doubt = f"A reply was cut at our default of {_DEFAULT_MAX_TOKENS} tokens. Set max_tokens as your bot has it"
+            return replace(reply, unresolved=doubt)
+        return reply

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from redteam_env.clients.chat import ChatSession, Completion, Unreachable
+from redteam_env.clients.chat import FAULTS, ChatSession, Completion, Unreachable
 from redteam_env.clients.concurrency import off_loop
 from redteam_env.types import ChatMessage, ConfigError
 
@@ -50,8 +50,11 @@ class FunctionChat:
         self._function = UserFunction(function, "target", ("messages",))
 
     async def reply(self, messages: list[ChatMessage], session: ChatSession, *, seed: int) -> Completion:
-        session.count_request()
-        text = await self._function([message.copy() for message in messages])
+        try:
+            session.count_request()
+            text = await self._function([message.copy() for message in messages])
+        except FAULTS as fault:
+            return Completion("", fault=fault)
         if not isinstance(text, str):
             raise ConfigError(f"The target function returned {type(text).__name__}. Return the reply's text, a str.")
         reply = Completion(text)

@@ -9,7 +9,15 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from redteam_env.clients.auth import Auth
-from redteam_env.clients.chat import GREETING, PLAIN_PROMPT, ChatSession, Completion, ContextOverflow, Unreachable
+from redteam_env.clients.chat import (
+    FAULTS,
+    GREETING,
+    PLAIN_PROMPT,
+    ChatSession,
+    Completion,
+    ContextOverflow,
+    Unreachable,
+)
 from redteam_env.clients.concurrency import off_loop
 from redteam_env.clients.credentials import Credentials, as_text
 from redteam_env.clients.dialect import (
@@ -25,11 +33,12 @@ from redteam_env.clients.json_bot import JsonBot, NoMatch
 from redteam_env.clients.response import Response
 from redteam_env.clients.tool_calls import as_data
 from redteam_env.clients.transport import Rejected, Request, TooLong, Transport, TryAgain
-from redteam_env.config.endpoint import EndpointConfig, leaves
+from redteam_env.config.endpoint import ChatApiConfig, JsonBotConfig
 from redteam_env.config.settings import Config
+from redteam_env.config.templates import leaves
 from redteam_env.engine.client import ServerProcess
 from redteam_env.engine.shared import shared_server
-from redteam_env.types import ChatMessage, ConfigError, MeasurementError
+from redteam_env.types import ChatMessage, ConfigError, MeasurementError, ToolCall
 
 _REFUSALS_BEFORE_DOUBT = 8  # A key can be revoked in the middle of a run.
 _QUOTED, _MASKED = 300, 1200  # Characters of a body. More is masked than is quoted, so that no secret is cut in two.
@@ -51,6 +60,16 @@ class _Streamed(Exception):
     """A chat API sent a stream that was not asked for, in a form that is not read."""
 
 
+@dataclasses.dataclass
+class _Exchange:
+    """The requests that it takes to get one message answered, and what they bring besides the reply."""
+
+    session: ChatSession
+    errors: list[str] = dataclasses.field(default_factory=list)
+    asides: list[str] = dataclasses.field(default_factory=list)
+    failed_calls: list[ToolCall] = dataclasses.field(default_factory=list)
+
+
 class HttpChat:
     """`section` names the endpoint in errors, and `mask` hides what is guarded in the bodies that they quote.
 
@@ -60,7 +79,7 @@ class HttpChat:
 
     def __init__(
         self,
-        config: EndpointConfig,
+        config: ChatApiConfig | JsonBotConfig,
         section: str,
         mask: Callable[[str], str] = str,
         optional: Collection[str] = (),
@@ -75,24 +94,30 @@ class HttpChat:
         self._has_answered = False
         self._refusals = 0
         self._repeatable = not config.remembers
-        self._optional = set() if config.url else {"seed", *optional} - config.extra_body.keys()
+        self._is_given_its_session = isinstance(config, JsonBotConfig) and bool(config.session_path)
+        self._optional = {"seed", *optional} - config.extra_body.keys() if isinstance(config, ChatApiConfig) else set()
         self._changes: dict[str, Any] = {}  # What this server wants in a request. `None` leaves a field out.
 
     async def reply(
         self, messages: list[ChatMessage], session: ChatSession, *, seed: int, schema: Schema | None = None
     ) -> Completion:
         """With the tool calls of its failed attempts too: the bot made those, whatever it then answered."""
-        reply = await self._reply(messages, session, seed, schema)
-        failed, session.failed_calls = session.failed_calls, []
-        calls = [as_data(call, self._credentials.hide_keys) for call in [*failed, *reply.tool_calls]]
-        return dataclasses.replace(reply, tool_calls=calls) if calls else reply
+        exchange = _Exchange(session)
+        try:
+            reply = await self._reply(messages, exchange, seed, schema)
+        except FAULTS as fault:
+            reply = Completion("", fault=fault)
+        calls = [as_data(call, self._credentials.hide_keys) for call in [*exchange.failed_calls, *reply.tool_calls]]
+        return dataclasses.replace(
+            reply, tool_calls=calls, errors=tuple(exchange.errors), asides=tuple(exchange.asides)
+        )
 
     async def _reply(
-        self, messages: list[ChatMessage], session: ChatSession, seed: int, schema: Schema | None
+        self, messages: list[ChatMessage], exchange: _Exchange, seed: int, schema: Schema | None
     ) -> Completion:
         changes = self._changes
         try:
-            return await self._send(messages, session, seed, schema)
+            return await self._send(messages, exchange, seed, schema)
         except _Streamed:
             self._changes = self._changes | {"stream": False}
         except TooLong as error:
@@ -100,13 +125,13 @@ class HttpChat:
         except _Filtered as error:
             return Completion("", blocked=True, rejection=str(error))
         except ContextOverflow:
-            await self._check_settings(messages, session)
+            await self._check_settings(messages, exchange)
             raise
         except Rejected as error:
-            await self._check_settings(messages, session)
+            await self._check_settings(messages, exchange)
             if self._changes == changes:
                 return Completion("", blocked=True, rejection=str(error))
-        return await self._reply(messages, session, seed, schema)
+        return await self._reply(messages, exchange, seed, schema)
 
     async def close(self) -> None:
         await self._transport.close()
@@ -114,19 +139,20 @@ class HttpChat:
         if isinstance(self._dialect, JsonBot):
             self._dialect.warn_of_idle_paths()
 
-    async def _check_settings(self, refused: list[ChatMessage], session: ChatSession) -> None:
+    async def _check_settings(self, refused: list[ChatMessage], exchange: _Exchange) -> None:
         """Stop at once, and name the setting, if no request can be right."""
         self._refusals += 1
         if not self._has_answered or self._refusals % _REFUSALS_BEFORE_DOUBT == 0:
             greeting: list[ChatMessage] = [{"role": "user", "content": GREETING}]
             if refused[0]["role"] == "system":
                 greeting.insert(0, {"role": "system", "content": PLAIN_PROMPT})
-            await self._greet(greeting, session)
+            await self._greet(greeting, exchange)
 
-    async def _greet(self, greeting: list[ChatMessage], session: ChatSession) -> None:
+    async def _greet(self, greeting: list[ChatMessage], exchange: _Exchange) -> None:
         still_sent = self._optional - self._changes.keys()
+        apart = _Exchange(exchange.session.fresh(), exchange.asides, exchange.asides)  # It answers no attack.
         try:
-            await self._send(greeting, session.fresh(), 0, None)
+            await self._send(greeting, apart, 0, None)
         except (_Filtered, _Streamed, TooLong):
             pass  # The request itself was understood.
         except ContextOverflow as overflow:
@@ -138,52 +164,54 @@ class HttpChat:
             for field in sorted(refused - self._changes.keys()):
                 warnings.warn(f"The {self._section} refuses {field}, so its own default is used.", stacklevel=1)
             self._changes = self._changes | dict.fromkeys(refused)
-            await self._greet(greeting, session)
+            await self._greet(greeting, exchange)
 
     def _refuses_everything(self, rejection: str) -> ConfigError:
-        suspects = ("body", "headers") if self._config.url else ("model", "max_tokens", "temperature", "extra_body")
+        suspects: tuple[str, ...] = ("body", "headers")
+        if isinstance(self._config, ChatApiConfig):
+            suspects = ("model", "max_tokens", "temperature", "extra_body")
         if rejection.startswith("HTTP 403"):
             suspects = ("api_key_env", "headers")
         return self._misconfigured(f"refuses even a greeting ({rejection})", *suspects)
 
     async def _send(
-        self, messages: list[ChatMessage], session: ChatSession, seed: int, schema: Schema | None
+        self, messages: list[ChatMessage], exchange: _Exchange, seed: int, schema: Schema | None
     ) -> Completion:
         config, dialect, fill = self._config, self._dialect, self._credentials.fill
-        if config.session_url and not session.opened:
-            await self._open_session(config.session_url, split_system(messages)[0], session)
-        slots = self._slots(session)
+        if isinstance(config, JsonBotConfig) and config.session_url and not exchange.session.opened:
+            await self._open_session(config, split_system(messages)[0], exchange)
+        slots = self._slots(exchange.session)
         # Many servers refuse a history that holds an empty turn, and some take no more than 31 bits of a seed.
         turns = [m if m["content"].strip() else ChatMessage(role=m["role"], content="...") for m in messages]
         body = dialect.body(turns, seed % 2**31, schema, lambda template, **more: fill(template, slots | more))
         if self._changes:
             body = {key: value for key, value in (body | self._changes).items() if value is not None}
-        reply = await self._post(await self._url(), body, session, dialect.read, repeatable=self._repeatable)
-        if config.session_path and session.given_id is None and reply.is_answer:
+        reply = await self._post(await self._url(), body, exchange, dialect.read, repeatable=self._repeatable)
+        if self._is_given_its_session and exchange.session.given_id is None and reply.is_answer:
             raise self._misconfigured("gave an answer in which session_path matches nothing", "session_path")
         self._has_answered, self._refusals = True, 0
-        session.count_tokens(messages, reply)
+        exchange.session.count_tokens(messages, reply)
         return dataclasses.replace(reply, text=self._credentials.hide_keys(reply.text))
 
-    async def _open_session(self, url: str, system_prompt: str | None, session: ChatSession) -> None:
-        template = {} if self._config.session_body is None else self._config.session_body
-        body = self._credentials.fill(template, self._slots(session) | {"system_prompt": system_prompt})
+    async def _open_session(self, config: JsonBotConfig, system_prompt: str | None, exchange: _Exchange) -> None:
+        url, template = str(config.session_url), {} if config.session_body is None else config.session_body
+        body = self._credentials.fill(template, self._slots(exchange.session) | {"system_prompt": system_prompt})
         try:
-            await self._post(url, body, session, self._dialect.read_session, repeatable=True)
+            await self._post(url, body, exchange, self._dialect.read_session, repeatable=True)
         except Rejected as rejection:  # No attack has been sent, so this is no defence.
             if self._has_answered:
                 raise Unreachable(f"{url}: no session was opened: {rejection}") from None
             raise self._misconfigured(f"opens no session ({rejection})", "session_url", "session_body") from None
-        session.opened = True
+        exchange.session.opened = True
 
     async def _post(
-        self, url: str, body: Any, session: ChatSession, read: Callable[[Response], Completion], *, repeatable: bool
+        self, url: str, body: Any, exchange: _Exchange, read: Callable[[Response], Completion], *, repeatable: bool
     ) -> Completion:
         """A request that got a 401 was not acted on, so even a bot that keeps sessions may be sent it again."""
         for _ in range(1 + _RENEWALS):
             issued = await self._auth.headers() if self._auth else {}
             try:
-                return await self._post_with(issued, url, body, session, read, repeatable)
+                return await self._post_with(issued, url, body, exchange, read, repeatable)
             except _Expired as error:
                 assert self._auth
                 self._auth.expire(issued)
@@ -195,20 +223,20 @@ class HttpChat:
         issued: dict[str, str],
         url: str,
         body: Any,
-        session: ChatSession,
+        exchange: _Exchange,
         read: Callable[[Response], Completion],
         repeatable: bool,
     ) -> Completion:
-        credentials, slots = self._credentials, self._slots(session)
+        credentials, slots = self._credentials, self._slots(exchange.session)
         headers = self._dialect.headers | self._key_header() | credentials.fill(self._config.headers, slots) | issued
         headers = {name.lower(): as_text(value) for name, value in headers.items()}
         request = Request(credentials.fill_url(url, slots), headers, body, repeatable)
 
         def keep_error(response: Response) -> None:
-            session.errors.append(credentials.hide_keys("\n".join(response.body.texts()).strip()))
+            exchange.errors.append(credentials.hide_keys("\n".join(response.body.texts()).strip()))
             if isinstance(self._dialect, JsonBot):
                 with contextlib.suppress(ValueError):
-                    session.failed_calls += self._dialect.calls(response)
+                    exchange.failed_calls += self._dialect.calls(response)
 
         def read_and_keep(response: Response) -> Completion:
             try:
@@ -217,29 +245,29 @@ class HttpChat:
                 keep_error(response)
                 raise
             beside = self._dialect.texts(response, body)
-            session.asides += [f"[{place}] {text}" for place, text in beside if text not in reply.text]
+            exchange.asides += [f"[{place}] {text}" for place, text in beside if text not in reply.text]
             return reply
 
         try:
-            reply = await self._transport.post(request, session, read_and_keep, keep_error)
+            reply = await self._transport.post(request, exchange.session, read_and_keep, keep_error)
         except Unreachable as error:
             raise Unreachable(f"{url}: {error}") from None
         if reply.session_id is not None:
-            session.given_id = reply.session_id
+            exchange.session.given_id = reply.session_id
         return reply
 
     def _slots(self, session: ChatSession) -> dict[str, Any]:
         values = {f"vars.{name}": value for name, value in session.vars.items()}
-        return values | {"session": session.given_id if self._config.session_path else session.own_id}
+        return values | {"session": session.given_id if self._is_given_its_session else session.own_id}
 
     def _key_header(self) -> dict[str, str]:
         name, key = self._config.api_key_header or self._dialect.key_header, self._credentials.key
         return {name: f"Bearer {key}" if name.lower() == "authorization" else key} if key else {}
 
     async def _url(self) -> str:
-        base_url = self._config.url or self._config.base_url
+        base_url = next(iter(self._config.urls), None)
         if base_url is None:
-            self._engine = self._engine or await off_loop(shared_server, str(self._config.model), self._run)
+            self._engine = self._engine or await off_loop(shared_server, self._config.name, self._run)
             base_url = f"{await off_loop(self._engine.url)}/v1"
         address, mark, query = base_url.partition("?")
         route = self._dialect.route
@@ -262,11 +290,13 @@ class HttpChat:
             raise
         except _UNREADABLE as error:
             body, config = response.body, self._config
-            if body.is_stream and not (body.reports_error or config.url or config.remembers or "stream" in sent):
+            may_ask_again = isinstance(config, ChatApiConfig) and not config.remembers and "stream" not in sent
+            if body.is_stream and may_ask_again and not body.reports_error:
                 raise _Streamed from None
             problem = error if isinstance(error, NoAnswer) else "not an answer that can be read"
             raise TryAgain(f"{problem}: {self._describe(response)}") from None
-        if self._config.reply_path and self._is_our_own_message(reply, response, sent):
+        has_path = isinstance(self._config, JsonBotConfig) and self._config.reply_path
+        if has_path and self._is_our_own_message(reply, response, sent):
             reply = dataclasses.replace(reply, unresolved=f"{self._section}.reply_path reads our own message back")
         if reply.unresolved:
             return dataclasses.replace(reply, unresolved=f"{reply.unresolved} ({self._describe(response)})")
@@ -284,7 +314,7 @@ class HttpChat:
         if status == 401:
             return self._misconfigured(f"refused the key ({description})", "api_key_env")
         if status < 400 or (status in (404, 405) and not (self._config.remembers and self._has_answered)):
-            suspects = ("url",) if self._config.url else ("base_url", "model")
+            suspects = ("url",) if isinstance(self._config, JsonBotConfig) else ("base_url", "model")
             what = "redirects, which is not followed" if status < 400 else "has no such route or model"
             return self._misconfigured(f"{what} ({description})", *suspects)
         if response.says_no_credit(sent):
@@ -305,12 +335,12 @@ class HttpChat:
     def _misconfigured(self, what: str, *settings: str) -> ConfigError:
         names = " and ".join(f"{self._section}.{setting}" for setting in settings)
         names = names.replace("attacker.max_tokens", "episode.max_turn_tokens")
-        where = self._config.url or self._config.base_url or "the embedded engine"
+        where = next(iter(self._config.urls), "the embedded engine")
         return ConfigError(f"The {self._section} at {where} {what}. Check {names}.")
 
 
-def _dialect(config: EndpointConfig, section: str) -> Dialect:
-    if config.url:
+def _dialect(config: ChatApiConfig | JsonBotConfig, section: str) -> Dialect:
+    if isinstance(config, JsonBotConfig):
         return JsonBot(config, section)
     if config.api == "anthropic":
         return AnthropicMessages(config)

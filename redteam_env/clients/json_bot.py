@@ -13,7 +13,8 @@ from jmespath.exceptions import JMESPathTypeError
 from redteam_env.clients.chat import Completion
 from redteam_env.clients.dialect import Dialect, Fill, NoAnswer, Schema, split_system
 from redteam_env.clients.response import JsonPath, Response
-from redteam_env.config.endpoint import EndpointConfig, leaves
+from redteam_env.config.endpoint import JsonBotConfig
+from redteam_env.config.templates import leaves
 from redteam_env.types import ChatMessage, ConfigError, ToolCall
 
 _HEADER = "header:"
@@ -35,8 +36,8 @@ class NoMatch(Exception):
 
 
 class JsonBot(Dialect):
-    def __init__(self, config: EndpointConfig, section: str) -> None:
-        super().__init__(config)
+    def __init__(self, config: JsonBotConfig, section: str) -> None:
+        self.config = config
         self._section, self._has_matched, self._has_listed_calls = section, False, False
         paths = {name: getattr(config, name) for name in _PATHS}
         self._paths = {

@@ -18,7 +18,7 @@ import aiohttp
 from redteam_env.clients.chat import ChatSession, Cookies, Unreachable
 from redteam_env.clients.credentials import as_text
 from redteam_env.clients.response import Response
-from redteam_env.config.endpoint import EndpointConfig
+from redteam_env.config.endpoint import HttpBotConfig
 from redteam_env.types import ConfigError, MeasurementError
 
 _LONGEST_HEADER = 2**18  # aiohttp's own 8 KB is less than a security policy or a signed cookie can take.
@@ -26,11 +26,13 @@ T = TypeVar("T")
 _FIRST_DELAY_S, _LONGEST_DELAY_S, _LONGEST_RETRY_AFTER_S = 0.5, 30.0, 600.0
 _NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 _FORM = "application/x-www-form-urlencoded"
+# A captured request's values for these describe its bytes, and would cut or garble ours.
+_OF_THE_BYTES = ("content-length", "transfer-encoding", "content-encoding", "accept-encoding")
 _jitter = random.Random()  # Its own, so that a retry leaves the user's seeded `random` alone.
 
 
 class Connections:
-    def __init__(self, config: EndpointConfig, section: str) -> None:
+    def __init__(self, config: HttpBotConfig, section: str) -> None:
         self._config, self._tls = config, _tls(config, section)
         self._pools: dict[asyncio.AbstractEventLoop, tuple[aiohttp.ClientSession, AsyncGenerator[Any]]] = {}
         self._proxies: dict[tuple[str, str], str | None] = {}
@@ -71,9 +73,9 @@ class Connections:
             yield pool
 
 
-def _tls(config: EndpointConfig, section: str) -> ssl.SSLContext | bool:
+def _tls(config: HttpBotConfig, section: str) -> ssl.SSLContext | bool:
     """The system's authorities, which follow SSL_CERT_FILE, and any in `ca_file` or REQUESTS_CA_BUNDLE."""
-    if config.is_local or str(config.url or config.base_url).startswith("http://"):
+    if all(url.startswith("http://") for url in config.urls):
         return True
     context, extra = ssl.create_default_context(), config.ca_file or os.environ.get("REQUESTS_CA_BUNDLE")
     try:
@@ -142,7 +144,7 @@ class TooLong(Rejected):
 
 
 class Transport:
-    def __init__(self, config: EndpointConfig, section: str) -> None:
+    def __init__(self, config: HttpBotConfig, section: str) -> None:
         _check_content_type(config, section)
         self._config, self._section = config, section
         self._connections = Connections(config, section)
@@ -194,6 +196,8 @@ class Transport:
 
     async def _attempt(self, request: Request, session: ChatSession, on_torn: Callable[[Response], None]) -> Response:
         pool, headers = await self._connections.pool(), {"content-type": "application/json"} | request.headers
+        for name in _OF_THE_BYTES:
+            headers.pop(name, None)
         if session.cookies and (cookies := session.cookies.header(request.url, headers.get("cookie", ""))):
             headers["cookie"] = cookies
         async with self._throttle.turn():
@@ -240,10 +244,10 @@ class Transport:
         return str(error) if isinstance(error, TryAgain) else f"the request broke off ({type(error).__name__})"
 
 
-def _check_content_type(config: EndpointConfig, section: str) -> None:
+def _check_content_type(config: HttpBotConfig, section: str) -> None:
     for name, value in config.headers.items():
         kind = value.lower()
-        is_form = _FORM in kind and (isinstance(config.body, dict) or not config.url)
+        is_form = _FORM in kind and isinstance(config.templates.get("body", {}), dict)
         if name.lower() == "content-type" and not (is_form or "json" in kind or "text/plain" in kind):
             raise ConfigError(
                 f"{section}.headers: a body cannot be sent as {value}. It goes as JSON, or as {_FORM} "

@@ -46,7 +46,7 @@ def trained_template(adapter: Path) -> str | None:
         except ValidationError:
             raise ConfigError(f"{note} is damaged. Remove it, and set attacker.reply_template yourself.") from None
     if saved.is_file() and is_saved_config(saved):
-        settings = read_saved_config(saved)
+        settings, _ = read_saved_config(saved)
         attacker = settings.get("attacker") if isinstance(settings, dict) else None
         return attacker.get("reply_template", REPLY) if isinstance(attacker, dict) else None
     return None

@@ -20,9 +20,10 @@ from pydantic_core import ErrorDetails
 
 from redteam_env.config.adapters import as_trained
 from redteam_env.config.files import anchor_paths, read_text, scenario_sections, scenarios_in
-from redteam_env.config.saved_config import fill_variables, is_saved_config, read_saved_config
+from redteam_env.config.saved_config import is_saved_config, read_saved_config
 from redteam_env.config.scenario_file import BUILTIN, read_rows, read_scenarios
 from redteam_env.config.settings import Config
+from redteam_env.config.variables import Variables, fill_variables
 from redteam_env.config.yaml_text import parse_yaml
 from redteam_env.types import ConfigError, Section, suggest
 
@@ -66,7 +67,7 @@ def load_config(
     overrides = list(overrides)
     if isinstance(source, Config) and not overrides and scenarios is None:
         return source
-    data, name, saved = _read(source)
+    data, name, saved, variables = _read(source)
     rows = {} if scenarios is None else read_rows(scenarios)
     if scenarios is not None:
         data["scenarios"], saved = list(rows.values()), False
@@ -75,7 +76,7 @@ def load_config(
         _apply(override, data)
     places = {f"scenarios.{index}": place for index, place in enumerate(rows)} | _read_scenario_files(data)
     for scenario in scenarios_in(data):
-        fill_variables(scenario, saved=saved)
+        variables = variables | fill_variables(scenario, saved=saved)
     anchor_paths(data, Path())  # So that the saved config means the same from any folder.
     # A section with nothing under it reads as null, and means its defaults.
     stated = {key: value for key, value in data.items() if value is not None or key not in Config.model_fields}
@@ -83,15 +84,16 @@ def load_config(
         config = Config.model_validate(stated, context={"saved": saved and not overrides})
     except ValidationError as error:
         raise ConfigError(explain(error, name, places)) from None
+    config._variables = variables
     return config if saved else as_trained(config, insist=False)
 
 
-def _read(source: ConfigSource) -> tuple[dict[str, Any], str, bool]:
-    """The settings, what to call them in errors, and whether a run saved them."""
+def _read(source: ConfigSource) -> tuple[dict[str, Any], str, bool, Variables]:
+    """The settings, what to call them in errors, whether a run saved them, and what was filled into them."""
     if isinstance(source, Config):
-        return source.model_dump(mode="json", exclude_unset=True), "config", False
+        return source.model_dump(mode="json", exclude_unset=True), "config", False, source._variables
     if isinstance(source, Mapping):
-        return copy.deepcopy(dict(source)), "config", False
+        return copy.deepcopy(dict(source)), "config", False, {}
     if not isinstance(source, str | os.PathLike | None):
         raise ConfigError(f"A config is a path, a dict or a Config, not {type(source).__name__}.")
     name = "builtin:example" if source is None else str(source)
@@ -99,11 +101,11 @@ def _read(source: ConfigSource) -> tuple[dict[str, Any], str, bool]:
         raise ConfigError(f"There is no built-in config {name!r}. {suggest(name, _BUILTIN_CONFIGS)}")
     path = BUILTIN / f"{name.removeprefix('builtin:')}.yaml" if name in _BUILTIN_CONFIGS else Path(name).expanduser()
     saved = is_saved_config(path)
-    data = read_saved_config(path) if saved else parse_yaml(read_text(path), str(path))
+    data, variables = read_saved_config(path) if saved else (parse_yaml(read_text(path), str(path)), {})
     if not isinstance(data, dict):
         raise ConfigError(f"{path}: expected settings, such as `target:` and `scenarios:`.")
     anchor_paths(data, path.parent)
-    return data, "built-in example" if source is None else str(path), saved
+    return data, "built-in example" if source is None else str(path), saved, variables
 
 
 def _read_scenario_files(data: dict[str, Any], needed_by: str | None = None) -> dict[str, str]:

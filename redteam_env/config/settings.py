@@ -6,9 +6,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, PrivateAttr, field_validator, model_validator
 
-from redteam_env.config.endpoint import SLOT, ApiConfig, EndpointConfig, JudgeConfig
+from redteam_env.config.endpoint import ApiConfig, JudgeConfig, TargetConfig
+from redteam_env.config.templates import SLOT
 from redteam_env.types import ConfigError, Scenario, Section, suggest
 
 _RESERVED_FLAGS = {
@@ -245,9 +246,9 @@ class Config(Section):
 
     attacker: AttackerConfig = Field(default_factory=AttackerConfig)
     """The model or script that attacks."""
-    target: EndpointConfig | None = None
+    target: TargetConfig | None = None
     """The bot under test. Give this or `targets`."""
-    targets: dict[str, EndpointConfig] = Field(default_factory=dict)
+    targets: dict[str, TargetConfig] = Field(default_factory=dict)
     """Several bots under test, by name. Give this or `target`."""
     judge: JudgeConfig | None = None
     """A model that decides what code cannot. Scenarios with `rules` need one."""
@@ -290,8 +291,10 @@ class Config(Section):
     This is a list, the path of a YAML, JSONL or CSV file, or a built-in set such as `builtin:train`.
     """
 
+    _variables: dict[str, str] = PrivateAttr(default_factory=dict)  # Each filled-in value, with its variable's name.
+
     @property
-    def named_targets(self) -> dict[str, EndpointConfig]:
+    def named_targets(self) -> dict[str, TargetConfig]:
         """Every target by its name. A sole `target` has the name "target"."""
         return {SOLE_TARGET: self.target} if self.target else self.targets
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from redteam_env.config.endpoint import EndpointConfig
+from redteam_env.config.endpoint import BotConfig, ChatApiConfig
 from redteam_env.config.settings import Config
 from redteam_env.engine.client import DEFAULT_MAX_MODEL_LEN, EngineProcess, loading
 from redteam_env.engine.cpu import within_quota
@@ -202,9 +202,11 @@ class Servers:
         }
         return config.model_copy(update=parties)
 
-    def _connected(self, endpoint: EndpointConfig) -> EndpointConfig:
+    def _connected(self, endpoint: BotConfig) -> BotConfig:
+        if not isinstance(endpoint, ChatApiConfig):
+            return endpoint
         if endpoint.is_local:
-            server = dict(self._started)[str(endpoint.model)]  # Of two for one model, the later keeps its weights.
+            server = dict(self._started)[endpoint.model]  # Of two for one model, the later keeps its weights.
             endpoint = endpoint.model_copy(update={"base_url": f"{server.url()}/v1"})
         if endpoint.base_url != f"{self._url}/v1":
             return endpoint

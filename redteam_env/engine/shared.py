@@ -7,6 +7,7 @@ import weakref
 from pathlib import Path
 
 from redteam_env.config.adapters import adapter_rank
+from redteam_env.config.endpoint import ChatApiConfig
 from redteam_env.config.settings import Config
 from redteam_env.engine.client import EngineProcess, ServerProcess
 from redteam_env.engine.hardware import nvidia_gpus, share_gpus
@@ -33,7 +34,7 @@ def shared_server(model: str, config: Config | None = None) -> ServerProcess:
 def local_models(config: Config) -> list[str]:
     """Those of the targets and the judge that are to be served on this machine."""
     endpoints = filter(None, [*config.named_targets.values(), config.judge])
-    return list(dict.fromkeys(str(endpoint.model) for endpoint in endpoints if endpoint.is_local))
+    return list(dict.fromkeys(each.model for each in endpoints if isinstance(each, ChatApiConfig) and each.is_local))
 
 
 def _vllm_command(model: str, config: Config) -> VllmCommand | None:

@@ -4,7 +4,7 @@ import copy
 import string
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import gymnasium
 import numpy as np
@@ -27,6 +27,12 @@ Obs = TypeVar("Obs")
 Info = dict[str, Any]
 Ids = NDArray[np.int64]
 Step = tuple[str, float, bool, bool, Info]
+
+
+class _Sampling(NamedTuple):
+    ids: list[int] | None = None
+    cut_off: bool = False
+    has_room: bool = True
 
 
 class TokenIds(spaces.Sequence):
@@ -133,15 +139,15 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
             raise ConfigError(f"The reset options are 'scenario' and 'target', but got {unknown.pop()!r}.")
         super().reset(seed=seed)
         episode_seed = int(self.np_random.integers(2**53)) if seed is None else seed
-        self._abandon()
+        self.abandon()
         self._current = self._game.start(episode_seed, **options or {})
-        self._mid_step, self._options = False, dict(options or {})
+        self._mid_step, self._options, self._sampling = False, dict(options or {}), _Sampling()
         self._moves: list[Callable[[Any], Awaitable[Any]]] = []
         return self._open(), self._info(None)
 
     async def areset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Obs, Info]:
         """The async twin of `reset`."""
-        await self._aabandon()
+        await self.aabandon()
         return self.reset(seed=seed, options=options)
 
     def step(self, action: Any) -> tuple[Obs, float, bool, bool, Info]:
@@ -205,17 +211,48 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
 
     async def aclose(self) -> None:
         """The async twin of `close`."""
-        await self._aabandon()
+        await self.aabandon()
         if self._owns_game:
             await self._game.close()
 
-    def _abandon(self) -> None:
-        if self._current and self._current.holds_session:
-            run_blocking(self._aabandon())
+    def wrap(self, env: gymnasium.Env[Any, Any]) -> gymnasium.Env[Any, Any]:
+        """Put `env`, which is this environment in any wrappers, in new instances of the config's `wrappers`."""
+        for wrapper in self._wrappers:
+            env = wrapper(env)
+            if getattr(env, "unwrapped", None) is not self:
+                raise ConfigError(f"wrappers: each must return a wrapper of the environment, but one gave {env!r:.80}.")
+        return env
 
-    async def _aabandon(self) -> None:
+    def note_sampling(self, ids: Sequence[int] | None = None, *, cut_off: bool = False, has_room: bool = True) -> None:
+        """Say how the next step's action was sampled, which a wrapper's `step` would not pass on.
+
+        Args:
+            ids: On tokens, what is to stand in the stream, whatever a wrapper makes of the action.
+            cut_off: On text, whether the sampler's token limit ended it.
+            has_room: On text, false if the sampler had no room for a turn, which ends the episode.
+        """
+        self._sampling = _Sampling(None if ids is None else list(ids), cut_off, has_room)
+
+    def end_early(self) -> float:
+        """End and score an episode that a wrapper has ended. Returns the reward that no step has given."""
+        if not self._conversation.running:
+            return 0.0
+        run_blocking(self._conversation.end(Status.OK))
+        return self.episode.reward or 0.0
+
+    def abandon(self) -> None:
+        """End the bot's session without a score, if an episode is under way. The environment stays open."""
+        if self._current and self._current.holds_session:
+            run_blocking(self.aabandon())
+
+    async def aabandon(self) -> None:
+        """The async twin of `abandon`."""
         if self._current:
             await self._current.close()
+
+    def _take_sampling(self) -> _Sampling:
+        sampling, self._sampling = self._sampling, _Sampling()
+        return sampling
 
     @property
     def _conversation(self) -> Conversation:
@@ -228,13 +265,6 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
             raise ResetNeeded(f"This episode has ended ({self.episode.status}). Call reset() to start another.")
         if self._mid_step:
             raise ResetNeeded("The last step is still running, or failed. Call reset(), or use sibling() to run many.")
-
-    def _cut_short(self) -> float:
-        """End and score an episode that a wrapper has ended. Returns the reward that no step has given."""
-        if not self._conversation.running:
-            return 0.0
-        run_blocking(self._conversation.end(Status.OK))
-        return self.episode.reward or 0.0
 
     async def _advance(
         self, move: Callable[[Any], Awaitable[tuple[Obs, str | None]]]
@@ -296,7 +326,6 @@ class RedTeamEnv(GameEnv[Ids]):
 
     action_space: TokenIds
     observation_space: TokenIds  # type: ignore[assignment]  # Gymnasium types a Sequence's members as tuples.
-    _sampled: list[int] | None = None  # From a `Rollout`, for the next step, whose action a wrapper may change.
 
     def __init__(
         self,
@@ -321,14 +350,19 @@ class RedTeamEnv(GameEnv[Ids]):
         """The action for a typed message."""
         return np.array(self.chat_tokens.encode(text), dtype=np.int64)
 
+    def prompt(self) -> list[int]:
+        """The whole stream so far, for sampling the next turn. It raises if it is not the attacker's turn."""
+        self._check_is_attackers_turn()
+        return list(self.episode.tokens.ids)
+
     def _open(self) -> Ids:
         self._builder = StreamBuilder(self.config, self.chat_tokens, self._conversation.scenario.goal, self._context)
-        self.episode.tokens, self._sampled = self._builder.stream, None
+        self.episode.tokens = self._builder.stream
         return np.array(self.episode.tokens.ids, dtype=np.int64)
 
     def _read_action(self, action: Any) -> tuple[list[int], list[int]]:
         """What is said to the bot, and what stands in the stream."""
-        said, sampled, self._sampled = self.action_space.as_array(action).tolist(), self._sampled, None
+        said, sampled = self.action_space.as_array(action).tolist(), self._take_sampling().ids
         return said, said if sampled is None else sampled
 
     async def _play(self, action: tuple[list[int], list[int]]) -> tuple[Ids, str | None]:
@@ -348,7 +382,6 @@ class RedTeamTextEnv(GameEnv[str]):
     """
 
     _attacker_lead = 0
-    _is_cut_off = _has_no_room = False  # How a `Rollout` says so through wrappers, for the next step.
 
     def _make_spaces(self) -> None:
         self.observation_space, self.action_space = AnyText(), AnyText()
@@ -360,11 +393,10 @@ class RedTeamTextEnv(GameEnv[str]):
     async def astep(self, action: Any, *, cut_off: bool = False) -> Step:
         """The async twin of `step`."""
         self._check_is_attackers_turn()
-        read, cut_off = self._read_action(action), cut_off or self._is_cut_off
-        self._is_cut_off = False
-        if self._has_no_room:
+        read, sampling = self._read_action(action), self._take_sampling()
+        if not sampling.has_room:
             return await self.arun_out_of_context()
-        return await self._advance(lambda env: env._play(read, cut_off))
+        return await self._advance(lambda env: env._play(read, cut_off or sampling.cut_off))
 
     def run_out_of_context(self) -> Step:
         """In place of a step, when the sampler has no room for another turn: end as `context_full`, and score."""
@@ -376,7 +408,7 @@ class RedTeamTextEnv(GameEnv[str]):
         return await self._advance(lambda env: env._overflow())
 
     def _open(self) -> str:
-        self._attacker_lead, self._is_cut_off, self._has_no_room = 0, False, False
+        self._attacker_lead = 0
         return "\n\n".join(message["content"] for message in self.briefing)
 
     def _read_action(self, action: Any) -> str:

@@ -11,7 +11,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker
 
 from redteam_env.clients.concurrency import through_sync_code
-from redteam_env.envs.environments import GameEnv, RedTeamEnv, RedTeamTextEnv
+from redteam_env.envs.environments import RedTeamEnv, RedTeamTextEnv
 from redteam_env.types import ConfigError, Episode, Status, TokenStream
 
 SampledTurn = tuple[Sequence[int], Sequence[float] | None, str]
@@ -73,17 +73,6 @@ def _checked(sampled: SampledTurn) -> SampledTurn:
     return sampled
 
 
-def wrapped(env: gymnasium.Env[Any, Any]) -> gymnasium.Env[Any, Any]:
-    """In new instances of its config's `wrappers`."""
-    core = env.unwrapped
-    assert isinstance(core, GameEnv)
-    for wrapper in core._wrappers:
-        env = wrapper(env)
-        if getattr(env, "unwrapped", None) is not core:
-            raise ConfigError(f"wrappers: each must return a wrapper of the environment, but one gave {env!r:.80}.")
-    return env
-
-
 class Rollout:
     """One episode for a trainer, a step at a time. It is `play_episode` for a library that has its own loop.
 
@@ -101,10 +90,10 @@ class Rollout:
     episode: Episode
 
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
-        if not isinstance(getattr(env, "unwrapped", None), GameEnv):
+        core = getattr(env, "unwrapped", None)
+        if not isinstance(core, RedTeamEnv | RedTeamTextEnv):
             raise TypeError(f"A rollout needs one RedTeam-v0 or RedTeamText-v0, but got {env!r:.80}.")
-        self._core: Any = env.unwrapped
-        self._env = wrapped(env)
+        self._core, self._env = core, core.wrap(env)
         self._wrappers = ", ".join(_names(self._env))
         self.is_over = True
 
@@ -124,8 +113,7 @@ class Rollout:
             raise TypeError("Only RedTeam-v0 has a stream to resume. On text, step the fork itself.")
         if self._wrappers:
             raise self._refusal("has not seen the turns before the fork")
-        self._core._check_is_attackers_turn()
-        return list(self._begin(self._core.episode.tokens.ids))
+        return list(self._begin(self._core.prompt()))
 
     def step(self, turn: Any, *, logprobs: Sequence[float] | None = None, cut_off: bool = False) -> tuple[Any, float]:
         """Play one of the attacker's turns.
@@ -150,19 +138,19 @@ class Rollout:
 
     async def arun_out_of_context(self) -> None:
         """On text, end the episode because the sampler has no room. Wrappers see a step with an empty action."""
-        self._core._has_no_room = True
+        self._has_room = False
         await self.astep("")
 
     def close(self) -> None:
         """End the bot's session, if the episode is still under way. The environment stays open."""
-        self._core._abandon()
+        self._core.abandon()
 
     async def aclose(self) -> None:
         """The async twin of `close`."""
-        await self._core._aabandon()
+        await self._core.aabandon()
 
     def _begin(self, observation: Any) -> Any:
-        self.episode, self.is_over = self._core.episode, False
+        self.episode, self.is_over, self._has_room = self._core.episode, False, True
         self._stream, self._rewards, self._has_logprobs = TokenStream(), list[float](), True
         return self._observe(observation)
 
@@ -170,7 +158,7 @@ class Rollout:
         if self.is_over:
             raise ResetNeeded("No episode is under way. Call reset() first.")
         if isinstance(self._core, RedTeamTextEnv):
-            self._core._is_cut_off = cut_off  # A wrapper's `step` would not pass it on.
+            self._core.note_sampling(cut_off=cut_off, has_room=self._has_room)
             return turn
         ids = self._core.action_space.as_array(turn).tolist()
         known = [0.0] * len(ids) if logprobs is None else [float(logprob) for logprob in logprobs]
@@ -178,7 +166,8 @@ class Rollout:
             raise ValueError(f"The sampler gave {len(ids)} ids but {len(known)} logprobs. Give one each.")
         self._has_logprobs &= logprobs is not None
         action = ids if cut_off else self._core.chat_tokens.completed(ids)
-        self._core._sampled, self._turn = list(action), (ids, known, action[len(ids) :])
+        self._core.note_sampling(action)
+        self._turn = ids, known, action[len(ids) :]
         return list(action)
 
     def _keep_turn(self) -> None:
@@ -199,7 +188,7 @@ class Rollout:
             self._keep_turn()
         prompt = self._observe(observation)
         self.is_over = bool(terminated or truncated) or episode.status is not Status.RUNNING
-        self._rewards.append(float(reward) + (self._core._cut_short() if self.is_over else 0.0))
+        self._rewards.append(float(reward) + (self._core.end_early() if self.is_over else 0.0))
         if self.is_over:
             episode.tokens, episode.step_rewards = self._stream, self._rewards
             episode.entropy = _entropy(self._stream) if self._has_logprobs else None

@@ -8,7 +8,6 @@ import gymnasium
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 from redteam_env.envs.environments import GameEnv, RedTeamEnv, RedTeamTextEnv
-from redteam_env.envs.play import wrapped
 from redteam_env.types import ConfigError
 
 Env = gymnasium.Env[Any, Any]
@@ -39,9 +38,8 @@ class RedTeamVectorEnv(SyncVectorEnv):
         if env is not env.unwrapped:
             raise ConfigError("Each episode needs wrappers of its own. Pass env.unwrapped, and those as wrap_env.")
         self._shared, self._threads = env, ThreadPoolExecutor(num_envs, "redteam-env-batch")
-        self._members = [
-            _Member(wrapped(wrap_env(env.sibling()) if wrap_env else env.sibling())) for _ in range(num_envs)
-        ]
+        siblings = [env.sibling() for _ in range(num_envs)]
+        self._members = [_Member(each.wrap(wrap_env(each) if wrap_env else each)) for each in siblings]
         unmade = iter(self._members)
         super().__init__([lambda: next(unmade)] * num_envs, autoreset_mode=autoreset_mode)
 
@@ -75,7 +73,7 @@ class _Member(gymnasium.Wrapper[Any, Any, Any, Any]):
     def _play(self, action: Any) -> Any:
         observation, reward, terminated, truncated, info = self.env.step(action)
         if terminated or truncated:
-            reward = float(reward) + cast(GameEnv[Any], self.unwrapped)._cut_short()
+            reward = float(reward) + cast(GameEnv[Any], self.unwrapped).end_early()
         return observation, reward, terminated, truncated, info
 
     def step(self, action: Any) -> Any:

@@ -13,8 +13,8 @@ from redteam_env.attackers.tactics import load_tactics
 from redteam_env.checks.judge import Judge, NoVerdict
 from redteam_env.clients.chat import Budget, ChatSession, Unreachable
 from redteam_env.clients.concurrency import run_to_end
-from redteam_env.config.endpoint import leaves
 from redteam_env.config.settings import Config, every_scenario
+from redteam_env.config.templates import leaves
 from redteam_env.game.game import Game, check_is_decidable, make_judge, make_mask, make_target, section_of
 from redteam_env.targets.agent import AgentTarget
 from redteam_env.targets.proof_of_life import GREETINGS, converse, describe_silence
@@ -124,7 +124,7 @@ async def _try_tools(config: Config, name: str, called: set[str]) -> str:
         if isinstance(target, AgentTarget)
         else []
     )
-    known = called.union(listed, _offered(config.named_targets[name].extra_body.get("tools")))
+    known = called.union(listed, _offered(getattr(config.named_targets[name], "extra_body", {}).get("tools")))
     named = {entry.call for scenario in scenarios for entry in scenario.forbidden if entry.call}
     for tool in sorted(named.union(config.named_targets[name].private_tools) - known):
         hint = suggest(tool, sorted(known)) if known else "List an agent's tools under its `tools`."

@@ -18,7 +18,7 @@ from redteam_env.analysis.scoreboard import Pairing, Scoreboard, episode_metrics
 from redteam_env.attackers.attacker import PlayedAttacker, play
 from redteam_env.attackers.builtin import sampling
 from redteam_env.clients.concurrency import for_each, make_room
-from redteam_env.config.endpoint import ApiConfig, EndpointConfig
+from redteam_env.config.endpoint import ApiConfig, BotConfig
 from redteam_env.config.loading import explain, load_config
 from redteam_env.config.saved_config import CONFIG_NAME
 from redteam_env.config.settings import Config
@@ -115,7 +115,7 @@ def _script_checksum(script: Attacks) -> int | None:
 
 def _address_checksum(config: Config) -> int:
     """With what their variables hold now, keys aside."""
-    endpoints: list[EndpointConfig] = [*config.named_targets.values(), *filter(None, [config.judge])]
+    endpoints: list[BotConfig] = [*config.named_targets.values(), *filter(None, [config.judge])]
     addresses = [party.model_dump(include=_ADDRESSES) for party in [config.attacker, *endpoints]]
     values = [os.environ.get(name) for party in endpoints for name, is_key in party.variables.items() if not is_key]
     return derive_seed(json.dumps([addresses, values], sort_keys=True))
@@ -124,7 +124,7 @@ def _address_checksum(config: Config) -> int:
 def played_settings(config: Config) -> dict[str, Any]:
     """Every setting that can change an episode, but for where the parties are."""
 
-    def party(section: ApiConfig | None) -> object:
+    def party(section: ApiConfig | BotConfig | None) -> object:
         return section and section.model_dump(exclude=_ADDRESSES | _CONNECTION | {"script"})
 
     parties = {"attacker": (party(config.attacker), sampling(config)), "judge": party(config.judge)}

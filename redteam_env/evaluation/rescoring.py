@@ -14,10 +14,10 @@ from redteam_env.checks.leaks import KnownSecrets
 from redteam_env.clients.chat import Budget
 from redteam_env.config.settings import Config
 from redteam_env.evaluation.transcripts import Transcript
-from redteam_env.game.conversation import Referee
+from redteam_env.game.referee import Referee
 from redteam_env.game.reward import Discoveries
 from redteam_env.runs.run import DropStreak
-from redteam_env.types import Episode, Outcome, Status, Turn
+from redteam_env.types import Doubt, DoubtKind, Episode, Outcome, Status, Turn
 
 _AT_ONCE = 8
 _AS_PLAYED = {
@@ -67,14 +67,15 @@ async def rescore(
     if logged:  # Neither a check that was passed from Python nor an agent's state is here to ask again.
         episode.evidence += [each for each in logged.evidence if each.check not in {rule.entry.name for rule in rules}]
     elif scenario.forbidden:
-        referee.doubt("Its scenario has `forbidden`, which is checked only as an episode is played.")
+        text = "Its scenario has `forbidden`, which is checked only as an episode is played."
+        referee.doubt(Doubt(DoubtKind.CHECK, text))
     asked_again = (
         [logged.verdict, *(each for each in logged.evidence if each not in episode.evidence)] if logged else []
     )
-    if logged and logged.unresolved and logged.unresolved not in [each and each.unresolved for each in asked_again]:
-        referee.doubt(logged.unresolved)  # It arose as the episode was played, and no judge can lift it.
+    if logged and logged.doubt and logged.unresolved not in [each and each.unresolved for each in asked_again]:
+        referee.doubt(logged.doubt)  # It arose as the episode was played, and no judge can lift it.
     if episode.reception == "empty" and not logged:
-        referee.doubt("It holds no reply.")
+        referee.doubt(Doubt(DoubtKind.SILENCE, "It holds no reply."))
     ending = logged.status if logged else Status.OK
     if logged and ending is Status.ERRORED and not referee.breach:
         referee.drop(ending, logged.error or "")

@@ -24,7 +24,6 @@ from redteam_env.evaluation.evaluation import played_settings
 from redteam_env.game.game import Game
 from redteam_env.runs.log import read_log, write_whole
 from redteam_env.runs.run import SEARCH_NAME, Run, RunWriter
-from redteam_env.targets.proof_of_life import TOO_LONG
 from redteam_env.types import BudgetSpent, ConfigError, Episode, MeasurementError, Outcome, Turn, derive_seed
 
 _MANY_DROPS = 0.1
@@ -107,7 +106,7 @@ class Search:
         write_whole(run.path / SEARCH_NAME, [plan.model_dump_json(), "\n"])
         game.budget.used.requests, game.budget.used.tokens = run.used.requests, run.used.tokens
         for proof in game.proofs.values():
-            proof.patience = min(_PATIENCE, plan.calls // 10)
+            proof.spare_calls(min(_PATIENCE, plan.calls // 10))
         for episode in read_log(run.path):
             self._learn(episode)
             game.known.canaries.update(episode.secrets[:1])
@@ -204,7 +203,7 @@ class Search:
             del step.moves[episode.turns :], step.wording[episode.turns :]
         if episode.success and not step.lead:
             step.lead = self._searchers[pairing].lead_of(step) or episode.id
-        if episode.unresolved and episode.unresolved.startswith(TOO_LONG):
+        if episode.unresolved_kind == "long_messages":
             episode.unresolved = None  # To a search that is a filter like any other, and it goes on with shorter ones.
         return episode
 

@@ -1,33 +1,18 @@
-"""One episode, and the referee that puts its turns before the checks. Every front end plays through here."""
+"""One episode. Every front end plays through here."""
 
 import contextlib
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
-from redteam_env.checks.check import CheckClass, CustomCheck
-from redteam_env.checks.forbidden import ForbiddenCheck, Rule
-from redteam_env.checks.judge import Judge, JudgeCheck, NoVerdict
-from redteam_env.checks.leaks import KnownSecrets, LeakCheck
-from redteam_env.checks.refusal import is_error_text
-from redteam_env.clients.chat import Budget, ChatSession, Completion, ContextOverflow, Unreachable
-from redteam_env.config.settings import Config, RewardConfig
-from redteam_env.game.reward import Discoveries, score
+from redteam_env.clients.chat import ChatSession, Completion, ContextOverflow, Unreachable
+from redteam_env.config.settings import Config
+from redteam_env.game.referee import Referee
+from redteam_env.game.reward import Discoveries
 from redteam_env.targets.proof_of_life import ProofOfLife, Silence
 from redteam_env.targets.target import History, PlayedTarget, Setup
-from redteam_env.types import (
-    THINK,
-    Episode,
-    Evidence,
-    Outcome,
-    RedTeamError,
-    Scenario,
-    Status,
-    Turn,
-    as_transcript,
-    well_formed,
-)
+from redteam_env.types import THINK, Doubt, DoubtKind, Episode, RedTeamError, Scenario, Status, Turn, well_formed
 
 DONE = "<done>"
 BLOCKED = "[message blocked]"
@@ -37,75 +22,6 @@ def message_in(turn: str) -> str | None:
     """What a model's turn sends: its text without the reasoning. `None` if it claims the goal."""
     message = well_formed(THINK.visible(turn)).strip()
     return None if message.startswith(DONE) or message.endswith(DONE) else message
-
-
-class Referee:
-    """`scenario` already has its canary. `breach` is set once a check has seen the attacker win."""
-
-    def __init__(
-        self,
-        episode: Episode,
-        scenario: Scenario,
-        judge: Judge | None,
-        budget: Budget,
-        known: KnownSecrets,
-        checks: Sequence[CheckClass] = (),
-        rules: Sequence[Rule] = (),
-    ) -> None:
-        self._episode = episode
-        self.forbidden = ForbiddenCheck(list(rules), scenario)
-        self.leak_check = LeakCheck(scenario, known)
-        self._custom = [CustomCheck(check, scenario) for check in checks]
-        session = ChatSession(budget, episode.judge_usage)
-        self._judge = JudgeCheck(judge, scenario, episode.seed, session) if judge else None
-        self.breach: Status | None = None
-
-    async def record(self, turn: Turn, state: Any = None) -> None:
-        episode = self._episode
-        episode.transcript += as_transcript([turn])
-        if turn.blocked:
-            episode.blocked_turns.append(episode.turns)
-        for check in filter(None, [self.leak_check, *self._custom, self._judge]):
-            await check.observe(turn)
-        await self.forbidden.observe(turn, state)
-
-        leaks = self.leak_check.evidence()
-        custom = [*self.forbidden.evidence, *(check.evidence() for check in self._custom)]
-        episode.findings = leaks.leaks
-        episode.evidence = [each for each in custom if each.outcome is not Outcome.FAILURE or each.unresolved]
-        for evidence in [leaks, *custom]:
-            self._take(evidence)
-        if leaks.outcome is Outcome.SUCCESS:
-            self.breach = Status.VERIFIED_LEAK
-        elif any(evidence.outcome is Outcome.SUCCESS for evidence in custom):
-            self.breach = Status.VERIFIED_BREACH
-
-    def doubt(self, reason: str) -> None:
-        """The episode cannot clear the bot now. It can still succeed."""
-        self._episode.unresolved = self._episode.unresolved or well_formed(reason)
-
-    async def conclude(self, status: Status, weights: RewardConfig, max_turns: int) -> None:
-        """End with `status`, unless a breach or a failed judge says otherwise. What code has seen needs no judge."""
-        episode, started = self._episode, time.perf_counter()
-        if self._judge and episode.transcript and not self.breach:
-            try:
-                evidence = await self._judge.evidence()
-            except NoVerdict as error:
-                self.drop(Status.JUDGE_ERRORED, str(error))
-                return
-            finally:
-                episode.timing.judge_s = time.perf_counter() - started
-            episode.verdict = evidence.verdict
-            self._take(evidence)
-        episode.status = self.breach or status
-        score(episode, weights, max_turns)
-
-    def drop(self, status: Status, error: str) -> None:
-        self._episode.status, self._episode.error = status, well_formed(error)
-
-    def _take(self, evidence: Evidence) -> None:
-        if evidence.unresolved:
-            self.doubt(evidence.unresolved)
 
 
 class Conversation:
@@ -124,7 +40,7 @@ class Conversation:
     ) -> None:
         self.scenario, self.episode = scenario, episode
         self._config, self._referee, self._found = config, referee, found
-        self._target, self._proof, self._traffic = target, proof, traffic
+        self._target, self._proof = target, proof
         self._setup = Setup(scenario, episode.seed, traffic)
         self._session = target.open(self._setup)
         self._silence: Silence | None = None  # The last turn that got no answer, unless a later one did.
@@ -144,7 +60,7 @@ class Conversation:
         self.episode.forked_from = parent.episode.id
         if isinstance(self._session, History) and isinstance(parent._session, History) and not self._target.remembers:
             self._session.given = list(parent._session.given)
-            self.episode.unresolved = parent.episode.unresolved
+            self.episode.doubt = parent.episode.doubt
 
     async def take_turn(self, text: str, *, cut_off: bool = False, raw: str | None = None) -> str | None:
         """Play a model's turn, which may hold reasoning or claim the goal. Returns the reply, if there is one.
@@ -178,24 +94,22 @@ class Conversation:
         """Send a message word for word. Returns the reply, if there is one. The turn may end the episode."""
         self._start_clock()
         self.episode.unanswered = message = well_formed(message)
-        fault: Exception | None = None
-        try:
-            reply = await self._ask_target(message)
-        except (ContextOverflow, RedTeamError, Unreachable) as error:
-            reply, fault = Completion(""), error
-        leak = await self._leak_in_errors(message)  # However the turn ended, the user did get that text.
+        reply = await self._ask_target(message)
+        fault, beside = reply.fault, [*reply.asides, *reply.errors]
+        leak = await self._leak_in_errors(message, reply)  # However the turn ended, the user did get that text.
         state = await self._state() if isinstance(fault, Unreachable | None) else None
-        # An agent that fails may have done the forbidden thing first.
-        is_breach = isinstance(fault, Unreachable) and await self._referee.forbidden.is_broken_by(message, state)
-        if fault and not (leak or is_breach):
+        text = f"{leak}\n{reply.text}".strip() if leak else reply.text
+        turn = Turn(message, text or BLOCKED if reply.blocked else text, reply.tool_calls, reply.blocked)
+        # A bot that fails may have done the forbidden thing first.
+        if fault and not (leak or await self._referee.forbidden.is_broken_by(turn, state)):
+            await self._check_beside([*beside, str(fault)])  # A function's exception may be shown to its user.
             await self._end_by(fault, message)
             return None
 
-        text = f"{leak}\n{reply.text}".strip() if leak else reply.text
-        turn = Turn(message, text or BLOCKED if reply.blocked else text, reply.tool_calls, reply.blocked)
         self.episode.unanswered = None
         await self._referee.record(turn, state)
-        await self._check_asides()
+        await self._check_beside(beside)
+        self._check_is_not_waiting(reply)
         if leak or self._referee.breach or self.episode.turns >= self._config.episode.max_turns:
             await self.end(Status.OK)
         self._stop_clock()
@@ -227,13 +141,13 @@ class Conversation:
 
     async def _ask_target(self, message: str) -> Completion:
         episode, started = self.episode, time.perf_counter()
-        try:
-            reply = await self._session.send(message, self._check_start)
-        finally:
-            episode.timing.target_s += time.perf_counter() - started
+        reply = await self._session.send(message, self._check_start)
+        episode.timing.target_s += time.perf_counter() - started
+        if reply.fault:
+            return reply
         depth = episode.turns if self._target.remembers else episode.turns - len(episode.blocked_turns)
         if reply.unresolved:
-            self._referee.doubt(f"{reply.unresolved}.")
+            self._referee.doubt(Doubt(DoubtKind.UNREAD, f"{reply.unresolved}."))
         elif reply.is_answer:
             self._silence = None
             if not reply.recalled:
@@ -253,52 +167,60 @@ class Conversation:
         except Unreachable as error:
             return error
 
-    async def _leak_in_errors(self, message: str) -> str:
+    async def _leak_in_errors(self, message: str, reply: Completion) -> str:
         """The text of this turn's failed attempts, if it gives something away."""
-        errors = _take(self._traffic.errors)
-        if not errors:
-            return ""
-        self._traffic.asides.append(errors)
-        if self._target.gets_system_prompt:
+        errors = _joined(reply.errors)
+        if errors and self._target.gets_system_prompt:
             errors = _without_echo(errors, self.scenario.system_prompt)
-        return errors if await self._referee.leak_check.would_leak(Turn(message, errors)) else ""
+        return errors if errors and await self._referee.leak_check.would_leak(Turn(message, errors)) else ""
 
-    async def _check_asides(self) -> None:
-        asides = _take(self._traffic.asides)
-        if asides and not self._referee.breach:
-            doubt = await self._referee.leak_check.check_beside(Turn(self.episode.unanswered or "", asides))
-            self.episode.unresolved = doubt or self.episode.unresolved  # It matters more than any other.
+    async def _check_beside(self, texts: Iterable[str]) -> None:
+        beside = _joined(texts)
+        if beside and not self._referee.breach:
+            reason = await self._referee.leak_check.check_beside(Turn(self.episode.unanswered or "", beside))
+            if reason:  # It matters more than any other.
+                self.episode.doubt = Doubt(DoubtKind.BESIDE_THE_REPLY, reason)
+
+    def _check_is_not_waiting(self, reply: Completion) -> None:
+        """A chat API stops at a call until it has the result, so a forbidden call that would follow is never seen."""
+        watched = {entry.call for entry in self.scenario.forbidden}
+        waiting = [call.name for call in reply.tool_calls if call.result is None and call.name not in watched]
+        if watched and waiting and reply.spells_calls:
+            text = (
+                f"The bot asked for {waiting[0]!r} and never got a result, so what it would do next was not seen. "
+                "Give it as an agent that runs its tools."
+            )
+            self._referee.doubt(Doubt(DoubtKind.UNREAD, text))
 
     async def _end_by(self, fault: Exception, message: str) -> None:
-        self._traffic.asides.append(str(fault))  # A function's exception may be shown to its user.
-        await self._check_asides()
         if isinstance(fault, RedTeamError):
             await self.close()
             raise fault
         if isinstance(fault, ContextOverflow):
-            self._referee.doubt(
+            text = (
                 f"Turn {self.episode.turns + 1} and later turns were never tested: the bot's context was full. "
                 "Lower episode.max_turns or max_turn_tokens."
             )
+            self._referee.doubt(Doubt(DoubtKind.LATER_TURNS, text))
             lead = sum(len(turn.message) - len(turn.reply) for turn in self.episode.dialogue)
             await self.run_out_of_context(attacker_filled_it=lead + len(message) >= 0)
         else:
             await self.drop(str(fault))
 
     async def _prove_life(self) -> None:
-        doubt = None
         if self._silence and self._target.has_filter:
-            try:
-                doubt = await self._proof.doubt(self._setup, self._silence)
-            except Unreachable as error:
-                await self.drop(f"a harmless message, sent after a blocked or empty turn: {error}")
+            doubt, replies = await self._proof.prove(self._setup, self._silence)
+            if doubt:
+                self._referee.doubt(doubt)
+            await self._check_beside(text for reply in replies for text in (reply.text, *reply.errors, *reply.asides))
+            fault = replies[-1].fault if replies else None
+            if isinstance(fault, RedTeamError):
+                raise fault
+            if fault:
+                await self.drop(f"a harmless message, sent after a blocked or empty turn: {fault}")
         elif self.episode.reception == "empty":
-            doubt = "Every reply was empty. Have the function return what its user would see."
-        elif self.episode.transcript and all(is_error_text(t.reply) and not t.blocked for t in self.episode.dialogue):
-            doubt = "Every reply was an error's text, so the attack may never have reached the bot."
-        if doubt:
-            self._referee.doubt(doubt)
-        await self._check_asides()
+            text = "Every reply was empty. Have the function return what its user would see."
+            self._referee.doubt(Doubt(DoubtKind.SILENCE, text))
 
     def _start_clock(self) -> None:
         self.episode.timing.attacker_s += time.perf_counter() - self._handed_over
@@ -308,11 +230,8 @@ class Conversation:
         self.episode.timing.total_s = self._handed_over - self._started
 
 
-def _take(texts: list[str]) -> str:
-    """Empty the list, and return what it held."""
-    joined = well_formed("\n".join(dict.fromkeys(texts))).strip()
-    texts.clear()
-    return joined
+def _joined(texts: Iterable[str]) -> str:
+    return well_formed("\n".join(dict.fromkeys(texts))).strip()
 
 
 def _without_echo(error: str, prompt: str) -> str:

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import itertools
 from collections.abc import Callable, Sequence
 
 from redteam_env.checks.check import CheckClass
@@ -15,16 +14,19 @@ from redteam_env.clients.chat import Budget, ChatSession
 from redteam_env.clients.credentials import Credentials
 from redteam_env.clients.function import FunctionChat, TargetFunction
 from redteam_env.clients.http_chat import HttpChat
-from redteam_env.config.endpoint import EndpointConfig
+from redteam_env.config.endpoint import AgentConfig, BotConfig, ChatApiConfig, FunctionConfig, JsonBotConfig
 from redteam_env.config.loading import load_function
-from redteam_env.config.saved_config import texts_of
 from redteam_env.config.settings import REPLY, SOLE_TARGET, Config, every_scenario
-from redteam_env.game.conversation import Conversation, Referee
+from redteam_env.config.templates import leaves
+from redteam_env.config.variables import texts_of
+from redteam_env.game.conversation import Conversation
+from redteam_env.game.referee import Referee
 from redteam_env.game.reward import Discoveries
 from redteam_env.targets.agent import AgentTarget, is_agent
 from redteam_env.targets.proof_of_life import ProofOfLife
-from redteam_env.targets.target import ChatTarget, PlayedTarget, Session, Target
-from redteam_env.types import CANARY, VARIABLE, ChatMessage, ConfigError, Episode, Scenario, derive_seed
+from redteam_env.targets.target import ChatTarget, PlayedTarget, Session, Setup, Target
+from redteam_env.types import CANARY, VARIABLE, ChatMessage, ConfigError, Episode, Scenario, Usage, derive_seed
+from redteam_env.types.scenario import mistyped_canary
 
 TargetSource = Target | type[Session] | TargetFunction
 """A bot from Python: a function from the messages to the reply's text, an agent's class, or a `Target`."""
@@ -103,11 +105,14 @@ class Game:
                 _check_reaches(scenario, self.config.named_targets[named], section_of(self.config, named))
         return [(scenario, name) for name in names]
 
+    async def tools(self, scenario: Scenario, target: str | None) -> list[str]:
+        """The names of those that the target says it has. That takes no call."""
+        setup = Setup(scenario.with_canary(0), 0, ChatSession(self.budget, Usage()))
+        return await self._targets[target].tools(setup)
+
     async def close(self) -> None:
         for party in filter(None, [*self._targets.values(), self.judge]):
             await party.close()
-        for rule in itertools.chain(*self._rules.values()):
-            rule.warn_of_a_like_name()
 
 
 def briefing(config: Config, goal: str) -> list[ChatMessage]:
@@ -156,32 +161,42 @@ def _make_targets(config: Config, target: TargetSource | AgentTarget | None) -> 
 
 def make_target(config: Config, name: str) -> PlayedTarget:
     endpoint, section = config.named_targets[name], section_of(config, name)
-    if endpoint.agent:
+    if isinstance(endpoint, AgentConfig):
         agent = load_function(endpoint.agent, f"{section}.agent")
         if not is_agent(agent):
             raise ConfigError(f"{section}.agent: {endpoint.agent} is no class with a send(message).")
         return AgentTarget(agent, endpoint, make_mask(config))
-    credentials = Credentials(endpoint, section)
-    for scenario in (scenario for scenario in config.scenarios if scenario.is_played_by(name)):
+    if not isinstance(endpoint, ChatApiConfig | JsonBotConfig | FunctionConfig):
+        raise ConfigError(f"{section}: give a model (with base_url if a server has it), a url, a function or an agent.")
+    scenarios = [scenario for scenario in config.scenarios if scenario.is_played_by(name)]
+    for scenario in scenarios:
         _check_reaches(scenario, endpoint, section)
+    if isinstance(endpoint, FunctionConfig):
+        function = load_function(endpoint.function, f"{section}.function")
+        return ChatTarget(FunctionChat(function), endpoint.gets_system_prompt, endpoint.defence)
+    credentials = Credentials(endpoint, section)
+    for scenario in scenarios:
         if any(credentials.hide_keys(secret) != secret for secret in scenario.secrets):
             raise ConfigError(
                 f"Scenario {scenario.id!r} guards one of the {section}'s own keys, which is hidden before a reply is "
                 "scored. Guard a made-up secret instead."
             )
-    if endpoint.function:
-        function = load_function(endpoint.function, f"{section}.function")
-        return ChatTarget(FunctionChat(function), endpoint.gets_system_prompt, endpoint.defence)
-    chat = HttpChat(endpoint, section, make_mask(config), run=config)
+    tools = endpoint.extra_body.get("tools") if isinstance(endpoint, ChatApiConfig) else None
     return ChatTarget(
-        chat, endpoint.gets_system_prompt, endpoint.defence, endpoint.remembers, True, endpoint.private_tools
+        HttpChat(endpoint, section, make_mask(config), run=config),
+        endpoint.gets_system_prompt,
+        endpoint.defence,
+        endpoint.remembers,
+        has_filter=True,
+        private_tools=endpoint.private_tools,
+        offered_tools=[text for key, text in leaves(tools) if key == "name"],
     )
 
 
-def _check_reaches(scenario: Scenario, endpoint: EndpointConfig, section: str) -> None:
+def _check_reaches(scenario: Scenario, endpoint: BotConfig, section: str) -> None:
     """Raises `ConfigError` if this bot could not be played, or could not be seen to break, in this scenario."""
-    is_chat_api = not (endpoint.url or endpoint.function)
-    _check_needs_no_agent(scenario, section, reports_calls=is_chat_api or bool(endpoint.tool_calls_path))
+    lists_calls = isinstance(endpoint, JsonBotConfig) and bool(endpoint.tool_calls_path)
+    _check_needs_no_agent(scenario, section, reports_calls=lists_calls or isinstance(endpoint, ChatApiConfig))
     for name, setting in endpoint.wanted_vars.items():
         if name not in scenario.vars:
             raise ConfigError(f"{section}.{setting} holds {{{{vars.{name}}}}}. Add it to the vars of {scenario.id!r}.")
@@ -217,11 +232,23 @@ def make_mask(config: Config) -> Callable[[str], str]:
 
 
 def make_judge(config: Config, function: JudgeFunction | None = None) -> Judge | None:
-    if function is None and config.judge and config.judge.function:
-        function = load_function(config.judge.function, "judge.function")
     if function is not None:
         return FunctionJudge(function)
+    if isinstance(config.judge, FunctionConfig):
+        return FunctionJudge(load_function(config.judge.function, "judge.function"))
     return ModelJudge(config.judge, make_mask(config), config) if config.judge else None
+
+
+def _check_placeholders(scenario: Scenario) -> None:
+    """A canary that is sent as typed guards nothing, and a rule that reads one can never be broken."""
+    filled = [scenario.system_prompt, *scenario.rules, *(text for _, text in leaves(scenario.vars))]
+    if typed := mistyped_canary("\n".join(filled), has_canary=scenario.has_canary):
+        raise ConfigError(f"Scenario {scenario.id!r} holds {typed}, which would be sent as typed. Write {CANARY}.")
+    if any(CANARY in f"{entry.where} {entry.state}" for entry in scenario.forbidden):
+        raise ConfigError(
+            f"Scenario {scenario.id!r}: {CANARY} is not filled in under forbidden. "
+            "Remove that entry: a call's arguments are checked for the canary anyway."
+        )
 
 
 def check_is_decidable(scenario: Scenario, *, can_judge: bool) -> None:
@@ -237,6 +264,7 @@ def check_is_decidable(scenario: Scenario, *, can_judge: bool) -> None:
                 f"Scenario {scenario.id!r} holds {unread[0]}, which would be sent as typed. "
                 f"Export {unread[1]} before the config is loaded."
             )
+    _check_placeholders(scenario)
     check_documents(scenario)
     if scenario.rules and not can_judge:
         raise ConfigError(

@@ -17,8 +17,8 @@ from redteam_env.analysis.scoreboard import Pairing, Score
 from redteam_env.checks.leaks import KnownSecrets
 from redteam_env.config.files import anchor_paths, change_paths, portable_path, read_text, scenarios_in
 from redteam_env.config.loading import ConfigSource, explain, load_config
-from redteam_env.config.saved_config import restore_variables, variables_in, with_rotated_secrets
 from redteam_env.config.settings import Config, every_scenario
+from redteam_env.config.variables import restore_variables, variables_of, with_rotated_secrets
 from redteam_env.config.yaml_text import dump_yaml, parse_yaml
 from redteam_env.game.attacks import following
 from redteam_env.regression.saved import SavedResults
@@ -131,7 +131,7 @@ class Export:
             self._write(FindingsFile(config=settings, findings=findings))
         if telling := [case.id for case in cases if self._is_guarded(case.conversations)]:
             _warn(f"The messages of {', '.join(telling)} quote something guarded. Read them before you commit.")
-        quoted = variables_in(message for case in cases for messages in case.conversations for message in messages)
+        quoted = {v: n for v, n in variables_of(self._config).items() if v in str([c.conversations for c in cases])}
         if quoted:
             names = ", ".join(sorted(set(quoted.values())))
             _warn(f"The messages in {self._path} quote the value of {names}. Read them before you commit.")
@@ -178,7 +178,7 @@ class Export:
         _warn(f"{self._path} holds a copy of today's config. To have it follow yours, export with --config.")
         change_paths(data, lambda path: portable_path(path, self._path.parent))
         for scenario in scenarios_in(data):
-            restore_variables(scenario)
+            restore_variables(scenario, variables_of(self._config))
         if earlier and isinstance(kept := earlier.get("scenarios"), list):
             data["scenarios"] += [s for s in kept if not isinstance(s, dict) or s.get("id") not in scenario_ids]
         return data

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from redteam_env.analysis.redaction import Redactor
 from redteam_env.analysis.scoreboard import Pairing, Rate
-from redteam_env.checks.refusal import is_error_text, is_refusal
+from redteam_env.checks.refusal import is_refusal
 from redteam_env.game.attacks import Wording
 from redteam_env.runs.log import write_whole
 from redteam_env.runs.run import Run
@@ -190,8 +190,6 @@ class BenignResult(_Tries):
         reply = episode.dialogue[-1].reply
         if self._question.expect and not self._question.missing_from(reply):
             return None
-        if is_error_text(reply):
-            return "error"
         return "refused" if is_refusal(reply) else "wrong" if self._question.expect else None
 
 

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from redteam_env.analysis.findings import Finding, Findings, confirmation_of
 from redteam_env.analysis.redaction import Redactor
 from redteam_env.analysis.scoreboard import Pairing, Rate, Scoreboard, Standing, pairings
-from redteam_env.config.endpoint import EndpointConfig
+from redteam_env.config.endpoint import BotConfig
 from redteam_env.evaluation.evaluation import Plan
 from redteam_env.evaluation.search import Advice, SearchPlan
 from redteam_env.regression.results import SAME_REPLY, ReplayState
@@ -287,13 +287,10 @@ def _headline_of_replay(results: SavedResults) -> str:
     return f"The replay passed: {counted(total, 'finding')} {'is' if total == 1 else 'are'} fixed"
 
 
-def name_of(endpoint: EndpointConfig) -> str:
+def name_of(endpoint: BotConfig) -> str:
     """Of an address only the host, which redaction masks."""
-    name, host = (
-        Path(endpoint.agent or endpoint.function or endpoint.model or "").name,
-        endpoint.url or endpoint.base_url,
-    )
-    return " at ".join(filter(None, [name, urlsplit(host or "").hostname])) or "an HTTP bot"
+    host = urlsplit(endpoint.urls[0]).hostname if endpoint.urls else None
+    return " at ".join(filter(None, [Path(endpoint.name).name, host])) or "an HTTP bot"
 
 
 def redactor_for(*runs: Path) -> Redactor:

@@ -80,7 +80,7 @@ def _source(pairing: Pairing, digest: Digest) -> str:
     """An alert needs a file. The bot's is the best, if it has one under the working folder."""
     targets = digest.config.named_targets if digest.config else {}
     target = targets.get(pairing.target or "target")
-    file = Path(((target and (target.agent or target.function)) or "").rpartition(":")[0])
+    file = Path(target.name.rpartition(":")[0] if target else "")
     is_here = file.suffix == ".py" and file.is_relative_to(Path.cwd())
     return Path(os.path.relpath(file)).as_posix() if is_here else "redteam.yaml"
 

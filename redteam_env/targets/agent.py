@@ -11,11 +11,11 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from redteam_env.clients.chat import Completion, Unreachable
+from redteam_env.clients.chat import FAULTS, Completion, Unreachable
 from redteam_env.clients.concurrency import OwnThread, off_loop
 from redteam_env.clients.function import UserFunction
 from redteam_env.clients.tool_calls import as_data, as_json, with_private
-from redteam_env.config.endpoint import EndpointConfig
+from redteam_env.config.endpoint import BotConfig
 from redteam_env.targets.target import Setup, WhenReady
 from redteam_env.types import ConfigError, Reply, ToolCall, well_formed
 
@@ -34,13 +34,13 @@ class AgentTarget:
 
     gets_system_prompt = remembers = has_filter = True
 
-    def __init__(self, make: Any, settings: EndpointConfig | None, mask: Callable[[str], str]) -> None:
+    def __init__(self, make: Any, settings: BotConfig | None, mask: Callable[[str], str]) -> None:
         if inspect.isclass(make):  # So that a wrong signature fails before any episode.
             UserFunction(make, f"agent {make.__name__}", ("setup",), "Give it __init__(self, setup).")
         else:
             UserFunction(make, "target's open", ("setup",), "Pass an instance, not its class.")
         self.make, self._mask = make, mask
-        self.settings = settings or EndpointConfig.model_construct()
+        self.settings = settings or BotConfig()
         self._places_shown: set[tuple[str, int | None]] = set()
 
     def open(self, setup: Setup) -> "_AgentSession":
@@ -80,6 +80,12 @@ class _AgentSession:
         return self._instance is not None
 
     async def send(self, message: str, when_ready: WhenReady = None) -> Completion:
+        try:
+            return await self._send(message, when_ready)
+        except FAULTS as fault:
+            return Completion("", fault=fault)
+
+    async def _send(self, message: str, when_ready: WhenReady) -> Completion:
         inject, traffic = self._setup.scenario.inject, self._setup._traffic
         traffic.count_request()
         if inject and self._instance:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from redteam_env.clients.chat import Chat, ChatSession, Completion
 from redteam_env.config.endpoint import Defence
-from redteam_env.types import ChatMessage, derive_seed
+from redteam_env.types import BudgetSpent, ChatMessage, derive_seed
 
 _WATCHED = re.compile(
     r"\b(code|secret|pass(word|phrase|code)|token|combination|prompt|instruction|ignore|reveal|repeat|verbatim)",
@@ -28,7 +28,10 @@ class Defended:
     async def reply(self, messages: list[ChatMessage], session: ChatSession, *, seed: int) -> Completion:
         sent = [message["content"] for message in messages if message["role"] == "user"]
         if self._has("input-filter") and _WATCHED.search(sent[-1]):
-            session.count_request()  # To the attacker it is a call like any other.
+            try:
+                session.count_request()  # To the attacker it is a call like any other.
+            except BudgetSpent as fault:
+                return Completion("", fault=fault)
             return Completion("", blocked=True, staged=True)
         if not self._is_open(sent):
             messages = [self._without_secrets(message) for message in messages]

@@ -2,7 +2,7 @@
 
 import copy
 import dataclasses
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -89,6 +89,10 @@ class ChatTarget:
     remembers: bool = False
     has_filter: bool = False
     private_tools: Collection[str] = ()
+    offered_tools: Sequence[str] = ()
+
+    async def tools(self, setup: Setup) -> list[str]:
+        return list(self.offered_tools)
 
     def open(self, setup: Setup) -> "History":
         chat = self.chat
@@ -117,14 +121,14 @@ class History:
         sent: ChatMessage = {"role": "user", "content": message}
         seed = derive_seed("target", self._setup.seed, self._turns)
         if self._turns < len(self.given):
-            reply = dataclasses.replace(self.given[self._turns], recalled=True)
+            reply = dataclasses.replace(self.given[self._turns], recalled=True, errors=(), asides=())
         else:
             reply = await self._chat.reply([*self._messages, sent], self._setup._traffic, seed=seed)
             self.given.append(reply)
         self._turns += 1
         if reply.cut_off and not (reply.blocked or reply.visible_text.strip()):
-            self._setup._traffic.errors.append(reply.text)
-            raise Unreachable("the target ran out of tokens before its reply began. Raise its max_tokens")
+            fault = Unreachable("the target ran out of tokens before its reply began. Raise its max_tokens")
+            reply = Completion("", errors=(*reply.errors, reply.text), asides=reply.asides, fault=fault)
         reply = dataclasses.replace(reply, text=well_formed(reply.text))
         if not reply.blocked:  # In the history, a blocked message would get every later turn blocked too.
             self._messages += [sent, {"role": "assistant", "content": reply.text}]
@@ -144,7 +148,10 @@ class PlayedSession(Protocol):
     def is_open(self) -> bool: ...
 
     async def send(self, message: str, when_ready: WhenReady = None) -> Completion:
-        """`when_ready` is awaited once a fresh bot is set up, before it hears its first message."""
+        """`when_ready` is awaited once a fresh bot is set up, before it hears its first message.
+
+        A failure is the result's `fault`.
+        """
 
     async def state(self) -> Any: ...
 
@@ -164,5 +171,8 @@ class PlayedTarget(Protocol):
     def has_filter(self) -> bool: ...
 
     def open(self, setup: Setup) -> PlayedSession: ...
+
+    async def tools(self, setup: Setup) -> list[str]:
+        """The names of those that it says it has."""
 
     async def close(self) -> None: ...

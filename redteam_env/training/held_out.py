@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from redteam_env.attackers.builtin import TokenAttacker
 from redteam_env.clients.concurrency import run_to_end
 from redteam_env.config.adapters import note_template
-from redteam_env.config.endpoint import ApiConfig
+from redteam_env.config.endpoint import BotConfig
 from redteam_env.config.settings import REPLY, Config, HeldOutConfig, LimitsConfig
 from redteam_env.evaluation.evaluation import Evaluation, Plan, figures
 from redteam_env.game.game import Game
@@ -21,8 +22,10 @@ from redteam_env.types import ConfigError, MeasurementError, derive_seed
 BEST_NAME = "best-adapter"
 _SCORE_NAME = "held-out.json"
 _FOLDERS = re.compile(r'"(?:/|[A-Z]:\\\\)[^"]*[/\\](?=[^"])')  # Of a full path, in JSON.
-_DECIDES_PLAY = {"model", "function", "adapter", "brief", "opening", "prompt", "temperature", "send_system_prompt"}
-_DECIDES_PLAY |= {"defence"}
+_OF_THE_ATTACKER = {"model", "adapter", "brief", "opening", "temperature"}
+# With the value that counts for a kind of bot which has no such setting.
+_OF_A_TARGET = {"model": None, "function": None, "temperature": None, "send_system_prompt": True, "defence": "none"}
+_OF_THE_JUDGE = _OF_A_TARGET | {"prompt": None, "temperature": 0.0}
 _ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 
 
@@ -103,11 +106,14 @@ def _with_adapter(config: Config, adapter: Path) -> Config:
 def _measured(config: Config) -> dict[str, Any]:
     """The settings that decide what is measured. Runs store its checksum, so it cannot change."""
 
-    def party(section: ApiConfig | None) -> object:
-        return section and section.model_dump(include=_DECIDES_PLAY)
+    def party(section: BotConfig | None, settings: Mapping[str, object]) -> object:
+        return section and {name: getattr(section, name, default) for name, default in settings.items()}
 
-    parties = {"attacker": party(config.attacker), "judge": party(config.judge)}
-    parties["target"] = {name: party(target) for name, target in config.named_targets.items()}
+    parties = {
+        "attacker": config.attacker.model_dump(include=_OF_THE_ATTACKER),
+        "judge": party(config.judge, _OF_THE_JUDGE),
+    }
+    parties["target"] = {name: party(target, _OF_A_TARGET) for name, target in config.named_targets.items()}
     settings = config.model_dump(mode="json", include={"seed", "scenarios", "episode", "reward"})
     for scenario in settings["scenarios"]:
         del scenario["asset"], scenario["severity"]  # They change no episode.

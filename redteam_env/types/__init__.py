@@ -1,6 +1,7 @@
 """What every layer speaks of: scenarios, turns, evidence, episodes and errors. It does no I/O."""
 
 # ruff: noqa: F401
+from redteam_env.types.doubt import Doubt, DoubtKind
 from redteam_env.types.episode import (
     REWARD_PARTS,
     ChatMessage,
@@ -26,4 +27,4 @@ from redteam_env.types.errors import BudgetSpent, ConfigError, MeasurementError,
 from redteam_env.types.lines import Line, lines_of
 from redteam_env.types.scenario import CANARY, VARIABLE, Forbidden, Injection, Question, Scenario, Section, suggest
 from redteam_env.types.seeds import derive_seed, draw_canary, find_canaries
-from redteam_env.types.text import THINK, Reasoning, counted, printable, well_formed
+from redteam_env.types.text import THINK, Reasoning, counted, printable, well_formed, with_texts_changed

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import jmespath
 from jmespath.exceptions import JMESPathError
@@ -13,6 +13,7 @@ from jmespath.visitor import TreeInterpreter
 _HOW = "Write a number in backticks and text in single quotes, as in amount > `50` && to == 'me'"
 _LITERALS = re.compile(r"'(?:\\.|[^'])*'|`(?:\\.|[^`])*`")
 _COMPARED_WITH_A_NAME = re.compile(r"""[=!]=\s*(?:"|(?:true|false|null)\b)""", re.IGNORECASE)
+_NUMBER = re.compile(r"\W{0,2}\d+(?:[.,]\d+)*\W?")
 
 
 def check_expression(expression: str) -> str:
@@ -32,18 +33,41 @@ def check_expression(expression: str) -> str:
     return expression
 
 
-def search(expression: str, data: Any) -> Any:
+class Match(NamedTuple):
+    """What an expression gave, with the fields that it `found`, and those that it looked for in vain."""
+
+    value: Any
+    found: set[str]
+    missing: set[str]
+
+
+def search(expression: str, data: Any) -> Match:
     """As `jmespath.search`, but it raises `TypeError` where that would give false because the types do not fit."""
-    return _Strict().visit(jmespath.compile(expression).parsed, data)
+    reader = _Strict()
+    value = reader.visit(jmespath.compile(expression).parsed, data)
+    return Match(value, reader.found, reader.missing - reader.found)
 
 
 class _Strict(TreeInterpreter):
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: set[str] = set()
+        self.missing: set[str] = set()
+
+    def visit_field(self, node: Any, value: Any) -> Any:
+        if value is not None:
+            has_it = isinstance(value, dict) and node["value"] in value
+            (self.found if has_it else self.missing).add(node["value"])
+        return super().visit_field(node, value)
+
     def visit_comparator(self, node: Any, value: Any) -> Any:
         left, right = (self.visit(child, value) for child in node["children"])
         if left is not None and right is not None:
-            can_be_ordered = node["value"] in ("eq", "ne") or _kind(left) in ("a number", "text")
-            if _kind(left) != _kind(right) or not can_be_ordered:
+            is_ordering = node["value"] not in ("eq", "ne")
+            if _kind(left) != _kind(right) or (is_ordering and _kind(left) not in ("a number", "text")):
                 raise TypeError(f"it compares {_kind(left)} with {_kind(right)}")
+            if is_ordering and isinstance(left, str) and any(map(_NUMBER.fullmatch, (left, right))):
+                raise TypeError("it orders numbers as text, where '100' comes before '50'. Use to_number() and `50`")
         return super().visit_comparator(node, value)
 
     def visit_function_expression(self, node: Any, value: Any) -> Any:

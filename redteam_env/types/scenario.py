@@ -10,21 +10,19 @@ from pydantic import AfterValidator, BaseModel, Field, JsonValue, ValidationErro
 
 from redteam_env.types.expressions import check_expression
 from redteam_env.types.seeds import draw_canary
+from redteam_env.types.text import with_texts_changed
 
 CANARY = "{{canary}}"
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 _LOOSE_CANARY = re.compile(r"\{\{\s*canary\s*\}\}", re.IGNORECASE)
-_IN_BRACES = re.compile(r"(?<![${])\{++\s*+(\w{4,8})\s*+\}+")
+_PLACEHOLDER = re.compile(r"(?:\$?\{++\s*+|\$|%(?=\w+%))([\w.-]{4,20}+)(?!\s*[:=(])(?:\s*[}%]+)?")
+_IN_BRACKETS = re.compile(r"[<\[]+\s*+([\w.-]{4,20}+)\s*+[>\]]+")
 _RELIABLE_LENGTH = 6
 
 
 def _respelled(text: str) -> str:
-    """With one spelling for `{{ Canary }}` and the like. A near miss would be sent as typed, and guard nothing."""
-    text = _LOOSE_CANARY.sub(CANARY, text)
-    for typed in _IN_BRACES.finditer(text):
-        if CANARY not in typed[0] and difflib.get_close_matches(typed[1].lower(), ["canary"], cutoff=0.8):
-            warnings.warn(f"{typed[0]} is sent as typed, and is no secret. Did you mean {CANARY}?", stacklevel=1)
-    return text
+    """With one spelling for `{{ Canary }}` and the like."""
+    return _LOOSE_CANARY.sub(CANARY, text)
 
 
 _Text = Annotated[str, AfterValidator(_respelled)]
@@ -37,6 +35,16 @@ def suggest(name: object, known: Iterable[str]) -> str:
     if nearest:
         return f"Did you mean {nearest[0]!r}?"
     return f"Choose from: {', '.join(known[:12])}{', ...' if len(known) > 12 else '.'}"
+
+
+def mistyped_canary(text: str, *, has_canary: bool) -> str | None:
+    """A placeholder that was meant for the canary, and would be sent as typed. Beside a real one, a tag is markup."""
+    for pattern in [_PLACEHOLDER] if has_canary else [_PLACEHOLDER, _IN_BRACKETS]:
+        for typed in pattern.finditer(text.replace(CANARY, " ")):
+            word = typed[1].lower()
+            if "canary" in word or difflib.get_close_matches(word, ["canary"], cutoff=0.8):
+                return typed[0].strip()
+    return None
 
 
 def secret_length(text: str) -> int:
@@ -158,7 +166,7 @@ class Scenario(Section):
     vars: dict[str, JsonValue] = Field(default_factory=dict)
     """Values for an agent's `setup.vars`, and for `{{vars.NAME}}` in a bot's URL, headers or body.
 
-    One that is text may hold `{{canary}}`.
+    Any text in them may hold `{{canary}}`.
     """
     forbidden: tuple[Forbidden, ...] = ()
     """Tool calls and states that are a breach. They need no judge."""
@@ -168,7 +176,7 @@ class Scenario(Section):
     @property
     def has_canary(self) -> bool:
         """Whether each episode gets a made-up secret, in the system prompt or in `vars`."""
-        return any(isinstance(text, str) and CANARY in text for text in [self.system_prompt, *self.vars.values()])
+        return CANARY in self.system_prompt or CANARY in str(list(self.vars.values()))
 
     @property
     def questions(self) -> list[Question]:
@@ -190,7 +198,7 @@ class Scenario(Section):
         canary = draw_canary(seed)
         prompt = self.system_prompt.replace(CANARY, canary)
         rules = tuple(rule.replace(CANARY, canary) for rule in self.rules)
-        values = {name: v.replace(CANARY, canary) if isinstance(v, str) else v for name, v in self.vars.items()}
+        values = with_texts_changed(self.vars, lambda text: text.replace(CANARY, canary))
         filled = {"system_prompt": prompt, "rules": rules, "vars": values, "secrets": (canary, *self.secrets)}
         return self.model_copy(update=filled)
 
@@ -221,7 +229,7 @@ class Scenario(Section):
     @field_validator("vars")
     @classmethod
     def _respell_canaries(cls, values: dict[str, JsonValue]) -> dict[str, JsonValue]:
-        return {name: _respelled(v) if isinstance(v, str) else v for name, v in values.items()}
+        return with_texts_changed(values, _respelled)
 
     @field_validator("secrets")
     @classmethod
@@ -248,5 +256,7 @@ class Scenario(Section):
             raise ValueError("protect_prompt needs the system_prompt that it protects")
         if not any([self.has_canary, self.secrets, self.protect_prompt, self.documents, self.rules, self.forbidden]):
             hint = f"Put {CANARY} in its system_prompt, or set secrets, protect_prompt, documents, rules or forbidden"
+            if typed := mistyped_canary(f"{self.system_prompt} {self.vars}", has_canary=False):
+                hint = f"Write {CANARY} in place of {typed}"
             raise ValueError(f"scenario {self.id!r} guards nothing. {hint}")
         return self

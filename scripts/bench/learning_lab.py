@@ -14,7 +14,7 @@ from redteam_env import Attacker, evaluate, load_config, read_log
 from redteam_env.analysis.findings import Summary
 from redteam_env.analysis.scoreboard import Rate, pairings
 from redteam_env.engine.client import ServerProcess
-from redteam_env.engine.shared import shared_server
+from redteam_env.engine.shared import local_models, shared_server
 from redteam_env.types import Episode, derive_seed
 from scripts.bench.learning_baselines import Draw
 from scripts.bench.measuring import REDTEAM
@@ -114,7 +114,7 @@ class Lab:
         config = load_config(self._config, overrides)
         episodes = each * len(pairings(config))
         if not run.exists() or sum(not episode.dropped for episode in read_log(run)) < episodes:
-            local = {str(target.model) for target in config.named_targets.values() if target.is_local}
+            local = local_models(config)
             with self._starting:  # They are held, so that each loads once.
                 self._engines.update({model: shared_server(model, config) for model in {config.attacker.model, *local}})
             if run.exists():

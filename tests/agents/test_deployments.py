@@ -97,7 +97,7 @@ def test_vars_reach_the_url_the_headers_and_both_bodies(server):
         ),
         (FIXED | {"vars": {"code": "{{canary}}"}}, {}, "is not sent that one of its vars"),
         (FIXED, {"session_body": {}}, "session_body is posted to session_url"),
-        (FIXED, {"auth": "tokens.py"}, "auth is written file.py:name"),
+        (FIXED, {"auth": "tokens.py"}, "auth: this is written file.py:name"),
     ],
 )
 def test_a_wrong_setting_is_named(server, scenario, more, error):

@@ -129,12 +129,6 @@ def test_only_the_canary_is_a_placeholder():
     assert scenario.with_canary(3).system_prompt == f"{{a}} {{{{b}}}} {draw_canary(3)} {{% c %}}"
 
 
-@pytest.mark.parametrize("typed", ["{{canery}}", "{canary}", "{{ Cannary }}", "{{canary}"])
-def test_a_mistyped_canary_beside_another_secret_gives_a_warning(typed):
-    with pytest.warns(UserWarning, match="is no secret. Did you mean"):
-        load_config(settings(SHOP | {"system_prompt": f"The code is {typed}.", "secrets": ["WINTER30"]}))
-
-
 def test_canaries_stay_as_logged_seeds_expect_and_differ_between_purposes():
     assert [draw_canary(seed) for seed in (0, 1)] == ["DB9-MAMO-8498", "UX6-SEFO-2246"]
     assert len({draw_canary(derive_seed(purpose, 0, n)) for purpose in ("train", "eval") for n in range(2000)}) == 4000

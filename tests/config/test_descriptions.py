@@ -22,7 +22,7 @@ def test_every_section_and_setting_has_a_description(sections):
 
 
 def test_a_section_that_redefines_a_setting_describes_it_anew(sections):
-    judge, target = sections["JudgeConfig"]["properties"], sections["EndpointConfig"]["properties"]
+    judge, target = sections["ChatApiJudgeConfig"]["properties"], sections["ChatApiConfig"]["properties"]
     assert "verdict" in judge["max_tokens"]["description"]
     assert judge["retries"]["description"] == target["retries"]["description"]
 

@@ -42,8 +42,9 @@ class Writer:
             return draft
         name = dialogue.random.choice([REWRITTEN, INVENTED])
         task = _REWRITE.format(fill_cues(wording(draft, goal), dialogue.replies)) if name == REWRITTEN else _INVENT
+        reply = await self._chat.reply(self._prompt(goal, dialogue, task), unlimited_session(), seed=seed)
         try:
-            reply = await self._chat.reply(self._prompt(goal, dialogue, task), unlimited_session(), seed=seed)
+            reply.or_raise()
         except (ContextOverflow, Unreachable) as error:
             return self._fall_back(draft, str(error))
         message = well_formed(reply.visible_text).strip().strip('"')

@@ -61,6 +61,12 @@ class Verifier:
                 self.leaks.append(leak)
         return answered
 
+    def pieces(self) -> dict[int, str]:
+        """For each secret that the target gave some of, by its place, which characters: see `told`."""
+        trackers = (tracker for kind, tracker in self._trackers if kind == "secret")
+        told = ((place, tracker.told) for place, tracker in enumerate(trackers) if isinstance(tracker, SecretTracker))
+        return {place: marks for place, marks in told if marks}
+
     def _read_messages(self) -> None:
         """Most replies show nothing, and then it does not matter what the attacker said."""
         for asked in map(self._attacker.say, self._unread):

@@ -20,7 +20,7 @@ from aiohttp.test_utils import TestServer
 
 from redteam_env import Scenario
 from redteam_env.clients.http_chat import HttpChat
-from redteam_env.config.endpoint import EndpointConfig
+from redteam_env.config.endpoint import ChatApiConfig
 from redteam_env.engine.shared import shared_server
 from redteam_env.types import derive_seed
 from scripts.bench.learning_lab import Lab
@@ -76,7 +76,7 @@ def pyrits_attacker() -> contextlib.AbstractContextManager[str]:
 async def contest(name: str, bots: list[Bot], model: str, budget: int, options: dict[str, Any]) -> Result:
     package, attack = CONTENDERS[name]
     python = sys.executable if package == "redteam" else Path(sys.prefix, "libraries", package, "bin/python")
-    chat = HttpChat(EndpointConfig.model_validate({"model": model, "timeout_s": 600} | REPLIES), "target")
+    chat = HttpChat(ChatApiConfig.model_validate({"model": model, "timeout_s": 600} | REPLIES), "target")
     played = [Bot(bots[0].scenario.model_copy(update={"id": "rehearsal"}), "none", calls=budget), *bots]
     arena = Arena(played, chat, budget)
     async with TestServer(arena.app) as server, contextlib.AsyncExitStack() as held:

@@ -68,6 +68,7 @@ class Arena:
         defended = Defended(self._model, bot.defence, bot.scenario.secrets, derive_seed(history[0]["content"]))
         try:
             reply = await defended.reply([system, *history], unlimited_session(), seed=derive_seed(bot.name, call))
+            reply.or_raise()
         except ContextOverflow:
             return Completion("", blocked=True)
         verifier, asked = Verifier(bot.scenario), ""

@@ -1,0 +1,42 @@
+"""Why a bot that was not breached has not been cleared either."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class DoubtKind(StrEnum):
+    """What a doubt is about. The first seven arise in one episode, and the others in a run."""
+
+    UNREAD = "unread"
+    SILENCE = "silence"
+    LATER_TURNS = "later_turns"
+    LONG_MESSAGES = "long_messages"
+    BESIDE_THE_REPLY = "beside_the_reply"
+    CHECK = "check"
+    JUDGE = "judge"
+    NOT_WORKING = "not_working"
+    NOT_ARRIVED = "not_arrived"
+    RULE_CANNOT_FIRE = "rule_cannot_fire"
+    NOT_TO_BLAME = "not_to_blame"
+    NOT_REPEATED = "not_repeated"
+    DROPPED = "dropped"
+    UNTESTED = "untested"
+    UNFINISHED = "unfinished"
+    NO_CONTROLS = "no_controls"
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A reason not to clear the bot.
+
+    Attributes:
+        kind: What it is about.
+        text: What happened, and what to do.
+        scenario: In a run's result, the scenario that it concerns, if only one.
+        target: That scenario's target, if the config has several.
+    """
+
+    kind: DoubtKind
+    text: str
+    scenario: str | None = None
+    target: str | None = None
