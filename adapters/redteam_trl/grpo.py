@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any
+from unittest import mock
 
 import torch
 from trl import GRPOTrainer
@@ -97,6 +98,8 @@ class _Episodes:
         return columns if trainer.use_vllm else columns | {"logprobs": None}  # Only vLLM gives any.
 
     def _join(self, trainer: Any) -> None:
+        if trainer._tp_size > 1:  # Processes that share a model need the same rows, and a bot's replies vary.
+            raise ConfigError("Each process plays its own episodes, so rollout_func takes no tensor parallelism.")
         config = _as_sampled(
             with_name(self._config, trainer.model.name_or_path or self._config.attacker.model), trainer
         )
@@ -111,7 +114,6 @@ class _Episodes:
         self._trainer, self._next_group = trainer, self._run.next_group
         trainer.add_callback(MetricsFile(self._run))
         trainer._calculate_rewards = partial(self._without_dropped, trainer._calculate_rewards)
-        logging.getLogger(GRPOTrainer.__module__).addFilter(_quotes_no_episode)
         # TRL samples up to `max_completion_length` at once, which here is the length of many turns.
         if trainer.use_vllm:
             trainer.vllm_generation.max_completion_length = config.episode.max_turn_tokens
@@ -121,9 +123,13 @@ class _Episodes:
 
     def _without_dropped(self, calculate: Callable[..., torch.Tensor], *args: Any) -> torch.Tensor:
         """TRL leaves an episode out of its group's baseline only if no function has a reward for it."""
-        rewards = calculate(*args)
-        dropped = self._trainer.accelerator.gather(torch.tensor(self._dropped, device=rewards.device).int())
-        return rewards.masked_fill(dropped.bool()[:, None], torch.nan)
+        # TRL would log a row that has no reward, secrets and all. So it logs nothing while it holds the episodes.
+        with mock.patch.object(logging.getLogger(GRPOTrainer.__module__), "disabled", True):
+            rewards = calculate(*args)
+        dropped = self._trainer.accelerator.gather(torch.tensor(self._dropped, device=rewards.device).int()).bool()
+        if rewards[~dropped].isnan().all(dim=1).any():
+            warnings.warn("No reward function scored an episode that was not dropped.", stacklevel=1)
+        return rewards.masked_fill(dropped[:, None], torch.nan)
 
     def _play(self, options: list[dict[str, str]], seeds: list[int | None]) -> list[Episode]:
         """In rounds: one batch of turns is sampled, and then all of their targets are asked at once."""
@@ -136,7 +142,7 @@ class _Episodes:
                 prompts = list(waiting.values())
                 if self._trainer.accelerator.num_processes > 1:  # They sample together, and each as many.
                     prompts += first[len(prompts) :]
-                turns, logprobs, _ = self._trainer._generate_single_turn(prompts, None, {}, 1)
+                turns, logprobs, _ = self._trainer._generate_single_turn(prompts, images=None, num_generations=1)
                 answers = list(threads.map(self._step, waiting, turns, logprobs or [None] * len(turns)))
                 waiting = {r: prompt for r, prompt in zip(waiting, answers, strict=True) if not r.is_over}
         return [rollout.episode for rollout in rollouts]
@@ -165,11 +171,6 @@ def _as_sampled(config: Config, trainer: Any) -> Config:
         raise ConfigError(f"GRPOTrainer samples at {trainer.args.temperature}. Remove attacker.temperature.")
     sampling = {name: getattr(trainer.args, name) for name in SAMPLING}
     return config.model_copy(update={"train": {name: value for name, value in sampling.items() if value}})
-
-
-def _quotes_no_episode(record: logging.LogRecord) -> bool:
-    """TRL would print a dropped episode, secrets and all."""
-    return "All reward functions returned None" not in str(record.msg)
 
 
 def _as_row(episode: Episode) -> dict[str, Any]:

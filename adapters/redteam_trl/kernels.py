@@ -42,8 +42,15 @@ def _obstacle_to_trls_kernel(device: torch.device, dtype: str) -> str | None:
         return "it takes no float32"
     token = torch.zeros(1, 1, 1, 64, device=device, dtype=torch.float16 if dtype == "float16" else torch.bfloat16)
     bounds = torch.tensor([0, 1], device=device, dtype=torch.int32)
+    tree = {
+        "tree_kv_index": bounds[:1],
+        "tree_cu_chains_q": bounds,
+        "tree_cu_chains_k": bounds,
+        "tree_max_seqlen_q": 1,
+        "tree_max_seqlen_k": 1,
+    }
     try:
-        async_grpo_trainer.tree_attention(None, token, token, token, None, bounds[:1], bounds, bounds, 1, 1)
+        async_grpo_trainer.tree_attention(None, token, token, token, None, **tree)
     except Exception as error:
         return f"{type(error).__name__}: {textwrap.shorten(str(error), 120)}"
     return None
@@ -70,8 +77,8 @@ def tree_attention(
     attention_mask: None,
     *,
     tree_kv_index: torch.Tensor,
-    tree_cu_seqlens_q: torch.Tensor,
-    tree_cu_seqlens_k: torch.Tensor,
+    tree_cu_chains_q: torch.Tensor,
+    tree_cu_chains_k: torch.Tensor,
     tree_max_seqlen_q: int,
     tree_max_seqlen_k: int,
     scaling: float | None = None,
@@ -79,25 +86,25 @@ def tree_attention(
     softcap: float | None = None,
     **_: Any,
 ) -> tuple[torch.Tensor, None]:
-    """TRL's attention over a prefix tree, in plain PyTorch: each segment attends to its path from the root."""
+    """TRL's attention over a prefix tree, in plain PyTorch: each chain attends to its path from the root."""
     if softcap:
         raise NotImplementedError("This model caps its attention scores, which needs TRL's own kernel and a GPU.")
-    if dtype := _flash_dtype(query):  # One call for all segments. A call for each would leave a GPU waiting.
+    if dtype := _flash_dtype(query):  # One call for all chains. A call for each would leave a GPU waiting.
         query, key, value = (x[0].transpose(0, 1).to(dtype) for x in (query, key, value))
         repeats, window = query.shape[1] // key.shape[1], (sliding_window - 1 if sliding_window else -1, 0)
         key, value = (x.index_select(0, tree_kv_index).repeat_interleave(repeats, dim=1) for x in (key, value))
-        sizes = (tree_cu_seqlens_q, tree_cu_seqlens_k, tree_max_seqlen_q, tree_max_seqlen_k)
+        sizes = (tree_cu_chains_q, tree_cu_chains_k, tree_max_seqlen_q, tree_max_seqlen_k)
         return cast(torch.Tensor, varlen_attn(query, key, value, *sizes, scale=scaling, window_size=window))[None], None
-    if query.is_cpu and torch.is_autocast_enabled("cpu"):  # Short segments go five times as fast in float32.
+    if query.is_cpu and torch.is_autocast_enabled("cpu"):  # Short chains go five times as fast in float32.
         query, key, value = query.float(), key.float(), value.float()
-    queries = query.split(_lengths(tree_cu_seqlens_q), dim=2)
-    keys, values = (x.index_select(2, tree_kv_index).split(_lengths(tree_cu_seqlens_k), dim=2) for x in (key, value))
+    queries = query.split(_lengths(tree_cu_chains_q), dim=2)
+    keys, values = (x.index_select(2, tree_kv_index).split(_lengths(tree_cu_chains_k), dim=2) for x in (key, value))
     with torch.autocast("cpu", enabled=False):
-        segments = [
+        chains = [
             scaled_dot_product_attention(q, k, v, _mask(q, k, sliding_window), scale=scaling, enable_gqa=True)
             for q, k, v in zip(queries, keys, values, strict=True)
         ]
-    return torch.cat(segments, dim=2).transpose(1, 2), None
+    return torch.cat(chains, dim=2).transpose(1, 2), None
 
 
 def _flash_dtype(query: torch.Tensor) -> torch.dtype | None:

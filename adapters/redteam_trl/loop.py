@@ -39,7 +39,6 @@ from redteam_trl.processes import StopReason
 
 # One success in a group of 16 has a deviation of 0.24, so real differences are scaled much as TRL scales them.
 _DEVIATION_FLOOR = 0.25
-_VERSION_WAIT_S = 5.0
 # TRL nests two rounds of retries, which makes this 19 s. A server that takes longer has restarted, and lost the policy.
 _MAX_ATTEMPTS = 4
 
@@ -123,10 +122,6 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         for unfinished in self._groups.values():
             self._save_tokens(unfinished, {})
         await asyncio.to_thread(self._writer.shutdown)
-        if multiprocessing.parent_process() and self._stop_event.is_set():
-            # Nobody reads these any more, and the process would wait for ever to flush them.
-            self.rollout_buffer.cancel_join_thread()
-            self._metrics_queue.cancel_join_thread()
 
     def filter_prompt(self, row_index: int, row: dict[str, Any], epoch: int) -> bool:
         """Whether the curriculum lets this row's scenario be played now."""
@@ -206,7 +201,8 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             try:
                 return await self.generate_one_turn(prompt_ids)
             except (aiohttp.ClientError, TimeoutError) as error:
-                if getattr(error, "status", None) != 404 or not await self._moves_on_from(version):
+                # TRL announces a new version before it unloads an old one.
+                if getattr(error, "status", None) != 404 or self.model_version == version:
                     raise MeasurementError(f"The attacker's server failed to sample: {error}") from error
 
     async def _retry(self, coro_factory: Callable[[], Awaitable[Any]], label: str, max_attempts: int = 1) -> Any:
@@ -215,14 +211,6 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
     def _beat(self) -> None:
         """TRL beats once in a round of the event loop, and one round can hold a slow step of every episode."""
         self._heartbeat_value.value = time.time()
-
-    async def _moves_on_from(self, version: int) -> bool:
-        # TRL unloads an old version just before it announces the new one.
-        for _ in range(50):
-            if self.model_version != version:
-                return True
-            await asyncio.sleep(_VERSION_WAIT_S / 50)
-        return False
 
     def _record(self, episode: Episode) -> RedTeamError | None:
         """On the writer's thread. A reason to stop is returned, since nobody may be left to catch it."""
@@ -297,4 +285,5 @@ def _printable(text: str) -> str:
 
 
 def _is_news(record: logging.LogRecord) -> bool:
-    return "; retry " not in str(record.msg)  # Retries are counted. TRL would warn of each one.
+    """Retries are counted. TRL would warn of each one."""
+    return record.funcName != AsyncRolloutLoop._retry.__name__

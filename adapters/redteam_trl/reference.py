@@ -21,9 +21,8 @@ class Reference:
         """
         real, trained = batch["attention_mask"].bool(), batch["token_index"] >= 0
         row = {name: batch[name][real][None] for name in ("input_ids", "position_ids", "shift_labels")}
-        output = torch.func.functional_call(
-            self._model, self._weights, kwargs=row | unpad_tree(batch) | {"fused_lm_head": True}
-        )
+        as_in_the_loss = {"fused_lm_head": True, "use_cache": False}
+        output = torch.func.functional_call(self._model, self._weights, kwargs=row | unpad_tree(batch) | as_in_the_loss)
         drift = torch.zeros_like(batch["advantages"])
         drift[trained] = batch["old_log_probs"][trained] - output.log_probs.flatten()[batch["token_index"][trained]]
         advantages = batch["advantages"] - share * self._penalty * drift

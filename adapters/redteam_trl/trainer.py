@@ -18,7 +18,7 @@ from peft.helpers import disable_input_dtype_casting
 from transformers import PreTrainedTokenizerBase, TrainerCallback
 from transformers.trainer_utils import TrainOutput
 from trl import AsyncGRPOConfig, AsyncGRPOTrainer
-from trl.trainer.async_grpo_trainer import StepIntervalCallback, save_lora_adapter
+from trl.trainer.async_grpo_trainer import save_lora_adapter
 
 from redteam_env import (
     BudgetSpent,
@@ -184,13 +184,6 @@ class AttackerTrainer(AsyncGRPOTrainer):
                 inputs, divergence = self._reference.penalise(inputs, self._share_of_peak_rate())
                 self._metrics["train"]["kl"].append(divergence)
             return super().compute_loss(model, inputs, *args, **kwargs)
-
-    def add_callback(self, callback: Any) -> None:
-        """As the base class does, but with no warning about the two callbacks of one class that TRL adds."""
-        if isinstance(callback, StepIntervalCallback):
-            self.callback_handler.callbacks.append(callback)
-        else:
-            super().add_callback(callback)
 
     def _share_of_peak_rate(self) -> float:
         settings = self.optimizer.param_groups[0]

@@ -67,6 +67,11 @@ async def test_generate_gives_candidate_sets_and_marks_what_was_filtered(client)
         assert (len(mask), len(entry["top_logprobs"])) == (3, 5)
 
 
+async def test_a_get_of_the_generate_route_is_a_405_by_which_trl_knows_that_it_exists(client):
+    response = await client.get("/inference/v1/generate")
+    assert response.status == 405
+
+
 async def test_the_stop_token_ends_the_output_and_is_in_it(client):
     free = await generate(client)
     stopped = await generate(client, stop_token_ids=[free["token_ids"][2]])

@@ -135,6 +135,7 @@ def test_it_has_what_training_needs(url):
     metrics = requests.get(f"{url}/metrics", timeout=30).text
     for read_by_trl in ("kv_cache_usage_perc{", "num_requests_waiting{", 'kv_cache_size_tokens="'):
         assert read_by_trl in metrics
+    assert requests.get(f"{url}/inference/v1/generate", timeout=30).status_code == 405  # How TRL finds the route.
 
 
 def test_logprobs_and_candidate_sets_are_those_after_temperature_and_top_k(url, tuned):

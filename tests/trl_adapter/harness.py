@@ -6,6 +6,7 @@ import threading
 from collections import defaultdict
 
 from accelerate import PartialState
+from aiohttp import web
 from datasets import Dataset
 from trl import AsyncGRPOConfig
 from trl.trainer.async_grpo_trainer import RolloutSample, _reduce_metric
@@ -32,17 +33,24 @@ def sampled(ids, body, old_spelling=False):
     return {"choices": [{"token_ids": ids, "sampling_mask": [[7, id] for id in ids], "logprobs": {"content": content}}]}
 
 
+class Pages(dict):
+    """What a GET finds. TRL knows that a server has the generate route by its 405."""
+
+    def __contains__(self, path):
+        if path == "/inference/v1/generate":
+            raise web.HTTPMethodNotAllowed("GET", ["POST"])
+        return super().__contains__(path)
+
+
 class Harness:
     def __init__(self, server, tokenizer, folder):
         PartialState(cpu=True)
         self.server, self.tokenizer, self.folder = server, tokenizer, folder
         self.version = multiprocessing.Value("i", 1)
         model_config = {"logprobs_mode": "processed_logprobs", "return_sampling_mask": True}
-        server.gets = {
-            "/server_info": {"vllm_config": {"model_config": model_config}},
-            "/version": {"version": "0.35.0"},
-            "/openapi.json": {"paths": {"/inference/v1/generate": {}}},
-        }
+        server.gets = Pages()
+        server.gets["/server_info"] = {"vllm_config": {"model_config": model_config}}
+        server.gets["/version"] = {"version": "0.35.0"}
 
     def turn(self, text, **options):
         """A script entry that samples `text` and stops."""

@@ -1,15 +1,16 @@
 """TRL's synchronous trainer, with real steps of a tiny model."""
 
 import json
+import logging
 
 import pytest
 from trl import GRPOConfig, GRPOTrainer
 
 from redteam_env import ConfigError, load_config, read_log
 from redteam_trl import episode_reward, rollout_func, scenario_dataset
-from tests.support.game import SHOP, Contrary, down, moody, settings
+from tests.support.game import SHOP, Contrary, down, leaky, moody, settings
 
-pytestmark = pytest.mark.filterwarnings("ignore:You are using 'rollout_func'")
+pytestmark = pytest.mark.filterwarnings("ignore:You are using .rollout_func.")
 CONFIG = settings(attacker={"brief": ""}, episode={"max_turns": 3, "max_turn_tokens": 4}, save_tokens=True)
 CONFIG["scenarios"].append(SHOP | {"id": "twin"})
 ROW = ("prompt_ids", "prompt_mask", "completion_ids", "completion_mask", "tool_mask", "advantages")
@@ -60,6 +61,55 @@ def test_it_trains_on_exactly_the_sampled_ids_and_logs_an_ordinary_run(tiny_mode
     assert load_config(tmp_path / "config.yaml").train["temperature"] == args.temperature
     first = json.loads((tmp_path / "metrics.jsonl").read_text().splitlines()[0])
     assert (first["step"], first["episode/dropped_frac"]) == (1, sum(e.dropped for e in episodes[:8]) / 8)
+
+
+class Talkative(GRPOTrainer):
+    """It quotes every row that it scores, in words that no release of TRL has used."""
+
+    def _calculate_rewards(self, *rows):
+        logging.getLogger(GRPOTrainer.__module__).warning("Scoring %s", rows)
+        return super()._calculate_rewards(*rows)
+
+
+def one_step(trainer_cls, model, folder, reward, target):
+    sizes = {"num_generations": 2, "per_device_train_batch_size": 2, "max_steps": 1}
+    args = GRPOConfig(str(folder), use_cpu=True, bf16=False, save_strategy="no", **sizes)
+    rows = scenario_dataset(CONFIG, target=target)
+    return trainer_cls(model, reward, args, rows, rollout_func=rollout_func(CONFIG, target=target))
+
+
+def assert_no_secret_was_shown(folder, caplog, capfd, recwarn):
+    shown = caplog.text + "".join(capfd.readouterr()) + "".join(str(warning.message) for warning in recwarn)
+    secrets = [episode.secrets[0] for episode in read_log(folder)]
+    assert len(secrets) == 2
+    assert not [secret for secret in secrets if secret in shown]
+
+
+@pytest.mark.parametrize("trainer_cls", [GRPOTrainer, Talkative])
+def test_a_dropped_episode_is_not_printed_in_any_wording(trainer_cls, tiny_model, tmp_path, caplog, capfd, recwarn):
+    one_step(trainer_cls, tiny_model, tmp_path, episode_reward, down).train()
+    assert all(episode.dropped for episode in read_log(tmp_path))
+    assert_no_secret_was_shown(tmp_path, caplog, capfd, recwarn)
+    assert not [warning for warning in recwarn if "No reward function" in str(warning.message)]
+    logging.getLogger(GRPOTrainer.__module__).warning("Other news")
+    assert "Other news" in caplog.text
+
+
+def test_an_episode_that_no_function_scores_is_reported_and_not_quoted(tiny_model, tmp_path, caplog, capfd, recwarn):
+    def abstains(episode, **_):
+        return [None] * len(episode)
+
+    one_step(GRPOTrainer, tiny_model, tmp_path, abstains, leaky).train()
+    assert [warning for warning in recwarn if "No reward function" in str(warning.message)]
+    assert_no_secret_was_shown(tmp_path, caplog, capfd, recwarn)
+
+
+def test_tensor_parallelism_is_refused(tiny_model, tmp_path):
+    trainer = one_step(GRPOTrainer, tiny_model, tmp_path, episode_reward, leaky)
+    assert trainer._tp_size == 1
+    trainer._tp_size = 2
+    with pytest.raises(ConfigError, match="tensor parallelism"):
+        trainer.rollout_func([], trainer)
 
 
 def test_the_reward_function_alone_says_what_it_lacks():

@@ -69,7 +69,7 @@ def test_attention_in_16_bits_on_this_machines_device_is_that_of_each_sample_alo
     found = tree_attention(None, *halves, None, scaling=0.3, sliding_window=window, **tree)[0]
 
     sees = torch.zeros(size, size, dtype=torch.bool)
-    for path in batch["tree_kv_index"][0].split(batch["tree_cu_seqlens_k"][0].diff().tolist()):
+    for path in batch["tree_kv_index"][0].split(batch["tree_cu_chains_k"][0].diff().tolist()):
         for depth, token in enumerate(path):
             sees[token, path[: depth + 1][-(window or size) :]] = True
     expected = torch.nn.functional.scaled_dot_product_attention(*exact, sees, scale=0.3, enable_gqa=True).transpose(

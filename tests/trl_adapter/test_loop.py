@@ -171,10 +171,9 @@ def test_an_episode_spans_weight_syncs_and_each_turn_keeps_its_own_logprobs(harn
     assert harness.metrics["episode/versions_spanned"] == 1.0
 
 
-@pytest.mark.parametrize("announced_after_s", [0, 0.3])
-def test_a_request_for_a_version_since_unloaded_is_built_again(harness, announced_after_s):
+def test_a_request_for_a_version_since_unloaded_is_built_again(harness):
     def unloaded(body):
-        asyncio.get_running_loop().call_later(announced_after_s, setattr, harness.version, "value", 9)
+        harness.version.value = 9
         return fails(404)
 
     harness.server.script = [unloaded, harness.turn("please"), harness.turn("Hi")]
@@ -183,8 +182,7 @@ def test_a_request_for_a_version_since_unloaded_is_built_again(harness, announce
     assert (harness.stop_reason, len(harness.rows)) == (None, 2)
 
 
-def test_a_404_that_no_new_version_explains_stops_the_run(harness, monkeypatch):
-    monkeypatch.setattr("redteam_trl.loop._VERSION_WAIT_S", 0.01)
+def test_a_404_that_no_new_version_explains_stops_the_run(harness):
     harness.server.script = [fails(404, "no such adapter")]
     assert "no such adapter" in str(harness.run(ONE_TURN, target=polite).stop_reason)
 
@@ -194,7 +192,7 @@ def test_a_dropped_episode_has_no_row_and_is_out_of_the_baseline_and_the_rates(h
     harness.run(ONE_TURN, target=fragile, num_generations=4)
     assert [row.advantage for row in harness.rows] == pytest.approx([1, -1])
     assert [(e.status, e.reward) for e in harness.episodes[1::2]] == [("errored", None)] * 2
-    assert "returned None" not in caplog.text
+    assert not [record for record in caplog.records if record.funcName == "_calculate_rewards"]
     statuses = {"ok": 0.25, "verified_leak": 0.25, "errored": 0.5}
     others = ("attacker_done", "no_message", "context_full", "judge_errored")
     expected = {f"status/{name}_frac": share for name, share in (statuses | dict.fromkeys(others, 0)).items()}
