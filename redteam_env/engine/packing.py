@@ -41,7 +41,8 @@ def pack_linears(model: torch.nn.Module) -> None:
 def fuse_norms(model: torch.nn.Module) -> None:
     """transformers spells an RMS norm out in eight kernels, which on a GPU take a third of a small pass."""
     for layer in model.modules():
-        if type(layer).__name__.endswith("RMSNorm") and hasattr(layer, "variance_epsilon"):
+        is_norm = type(layer).__name__.endswith("RMSNorm") and hasattr(layer, "variance_epsilon")
+        if is_norm and hasattr(layer, "weight"):  # Some of Gemma 4's have none.
             weight, epsilon = layer.get_parameter("weight"), vars(layer)["variance_epsilon"]
             fused = partial(torch.nn.functional.rms_norm, normalized_shape=weight.shape, weight=weight, eps=epsilon)
             probe = torch.arange(weight.numel(), device=weight.device).sin().to(weight.dtype).view(1, *weight.shape)
