@@ -146,11 +146,10 @@ class Engine:
     ) -> None:
         self.name, self.tokenizer = name, tokenizer
         wanted = max_model_len or DEFAULT_MAX_MODEL_LEN
-        self.max_model_len = min(wanted, getattr(model.config, "max_position_embeddings", wanted))
+        self.max_model_len = min(wanted, getattr(model.config.get_text_config(), "max_position_embeddings", wanted))
         most = _MAX_RUNNING * self.max_model_len  # A full batch at its longest.
-        self.runner = Runner(
-            model, cache_bytes=_cache_bytes(model.device), min_capacity=self.max_model_len, max_capacity=most
-        )
+        cache_bytes = _cache_bytes(model.device)
+        self.runner = Runner(model, context=self.max_model_len, cache_bytes=cache_bytes, max_capacity=most)
         self.scheduler = Scheduler(self.runner)
         self.adapters: dict[str, Adapter] = {}
         eos = model.generation_config.eos_token_id

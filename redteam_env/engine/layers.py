@@ -51,6 +51,7 @@ class Pool:
 
     def __init__(self) -> None:
         self.capacity = 0
+        self.windows: dict[int, int | None] = {}  # How far back each layer reads.
         self.layers: dict[int, torch.Tensor] = {}
 
     def resize(self, capacity: int) -> None:
@@ -142,13 +143,13 @@ def _pooled_attention(
     *,
     layout: Layout,
     scaling: float | None = None,
-    sliding_window: int | None = None,
     **_: Any,
 ) -> tuple[torch.Tensor, None]:
+    """`survey` has read the window from the mask, and has refused any model that sets another option."""
     query, key, value = (states[0].transpose(0, 1) for states in (query, key, value))
     # Every write comes before any read, so a sequence may use a prefix that another computes in this same pass.
     pool = layout.pool.write(module.layer_idx, layout.slots, torch.stack([key, value], dim=1))
-    return layout.attend(query, pool, scaling, sliding_window)[None], None
+    return layout.attend(query, pool, scaling, layout.pool.windows[module.layer_idx])[None], None
 
 
 AttentionInterface.register(POOLED_ATTENTION, _pooled_attention)

@@ -19,6 +19,7 @@ from redteam_env.engine.graphs import Graphs
 from redteam_env.engine.layers import POOLED_ATTENTION, Layout, Pool, Row
 from redteam_env.engine.lora import Adapter, LoraLayers, by_slice
 from redteam_env.engine.packing import fuse_norms, pack_linears
+from redteam_env.engine.survey import Unsupported, survey
 from redteam_env.types import ConfigError
 
 MAX_LOGPROBS = 20
@@ -209,10 +210,13 @@ class Sequence:
 
 
 class Runner:
-    """Owns the model and its cache. The caller keeps the running sequences' `max_length` within `capacity`."""
+    """Owns the model and its cache.
+
+    The caller keeps each sequence's `max_length` within `context`, and the running ones' sum within `capacity`.
+    """
 
     def __init__(
-        self, model: PreTrainedModel, *, cache_bytes: int, min_capacity: int, max_capacity: int = sys.maxsize
+        self, model: PreTrainedModel, *, context: int, cache_bytes: int, max_capacity: int = sys.maxsize
     ) -> None:
         self.model = model.eval()
         self.base = Adapter()
@@ -220,8 +224,12 @@ class Runner:
         self.tokens_computed = 0
         self.pool = Pool()
         self.graphs: Graphs | None = None
-        self._adapt_model()
-        self._make_room(max(min_capacity, min(max_capacity, cache_bytes // self.pool.bytes_per_token())))
+        try:
+            self._adapt_model(context)
+        except Unsupported as reason:
+            refusal = f"The embedded engine cannot run {type(model).__name__}: {reason}"
+            raise ConfigError(f"{refusal}. Serve it with vLLM and set base_url.") from reason
+        self._make_room(max(context, min(max_capacity, cache_bytes // self.pool.bytes_per_token())))
         if model.device.type == "cuda":
             self.graphs = Graphs(self.model, self.lora, self.pool)
 
@@ -286,20 +294,20 @@ class Runner:
         self.pool.resize(capacity)
 
     @torch.inference_mode()
-    def _adapt_model(self) -> None:
+    def _adapt_model(self, context: int) -> None:
         """Pool its attention and pack its weights. Refuse a model whose answers change, such as a recurrent one."""
         ids = list(range(10, 22))
-        expected = self.model(torch.tensor([ids], device=self.model.device)).logits[0, -1].float().softmax(dim=-1)
-        refusal = f"The embedded engine cannot run {type(self.model).__name__}. Serve it with vLLM and set base_url."
         self._make_room(len(ids))
         try:
+            self.pool.windows = survey(self.model, max(context, len(ids)))
+            expected = self.model(torch.tensor([ids], device=self.model.device)).logits[0, -1].float().softmax(dim=-1)
             self.model.set_attn_implementation(POOLED_ATTENTION)
             pack_linears(self.model)
             fuse_norms(self.model)
             self._next_logits([Sequence(ids[:-1], 1, self.base)])
             found = self._next_logits([Sequence(ids, 1, self.base)])[0].float().softmax(dim=-1)
-        except (AttributeError, RuntimeError, TypeError, ValueError) as error:
-            raise ConfigError(refusal) from error
+        except (AttributeError, LookupError, RuntimeError, TypeError, ValueError) as error:
+            raise Unsupported(f"a trial pass raised {error!r}") from error
         tolerance = 1e-3 if self.model.dtype == torch.float32 else 0.25
         if not self.pool.layers or not (expected - found).abs().sum() < tolerance:
-            raise ConfigError(refusal)
+            raise Unsupported("its output differs from that of a plain forward pass")

@@ -19,6 +19,24 @@ from tests.support.models import SMOL, TINY, plain_logprobs, save_adapter, tiny_
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 both_ways = pytest.mark.parametrize("graphs", [False, True], ids=["plain", "graphs"])
 
+CONTEXT = 100
+YARN = {"rope_type": "yarn", "factor": 16.0, "original_max_position_embeddings": 32}
+GEMMA4 = {
+    "head_dim": 8,
+    "sliding_window": 16,
+    "vocab_size_per_layer_input": 200,
+    "hidden_size_per_layer_input": 8,
+    "num_hidden_layers": 4,
+    "num_kv_shared_layers": 2,
+    "layer_types": ["sliding_attention", "full_attention"] * 2,
+}
+QWEN2_MOE = {
+    "use_sliding_window": True,
+    "sliding_window": 16,
+    "layer_types": ["sliding_attention", "full_attention"],
+    "mlp_only_layers": [0, 1],
+}
+
 
 def attend_one_by_one(paths, starts, positions, query, pool, scale, window):
     """What the GPU's kernel computes."""
@@ -30,7 +48,7 @@ def attend_one_by_one(paths, starts, positions, query, pool, scale, window):
 
 
 def make_runner(model, capacity=2000, graphs=False):
-    runner = Runner(copy.deepcopy(model).to(DEVICE), cache_bytes=0, min_capacity=capacity)
+    runner = Runner(copy.deepcopy(model).to(DEVICE), context=capacity, cache_bytes=0)
     attend = attend_one_by_one if DEVICE == "cpu" else None
     runner.graphs = Graphs(runner.model, runner.lora, runner.pool, attend) if graphs else None
     return runner
@@ -127,6 +145,21 @@ def test_small_passes_are_replayed_and_a_new_version_of_an_adapter_needs_no_new_
     assert capture.call_count == 1
 
 
+def tiny(family, settings):
+    torch.manual_seed(0)
+    config = getattr(transformers, f"{family}Config")(vocab_size=200, pad_token_id=0, **TINY | copy.deepcopy(settings))
+    return transformers.AutoModelForCausalLM.from_config(config).eval()
+
+
+def long_rope(switches_at):
+    factors = {"short_factor": [1.0] * 4, "long_factor": [4.0] * 4}
+    return {"rope_parameters": {"rope_type": "longrope", **factors}, "original_max_position_embeddings": switches_at}
+
+
+def llama4(**settings):
+    return {"head_dim": 8, "intermediate_size_mlp": 64, "moe_layers": [], "attn_temperature_tuning": False} | settings
+
+
 @both_ways
 @pytest.mark.parametrize(
     ("family", "settings"),
@@ -135,17 +168,54 @@ def test_small_passes_are_replayed_and_a_new_version_of_an_adapter_needs_no_new_
         ("Mistral", {"sliding_window": 4}),
         ("Mixtral", {"num_local_experts": 4}),
         ("Gemma3Text", {"sliding_window": 4, "head_dim": 8}),
+        ("Gemma4Text", GEMMA4),
+        pytest.param("Phimoe", {"sliding_window": 16, "num_local_experts": 4}, id="a window in the mask alone"),
+        pytest.param("Qwen2Moe", QWEN2_MOE, id="such a window in some layers"),
+        pytest.param("Gemma2", {"attn_logit_softcapping": None, "head_dim": 8}, id="softcap turned off"),
+        pytest.param("Phi3", long_rope(CONTEXT), id="LongRoPE that the context does not reach"),
+        pytest.param("Llama", {"rope_parameters": {"rope_type": "dynamic", "factor": 2.0}}, id="likewise dynamic RoPE"),
+        pytest.param("Llama", {"rope_parameters": YARN}, id="YaRN"),
+        pytest.param("Llama", {"is_causal": True, "attention_dropout": 0.1}, id="options that change nothing"),
+        pytest.param("Llama4Text", llama4(attention_chunk_size=CONTEXT), id="a chunk that holds the context"),
     ],
 )
 def test_other_families(family, settings, graphs):
-    torch.manual_seed(0)
-    config = getattr(transformers, f"{family}Config")(vocab_size=200, **TINY, **settings)
-    model = transformers.AutoModelForCausalLM.from_config(config).eval()
-    runner = make_runner(model, graphs=graphs)
-    sequences = [request(runner, range(3, end)) for end in (5, 20)]
+    model = tiny(family, settings)
+    runner = make_runner(model, capacity=CONTEXT, graphs=graphs)
+    sequences = [request(runner, range(3, end)) for end in (5, 60)]
     finish(runner, sequences)
     for sequence in sequences:
         assert_true_logprobs(model, sequence)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize(
+    ("family", "settings", "named"),
+    [
+        ("Gemma2", {"head_dim": 8}, "softcap"),
+        ("GptOss", {"head_dim": 8, "num_local_experts": 4}, "s_aux"),
+        ("Phi3", long_rope(CONTEXT - 1), f"longrope takes a context of at most {CONTEXT - 1}"),
+        ("Llama4Text", llama4(attention_chunk_size=CONTEXT - 1), "attention_mask"),
+        ("Llama4Text", llama4(attention_chunk_size=CONTEXT // 2), "attention_mask"),
+        ("Llama4Text", llama4(attn_temperature_tuning=True), "attn_temperature_tuning"),
+        ("Gemma3Text", {"head_dim": 8, "use_bidirectional_attention": True}, "attention_mask"),
+        ("Llama", {"is_causal": False}, "attention_mask"),
+        ("Doge", {}, "attention_mask"),
+        ("DiffLlama", {}, "attends twice"),
+    ],
+)
+def test_what_the_engine_does_not_compute_is_refused_by_name(family, settings, named, dtype):
+    with pytest.raises(ConfigError, match=f"cannot run .*{named}"):
+        make_runner(tiny(family, settings).to(dtype), capacity=CONTEXT)
+
+
+@pytest.mark.parametrize("value", [2.5, True, torch.zeros(4)])
+def test_so_is_an_option_that_no_model_has_yet(value):
+    model = tiny_llama()
+    attention = model.model.layers[1].self_attn
+    attention.register_forward_pre_hook(lambda _, args, kwargs: (args, kwargs | {"novelty": value}), with_kwargs=True)
+    with pytest.raises(ConfigError, match="its attention takes novelty"):
+        make_runner(model)
 
 
 def test_the_real_model_in_bfloat16_passes_the_start_up_check_and_stays_close(tokenizer):
