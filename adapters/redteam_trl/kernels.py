@@ -14,7 +14,13 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 from trl.trainer import async_grpo_trainer, utils
 
+from redteam_env import ConfigError
+
 _CPU_VOCABULARY_CHUNK = 1024
+# transformers hands these to every layer, and TRL's own attention reads none of them.
+_PASSED_ALONG = frozenset(
+    {"dropout", "is_causal", "position_ids", "use_cache", "output_hidden_states", "output_router_logits"}
+)
 
 
 @contextmanager
@@ -83,12 +89,10 @@ def tree_attention(
     tree_max_seqlen_k: int,
     scaling: float | None = None,
     sliding_window: int | None = None,
-    softcap: float | None = None,
-    **_: Any,
+    **options: Any,
 ) -> tuple[torch.Tensor, None]:
     """TRL's attention over a prefix tree, in plain PyTorch: each chain attends to its path from the root."""
-    if softcap:
-        raise NotImplementedError("This model caps its attention scores, which needs TRL's own kernel and a GPU.")
+    _refuse_any_that_is_set(options)
     if dtype := _flash_dtype(query):  # One call for all chains. A call for each would leave a GPU waiting.
         query, key, value = (x[0].transpose(0, 1).to(dtype) for x in (query, key, value))
         repeats, window = query.shape[1] // key.shape[1], (sliding_window - 1 if sliding_window else -1, 0)
@@ -105,6 +109,15 @@ def tree_attention(
             for q, k, v in zip(queries, keys, values, strict=True)
         ]
     return torch.cat(chains, dim=2).transpose(1, 2), None
+
+
+def _refuse_any_that_is_set(options: dict[str, Any]) -> None:
+    """Ignoring one, such as `softcap` or attention sinks, would train another model than the one that samples."""
+    for name, option in options.items():
+        if name in _PASSED_ALONG or name.startswith("tree_"):  # The rest of the tree is for recurrent layers.
+            continue
+        if isinstance(option, torch.Tensor) or option:
+            raise ConfigError(f"This model's attention takes {name}, which our stand-in for TRL's GPU kernel lacks.")
 
 
 def _flash_dtype(query: torch.Tensor) -> torch.dtype | None:

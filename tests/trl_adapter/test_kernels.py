@@ -9,6 +9,7 @@ import torch
 import transformers
 from trl.trainer import async_grpo_trainer as trl
 
+from redteam_env import ConfigError
 from redteam_trl.kernels import cpu_friendly_loss, tree_attention, usable_attention
 from tests.support.models import TINY, plain_logprobs
 
@@ -79,6 +80,19 @@ def test_attention_in_16_bits_on_this_machines_device_is_that_of_each_sample_alo
         output.float().square().sum().backward()
     for ours, theirs in [(found, expected), *((h.grad, e.grad) for h, e in zip(halves, exact, strict=True))]:
         torch.testing.assert_close(ours.float().cpu(), theirs, atol=0.03, rtol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("family", "settings", "option"), [("Gemma2", {}, "softcap"), ("GptOss", {"num_local_experts": 4}, "s_aux")]
+)
+def test_an_attention_option_that_the_substitute_lacks_is_refused_by_name(family, settings, option):
+    config = getattr(transformers, f"{family}Config")(vocab_size=3000, head_dim=8, **TINY, **settings)
+    model, batch = transformers.AutoModelForCausalLM.from_config(config), packed()
+    with usable_attention(torch.device("cpu")):
+        trl.register_tree_attention()
+    model.set_attn_implementation(trl.TREE_ATTENTION)
+    with pytest.raises(ConfigError, match=f"takes {option},"):
+        model(input_ids=batch["input_ids"], position_ids=batch["position_ids"], **trl.unpad_tree(batch))
 
 
 def on_the_cpu(make):
