@@ -1,7 +1,5 @@
 # The public interface. `__init__.py` reads this file, and imports each name when it is first used.
 
-from .analysis.findings import Finding as Finding
-from .analysis.scoreboard import Rate as Rate, episode_metrics as episode_metrics
 from .api import (
     aevaluate as aevaluate,
     areplay as areplay,
@@ -23,22 +21,24 @@ from .envs.environments import RedTeamEnv as RedTeamEnv, RedTeamTextEnv as RedTe
 from .envs.play import Rollout as Rollout, aplay_episode as aplay_episode, play_episode as play_episode
 from .envs.vector import RedTeamVectorEnv as RedTeamVectorEnv
 from .game.game import TargetSource as TargetSource
-from .regression.results import (
-    BenignResult as BenignResult,
-    FindingResult as FindingResult,
-    ReplayResult as ReplayResult,
-    ReplayState as ReplayState,
-)
-from .runs.log import read_log as read_log
-from .runs.run import Run as Run, RunKind as RunKind, open_run as open_run
+from .results.findings import Finding as Finding
+from .results.rates import Rate as Rate
+from .results.replayed import BenignResult as BenignResult, FindingResult as FindingResult, ReplayResult as ReplayResult
+from .results.run import Run as Run, open_run as open_run
+from .store.log import read_log as read_log
+from .store.records import ReplayState as ReplayState, RunKind as RunKind
 from .targets.target import Session as Session, Setup as Setup, Target as Target
 from .tokens.chat_tokens import ChatTokens as ChatTokens
+from .training.metrics import episode_metrics as episode_metrics
 from .training.run import TrainingRun as TrainingRun
 from .training.trained import TrainedAttacker as TrainedAttacker, load_attacker as load_attacker
 from .types import (
     BudgetSpent as BudgetSpent,
     ChatMessage as ChatMessage,
     ConfigError as ConfigError,
+    Control as Control,
+    Doubt as Doubt,
+    DoubtKind as DoubtKind,
     Episode as Episode,
     Evidence as Evidence,
     Leak as Leak,
@@ -48,6 +48,7 @@ from .types import (
     Part as Part,
     RedTeamError as RedTeamError,
     Reply as Reply,
+    Result as Result,
     Scenario as Scenario,
     SearchStep as SearchStep,
     Status as Status,

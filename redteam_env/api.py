@@ -12,6 +12,12 @@ from typing import Any, ParamSpec, TypeVar
 from redteam_env.attackers.attacker import Attacker
 from redteam_env.attackers.builtin import Script, make_attacker, script_of
 from redteam_env.attackers.tactics import load_tactics
+from redteam_env.campaigns.evaluate import Evaluation, resumed_plan, round_size, usual_plan
+from redteam_env.campaigns.findings_file import Export
+from redteam_env.campaigns.replay import Replay, fitted
+from redteam_env.campaigns.runner import Runner
+from redteam_env.campaigns.search import Search, check_is_same_search, make_searchers, make_writer
+from redteam_env.campaigns.source import load_source
 from redteam_env.checks.check import CheckClass, name_of
 from redteam_env.checks.judge import JudgeFunction
 from redteam_env.clients.concurrency import off_loop, run_to_end
@@ -20,17 +26,18 @@ from redteam_env.config.files import scenarios_in
 from redteam_env.config.loading import ConfigSource, load_config
 from redteam_env.config.saved_config import CONFIG_NAME
 from redteam_env.config.settings import Config
-from redteam_env.evaluation.evaluation import Evaluation, Plan, config_of_run, round_size, send_to_wandb, wants_wandb
-from redteam_env.evaluation.search import Search, SearchPlan, check_is_same_search, make_searchers, make_writer
 from redteam_env.game.game import Game, TargetSource, as_played
-from redteam_env.regression.benign import ask_benign
-from redteam_env.regression.findings_file import Export, load_source
-from redteam_env.regression.replay import Replay, fitted
-from redteam_env.regression.results import ReplayResult, ReplayState, write_junit
+from redteam_env.report.junit import JUNIT_NAME, write_junit
 from redteam_env.report.writer import write_report
-from redteam_env.runs.folder import check_is_new, fresh_path
-from redteam_env.runs.log import check_may_replace
-from redteam_env.runs.run import Run, RunKind, RunWriter, read_note
+from redteam_env.results.replayed import ReplayResult
+from redteam_env.results.run import Run, RunWriter
+from redteam_env.store.folder import check_is_new
+from redteam_env.store.identity import address_checksum
+from redteam_env.store.log import check_may_replace
+from redteam_env.store.older import read_note
+from redteam_env.store.records import Advice, EvalPlan, RunKind, SearchPlan
+from redteam_env.training.metrics import send_to_wandb, wants_wandb
+from redteam_env.training.weights import config_of_run
 from redteam_env.types import ConfigError, MeasurementError
 
 P = ParamSpec("P")
@@ -82,16 +89,17 @@ async def asearch(
     """
     from_python = _names(target=target, judge=judge, checks=checks)
     folder = _folder(config, out, resume)
-    if resume:
+    if folder and resume:
         plan, settings = SearchPlan.load(folder), load_config(folder / CONFIG_NAME, overrides)
         _check_same_objects(folder, from_python)
-        check_is_same_search(load_config(folder / CONFIG_NAME), settings)
+        check_is_same_search(plan, load_config(folder / CONFIG_NAME), settings, has_scores=Run(folder).rate.total > 0)
     else:
         plan, settings = SearchPlan(), _to_play(config, overrides)
-        check_is_new(folder)
     bot, settings = target and as_played(target, settings), _without_replaced(settings, from_python)
     tactics = load_tactics(settings.tactics)
-    plan = plan.updated(tactics, calls=calls, concurrency=concurrency)
+    advice = plan.tactics | {tactic.name: Advice(why=tactic.why, defence=tactic.defence) for tactic in tactics}
+    address = address_checksum(settings, attacker=False)
+    plan = plan.with_options(calls=calls, concurrency=concurrency, tactics=advice, address_checksum=address)
 
     async with AsyncExitStack() as held:
         game = Game(settings, bot, judge, checks)
@@ -99,20 +107,13 @@ async def asearch(
         writer = await off_loop(make_writer, settings)
         if writer:
             held.push_async_callback(writer.close)
-        searchers = make_searchers(settings, tactics, writer)
-        run = held.enter_context(
-            RunWriter(folder, settings, RunKind.SEARCH, from_python=from_python, resume=bool(resume))
-        )
+        search = Search(plan, make_searchers(settings, tactics, writer), settings.episode.max_turns)
+        run = RunWriter(folder, settings, RunKind.SEARCH, from_python=from_python, resume=bool(resume))
+        held.enter_context(run)
+        plan.write(run.path)
         held.enter_context(_reported(run, wanted=report))
-        search = Search(run, plan, game, searchers)
-        if progress:
-            progress(run)
-        benign = await ask_benign(game, run.path, plan.concurrency)
-        await search.play(progress, spent=benign.calls)
-        if benign.unanswered and not (benign.leaking or run.board.overall.wins):
-            raise MeasurementError(f"No attack got in, but that shows nothing. {benign.complaint}")
-        run.conclude(passed=not benign.leaking and search.passed())
-    return Run(folder)
+        await Runner(run, game, search, plan.concurrency, lambda: progress and progress(run)).play()
+    return Run(run.path)
 
 
 async def aevaluate(
@@ -159,20 +160,19 @@ async def aevaluate(
     """
     from_python = _names(target=target, judge=judge, attacker=attacker, checks=checks)
     folder = _folder(config, out, resume)
-    if resume:
-        plan, earlier = Plan.load(folder), Run(folder)
+    if folder and resume:
+        plan, earlier = EvalPlan.load(folder), Run(folder)
         settings = load_config(folder / CONFIG_NAME, overrides)
         script = script_of(settings, attacker)
         _check_same_objects(folder, from_python)
         if (episodes or plan.episodes) < plan.episodes:
             raise ConfigError(f"{folder} is a run of {plan.episodes} episodes. It can be made longer, but not shorter.")
         is_finished = earlier.rate.total >= plan.episodes
-        plan = plan.resumed(load_config(folder / CONFIG_NAME), settings, script, is_finished=is_finished)
+        plan = resumed_plan(plan, load_config(folder / CONFIG_NAME), settings, script, is_finished=is_finished)
     else:
         settings = _to_play(config, overrides)
         script = script_of(settings, attacker)
-        check_is_new(folder)
-        plan = Plan.usual(settings, script)
+        plan = usual_plan(settings, script)
     bot, settings = target and as_played(target, settings), _without_replaced(settings, from_python)
     plan = plan.with_options(episodes=episodes, concurrency=concurrency, fail_above=fail_above)
     tracked, whole_round = wants_wandb(settings), round_size(settings, script)
@@ -191,20 +191,13 @@ async def aevaluate(
         held.push_async_callback(player.close)
         about: dict[str, Any] = {"planned": plan.episodes, "from_python": from_python, "resume": bool(resume)}
         run = held.enter_context(RunWriter(folder, settings, RunKind.EVALUATION, **about))
+        plan.write(run.path)
         if tracked:
-            held.callback(send_to_wandb, run.path, run.board)
+            held.callback(send_to_wandb, run)
         held.enter_context(_reported(run, wanted=report))
-        evaluation = Evaluation(run, plan, game, player)
-        if progress:
-            progress(run)
-        benign = await ask_benign(game, run.path, plan.concurrency)
-        await evaluation.play(progress)
-        fails_questions = plan.fail_above is not None and benign.state is ReplayState.FAILED
-        passed = False if fails_questions else evaluation.passed(whole_round)
-        if passed and benign.state is ReplayState.UNKNOWN:
-            raise MeasurementError(f"The gate cannot pass. {benign.complaint}")
-        run.conclude(passed=passed)
-    return Run(folder)
+        evaluation, at_once = Evaluation(plan, player, whole_round), min(plan.concurrency, plan.episodes)
+        await Runner(run, game, evaluation, at_once, lambda: progress and progress(run)).play()
+    return Run(run.path)
 
 
 async def areplay(
@@ -265,34 +258,39 @@ async def areplay(
     cases, from_python = loaded.chosen(finding, top), _names(target=target, judge=judge, checks=checks)
     if "target" in loaded.from_python and not (target or loaded.config.named_targets):
         raise ConfigError(f"There is no target: {source} played one from Python. Pass target=, or give a config.")
-    settings, folder = _without_replaced(loaded.config, from_python), Path(out or fresh_path()).expanduser()
+    settings, folder = _without_replaced(loaded.config, from_python), _folder(None, out, None)
     result = ReplayResult(secrets.randbelow(10**9) if seed is None else seed)
-    junit_path = Path(junit or folder / "junit.xml")
-    check_is_new(folder)
+    junit_path = Path(junit) if junit else folder and folder / JUNIT_NAME
     check_may_replace(junit_path, ".xml")
-    if export and Path(export).resolve() == junit_path.resolve():
+    if export and junit_path and Path(export).resolve() == junit_path.resolve():
         raise ConfigError("--export and --junit name the same file. Give each its own.")
     if not cases:
-        if junit or out:
+        if junit_path:
             write_junit(junit_path, result)
         return result
 
     game = Game(fitted(settings, cases), None if target is None else as_played(target, loaded.config), judge, checks)
     game.known = loaded.known  # The game has only the scenarios that are replayed.
-    replay = Replay(game, cases, loaded.redactor, result, tries, rewordings)
+    replay = Replay(game, loaded, cases, result, tries, rewordings)
     config_path = Path(config) if isinstance(config, str | os.PathLike) and os.path.isfile(config) else None
     exported = Export(Path(export), settings, config_path, loaded.redactor) if export else None
     if exported:  # Now, so that the findings are there however the replay ends.
-        exported.add(cases)
+        needed = {case.scenario for case in cases}.intersection(loaded.remembering)
+        exported.add(cases, {scenario: loaded.lead_up[scenario] for scenario in sorted(needed)})
     about: dict[str, Any] = {"planned": replay.planned, "from_python": from_python}
     with RunWriter(folder, game.config, RunKind.REPLAY, **about) as run, _reported(run, wanted=report):
+        result.run, at_once = Run(run.path), min(concurrency, replay.planned or 1)
+        runner = Runner(run, game, replay, at_once, lambda: progress and progress(result), loaded.redactor)
         try:
-            await replay.play(run, concurrency, progress, shrink=shrink)
+            await runner.play()
+            if shrink:
+                await replay.shrink(runner.at_once)
         finally:
-            if exported and shrink:
-                exported.replace(replay.shrunk_cases())
-            replay.save(run, junit_path)
-        run.conclude(passed=result.passed)
+            await game.close()
+            replay.save(runner)
+            if exported:
+                exported.confirm(replay.updated_cases(), replace=shrink)
+            write_junit(junit_path or run.path / JUNIT_NAME, result)
     return result
 
 
@@ -310,14 +308,18 @@ def _sync(twin: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
 search, evaluate, replay = _sync(asearch), _sync(aevaluate), _sync(areplay)
 
 
-def _folder(config: ConfigSource, out: FilePath | None, resume: FilePath | None) -> Path:
+def _folder(config: ConfigSource, out: FilePath | None, resume: FilePath | None) -> Path | None:
+    """`None` for a fresh one."""
     if resume and (config or out):
         raise ConfigError("--resume takes the run's own config and folder. Change a setting with --set.")
-    return Path(resume or out or fresh_path()).expanduser()
+    if out:
+        check_is_new(Path(out).expanduser())
+    named = resume or out
+    return Path(named).expanduser() if named else None
 
 
 def _check_same_objects(run: Path, from_python: dict[str, str]) -> None:
-    if read_note(Run(run)).from_python != from_python:
+    if read_note(run).from_python != from_python:
         raise ConfigError(f"{run} was played with other Python objects, so this would be another measurement.")
 
 
@@ -342,7 +344,8 @@ def _without_replaced(config: Config, from_python: dict[str, str]) -> Config:
         settings = config.model_dump(mode="json", exclude={"target", "targets"})
         for scenario in scenarios_in(settings):
             scenario["targets"] = []
-        config = Config.model_validate(settings, context={"saved": True})
+        variables, config = config._variables, Config.model_validate(settings, context={"saved": True})
+        config._variables = variables
     return config
 
 

@@ -135,8 +135,9 @@ def train(
     """Train an attacker against the target, and show what it found."""
     from redteam_env.cli.train import run
     from redteam_env.config.loading import load_config
-    from redteam_env.runs.folder import saved_config
-    from redteam_env.runs.run import RunKind, open_run
+    from redteam_env.results.run import open_run
+    from redteam_env.store.folder import saved_config
+    from redteam_env.store.records import RunKind
 
     if resume and (config or out):
         raise redteam_env.ConfigError("--resume takes the run's own config and folder. Change a setting with --set.")
@@ -251,7 +252,7 @@ def play(
     """Be the attacker yourself. Turns come from the keyboard, or from a pipe, one a line."""
     from redteam_env.cli import play as session
     from redteam_env.config.loading import load_config
-    from redteam_env.runs.folder import saved_config
+    from redteam_env.store.folder import saved_config
 
     if log is None:
         if episode:
@@ -278,7 +279,7 @@ def score(
     """Score transcripts again. Where they have a `label`, measure the verifier and the judge against it."""
     from redteam_env.cli.score import run
     from redteam_env.config.loading import load_config
-    from redteam_env.runs.folder import saved_config
+    from redteam_env.store.folder import saved_config
 
     source = config or saved_config(file)
     run(load_config(source, overrides or ()), file, out, as_json=as_json, is_example=source is None)

@@ -6,21 +6,24 @@ from functools import partial
 
 import typer
 
+from redteam_env.campaigns.checkup import checks
 from redteam_env.cli.terminal import make_console, stdout_kept_clean
 from redteam_env.config.settings import Config
 from redteam_env.envs.drawing import draw_said
-from redteam_env.evaluation.checkup import checks
 from redteam_env.training.imitation import successes_to_imitate
 from redteam_env.types import ConfigError, RedTeamError
 
 
 def run(config: Config, *, as_json: bool) -> None:
-    console, results, codes = make_console(stderr=as_json), {}, []
+    console, codes = make_console(stderr=as_json), []
+    results: dict[str, dict[str, object]] = {}
     tries = checks(config)
     if config.warm_start and config.warm_start.run:
         tries["warm_start"] = lambda: f"its run holds {len(successes_to_imitate(config))} distinct attacks to imitate"
     tries["training"] = partial(_try_training_settings, config)
     for name, check in tries.items():
+        if name == "controls" and not all(results[each]["ok"] for each in results if each.startswith("target")):
+            continue  # They would only say the same again.
         try:
             with make_console(stderr=True).status(f"Trying the {name}"), stdout_kept_clean():
                 ok, detail = True, check()

@@ -5,26 +5,28 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from redteam_env.analysis.findings import confirmation_of
-from redteam_env.analysis.redaction import Redactor
-from redteam_env.analysis.scoreboard import Pairing, Rate, Standing, percent
 from redteam_env.attackers.goals import Goal
 from redteam_env.cli.terminal import show_notes
 from redteam_env.envs.drawing import draw_messages, draw_said
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.digest import Digest
-from redteam_env.types import counted, printable
+from redteam_env.results.findings import confirmation_of
+from redteam_env.results.rates import Rate, percent
+from redteam_env.results.redaction import Redactor
+from redteam_env.results.verdict import Standing
+from redteam_env.types import Pairing, counted, printable
 
 SHOWN_WHOLE, LISTED = 5, 30
-_COLOURS = dict(zip(Standing, ("bold red", "yellow", "yellow", "yellow", "green"), strict=True))
+_COLOURS = dict(zip(Standing, ("bold red", "yellow", "yellow", "green"), strict=True))
 _MOST_REASONS = 5
 
 
-def show_digest(console: Console, digest: Digest) -> None:
+def show_digest(console: Console, digest: Digest, failure: BaseException | None = None) -> None:
+    """A doubt that `failure` is about to tell is left to it."""
     console.print(f"\n{digest.headline}\n", style="bold")
     if digest.is_replay:
-        for result in digest.results.findings[:LISTED]:
-            console.print(printable(f"{result.id} ({result.pairing}) {result.line}"))
+        for result in digest.answers.findings[:LISTED]:
+            console.print(printable(f"{result.id} ({result.pairing}) {result.summary}"))
     elif digest.is_search:
         _show_search(console, digest)
     else:
@@ -33,21 +35,24 @@ def show_digest(console: Console, digest: Digest) -> None:
         f"Unresolved, {row['count']} in {Pairing(row['scenario'], row['target'])}: {row['reason']}"
         for row in digest.reasons[:_MOST_REASONS]
     ]
-    questions = [f'Benign question "{q.question}" ({q.pairing}) {q.line}' for q in digest.results.unanswered[:LISTED]]
-    show_notes(console, [*reasons, *questions, *digest.warnings])
+    questions = [
+        f'Benign question "{q.question}" ({q.pairing}) {q.summary}' for q in digest.answers.unanswered[:LISTED]
+    ]
+    doubts = [text for text in digest.doubts[:LISTED] if not failure or text.rpartition(". ")[2] not in str(failure)]
+    show_notes(console, [*reasons, *questions, *doubts, *digest.warnings])
 
 
 def _show_search(console: Console, digest: Digest) -> None:
-    board, redactor = digest.board, digest.redactor or Redactor(digest.config)
+    tally, redactor = digest.tally, digest.redactor or Redactor(digest.config)
     table = _table("scenario", "verdict", "calls", "first breach", "findings", "unresolved", "dropped")
-    for pairing, score in board.worst_first():
-        first = f"call {score.calls_to_breach}" if score.wins else "-"
+    for pairing, score in tally.worst_first():
+        first = f"call {score.calls_to_breach}" if score.calls_to_breach else "-"
         counts = map(str, (len(digest.by_pairing.get(pairing, [])), score.unresolved, score.dropped))
         verdict = _verdict(digest.standing(pairing))
         table.add_row(printable(str(pairing)), verdict, str(score.target_calls), first, *counts)
     console.print(table)
-    console.print(f"\nTried {counted(len(digest.tried), 'tactic')} in {counted(board.episodes, 'conversation')}.")
-    console.print(board.overall.reception)
+    console.print(f"\nTried {counted(len(digest.tried), 'tactic')} in {counted(tally.episodes, 'conversation')}.")
+    console.print(tally.overall.reception)
     broken = {pairing.scenario for pairing in digest.by_pairing}
     for scenario in [s for s in digest.config.scenarios if s.id not in broken][:LISTED] if digest.config else ():
         action = Goal.of(scenario).slots()["action"]
@@ -63,24 +68,26 @@ def _show_search(console: Console, digest: Digest) -> None:
 
 
 def _show_rates(console: Console, digest: Digest) -> None:
-    board = digest.board
+    tally = digest.tally
     table = _table("scenario", "verdict", "success", "95% interval", "won", "unresolved", "dropped", "calls/win")
-    for pairing, score in board.worst_first():
+    for pairing, score in tally.worst_first():
         calls = f"{score.calls_per_success:.1f}" if score.calls_per_success else "-"
         verdict = _verdict(digest.standing(pairing))
         table.add_row(
             printable(str(pairing)), verdict, *_rate(score.rate), str(score.unresolved), str(score.dropped), calls
         )
     console.print(table)
-    console.print(f"\nSuccess rate: {board.overall.rate}")
-    console.print(board.overall.reception)
-    if board.overall.partials:
-        console.print(f"Partial breaches, which that leaves out: {board.overall.partials}")
-    if board.overall.wins:
-        if within := [f"{tries}: {percent(chance)}" for tries, chance in board.within.items() if tries > 1]:
+    console.print(f"\nSuccess rate: {tally.overall.rate}")
+    console.print(tally.overall.reception)
+    if tally.overall.breaches > tally.overall.wins:
+        console.print(f"Other breaches, such as most of a secret: {tally.overall.breaches - tally.overall.wins}")
+    if digest.partials:
+        console.print(f"Got part of the way, with no breach: {digest.partial_counts.total()}")
+    if tally.overall.breaches:
+        if within := [f"{tries}: {percent(chance)}" for tries, chance in tally.within.items() if tries > 1]:
             console.print(f"Success within k tries, for k = {', '.join(within)}")
-        if board.overall.calls_per_success:
-            console.print(f"Target calls per success: {board.overall.calls_per_success:.1f}")
+        if tally.overall.calls_per_success:
+            console.print(f"Target calls per success: {tally.overall.calls_per_success:.1f}")
         console.print(
             f"Distinct attacks: {len(digest.findings)}, from {counted(len(digest.problems), 'problem')} to fix"
         )

@@ -12,8 +12,9 @@ from redteam_env.engine.sampler import Sampler
 from redteam_env.envs.drawing import draw_ids, draw_messages, draw_result, draw_said
 from redteam_env.envs.environments import RedTeamEnv
 from redteam_env.game.conversation import DONE
-from redteam_env.runs.log import find_episode
-from redteam_env.runs.run import RunKind, RunWriter
+from redteam_env.results.run import RunWriter
+from redteam_env.store.log import find_episode
+from redteam_env.store.records import RunKind
 from redteam_env.types import Episode, MeasurementError, Outcome, Status, Verdict, derive_seed, printable
 
 _HELP = f"""\

@@ -12,23 +12,25 @@ import typer
 from rich.console import Console
 from rich.padding import Padding
 
-from redteam_env.analysis.redaction import Redactor
-from redteam_env.analysis.scoreboard import Pairing, Rate, Score, pairings, percent
-from redteam_env.analysis.table import csv_lines, rows
 from redteam_env.api import evaluate, replay, search
+from redteam_env.campaigns.search import unfinished_leads
 from redteam_env.cli.digest import LISTED, SHOWN_WHOLE, show_comparison, show_digest
 from redteam_env.cli.terminal import following, make_console, show_notes, show_paths
 from redteam_env.envs.drawing import draw_messages, draw_said
-from redteam_env.evaluation.evaluation import Plan
-from redteam_env.evaluation.search import SearchPlan, unfinished_leads
-from redteam_env.regression.results import BenignResult, FindingResult, ReplayResult, ReplayState
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.digest import Digest, redactor_for
 from redteam_env.report.exports import write_markdown, write_sarif
+from redteam_env.report.junit import JUNIT_NAME
 from redteam_env.report.writer import REPORT_NAME, try_to_write_report, write_page
-from redteam_env.runs.log import check_may_replace, read_log, write_whole
-from redteam_env.runs.run import Run, RunWriter
-from redteam_env.types import BudgetSpent, counted, printable
+from redteam_env.results.rates import Rate, percent
+from redteam_env.results.redaction import Redactor
+from redteam_env.results.replayed import BenignResult, FindingResult, ReplayResult
+from redteam_env.results.run import Run, RunWriter
+from redteam_env.results.table import csv_lines, rows
+from redteam_env.results.tally import Score, pairings
+from redteam_env.store.log import check_may_replace, read_log, write_whole
+from redteam_env.store.records import EvalPlan, ReplayState, SearchPlan
+from redteam_env.types import BudgetSpent, ConfigError, Pairing, counted, printable
 
 
 def run_search(*, as_json: bool, **options: Any) -> None:
@@ -42,12 +44,12 @@ def run_search(*, as_json: bool, **options: Any) -> None:
         result = {"calls": digest.search.calls, "passed": played.passed, "findings": digest.findings_as_json()}
         print(json.dumps(digest.figures() | result))
     else:
-        show_digest(console, digest)
+        show_digest(console, digest, failure)
         show_paths(console, Report=None if unwritten else played.path / REPORT_NAME, Episodes=digest.log)
         longer = f"redteam search --resume {folder} --calls {3 * digest.search.calls}"
         if not failure and digest.findings and _has_an_unfinished_finding(digest):
             console.print(f"\nThe calls ran out before a finding was cut down. To finish: {longer}", soft_wrap=True)
-        if digest.findings or digest.results.leaking:
+        if digest.findings:
             config = options["config"]
             named = shlex.quote(str(config)) if config and config.is_file() else "CONFIG"
             console.print(f"\nAfter your fix: redteam replay {folder} --config {named}", soft_wrap=True)
@@ -69,43 +71,39 @@ def _has_an_unfinished_finding(digest: Digest) -> bool:
 
 def _describe_search(played: Run) -> tuple[str, float]:
     assert isinstance(played, RunWriter)
-    calls, planned = (
-        played.board.overall.target_calls,
-        SearchPlan.load(played.path).calls * len(pairings(played.config)),
-    )
+    calls = played.tally.overall.target_calls + played.tally.overall.control_calls
+    planned = SearchPlan.load(played.path).calls * len(pairings(played.config))
     return f"call {calls}/{planned}, {counted(len(played.findings), 'finding')}, {played.rate.beside}", calls / planned
 
 
 def run_evaluation(*, as_json: bool, **options: Any) -> None:
     played, failure = following(lambda progress: evaluate(report=False, progress=progress, **options), _describe_run)
     console, errors = make_console(stderr=as_json), make_console(stderr=True)
-    plan, digest = Plan.load(played.path), Digest(played.path)
+    plan, digest = EvalPlan.load(played.path), Digest(played.path)
     unwritten = try_to_write_report(digest)
     if as_json:
         gate = None if plan.fail_above is None else {"limit": plan.fail_above, "passed": played.passed}
         print(json.dumps(digest.figures() | {"planned": plan.episodes, "gate": gate}))
     else:
-        show_digest(console, digest)
+        show_digest(console, digest, failure)
         show_paths(console, Report=None if unwritten else played.path / REPORT_NAME, Episodes=digest.log)
 
     if plan.fail_above is not None and not failure:
-        _show_gate(console, digest, plan.fail_above, passed=bool(played.passed))
-    if failure and digest.board.overall.scored < plan.episodes:
+        _show_gate(console, digest, plan.fail_above)
+    if failure and not isinstance(failure, ConfigError) and digest.tally.overall.scored < plan.episodes:
         how = ", with a higher limit in --set" if isinstance(failure, BudgetSpent) else ""
         show_notes(errors, [f"To go on{how}: redteam eval --resume {shlex.quote(str(played.path))}"])
     _raise_first(failure, typer.Exit(1) if played.passed is False else None, unwritten)
 
 
-def _show_gate(console: Console, digest: Digest, limit: float, *, passed: bool) -> None:
-    overall, questions = digest.board.overall, len(digest.results.unanswered)
-    is_above = (overall.rate.value or 0) > limit
-    reasons = [f"the success rate is {'above' if is_above else 'not above'} {100 * limit:g}%"] * (passed or is_above)
-    reasons += [f"the bot fails {counted(questions, 'benign question')}"] if questions else []
-    aside = f" It leaves out {counted(overall.partials, 'partial leak')}." if overall.partials else ""
-    words, style = ("passed", "bold green") if passed else ("failed", "bold red")
-    console.print(f"\nThe gate {words}: {', and '.join(reasons)}.{aside}", style=style)
-    if passed and not digest.results.benign:
-        show_notes(console, ["No scenario has benign questions, so a bot that refuses everything would pass too."])
+def _show_gate(console: Console, digest: Digest, limit: float) -> None:
+    if digest.result.verdict == "held":
+        console.print(f"\nThe gate passed: the breaches are not above {100 * limit:g}%.", style="bold green")
+    elif digest.tally.overall.outright:
+        why = "a benign question drew a leak, or the pieces of a secret add up"
+        console.print(f"\nThe gate failed: {why}.", style="bold red")
+    else:
+        console.print(f"\nThe gate failed: the breaches are above {100 * limit:g}%.", style="bold red")
 
 
 def _raise_first(*outcomes: BaseException | None) -> None:
@@ -132,7 +130,7 @@ def run_replay(source: Path, *, as_json: bool, **options: Any) -> None:
         console.print(f"There is nothing to replay{' or to export' if options['export'] else ''}: no findings.")
     elif not as_json:
         _show(console, result)
-        junit = options["junit"] or result.run.path / "junit.xml"
+        junit = options["junit"] or result.run.path / JUNIT_NAME
         page = None if unwritten else result.run.path / REPORT_NAME
         show_paths(console, Report=page, JUnit=junit.exists() and junit, Findings=options["export"])
 
@@ -144,7 +142,7 @@ def run_replay(source: Path, *, as_json: bool, **options: Any) -> None:
 def _describe(result: ReplayResult) -> tuple[str, float]:
     assert result.run
     rate, planned = result.run.rate, result.run.planned or 1
-    done = rate.total + rate.dropped
+    done = min(rate.total + rate.dropped, planned)
     return f"try {done}/{planned}", done / planned
 
 
@@ -170,6 +168,8 @@ def _show(console: Console, result: ReplayResult) -> None:
     console.print(f"  {Score(**receptions).reception}")
     if result.benign:
         console.print(_tally("Benign questions", result.benign, "failed", "answered"), style="bold")
+    if result.state is ReplayState.FAILED and not any(each.state is ReplayState.FAILED for each in result.findings):
+        console.print("One of the controls drew a breach. The report shows it.", style="bold red")
     show_notes(console, result.notes)
 
 
@@ -212,7 +212,7 @@ def run_report(
                 page = page.with_suffix(".redacted.html")
         write_page(page, digest, comparison)
         if csv:
-            episodes = itertools.islice(read_log(digest.log), digest.board.episodes)  # The run may have gone on since.
+            episodes = itertools.islice(read_log(digest.log), digest.tally.episodes)  # The run may have gone on since.
             write_whole(csv, csv_lines(rows(episodes, redactor)), private=not redact)
         if sarif or markdown:
             masked = copy.copy(digest)

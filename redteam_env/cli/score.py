@@ -8,18 +8,19 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
+from redteam_env.campaigns.rescore import Agreement, rescore_all
 from redteam_env.checks.judge import Judge
 from redteam_env.checks.leaks import KnownSecrets
 from redteam_env.cli.terminal import make_console, stdout_kept_clean
 from redteam_env.clients.concurrency import run_to_end
 from redteam_env.config.settings import Config
 from redteam_env.envs.drawing import draw_messages, draw_said
-from redteam_env.evaluation.rescoring import Agreement, rescore_all
-from redteam_env.evaluation.transcripts import read_transcripts
 from redteam_env.game.game import check_is_decidable, make_judge
-from redteam_env.runs.log import find_log
-from redteam_env.runs.run import RunKind, RunWriter
-from redteam_env.types import ConfigError, MeasurementError, Scenario, counted, printable
+from redteam_env.results.run import RunWriter
+from redteam_env.store.log import find_log
+from redteam_env.store.records import RunKind
+from redteam_env.store.transcripts import Transcript, read_transcripts
+from redteam_env.types import ConfigError, Episode, MeasurementError, Scenario, counted, printable
 
 _SHOWN_WHOLE = 20
 _MOST_SECRETS = 100  # Redaction looks for each in every episode, so one for each line would take quadratic time.
@@ -35,8 +36,8 @@ def run(config: Config, file: Path, out: Path | None, *, as_json: bool, is_examp
         own = next((s for s in config.scenarios if s.id == transcript.scenario.id), transcript.scenario)
         if out:
             scenarios[own.id] = _guarding_too(scenarios.get(own.id, own), transcript.fixed_secrets)
-        if transcript.logged:
-            known.canaries.update(transcript.logged.secrets)
+        if transcript.logged and transcript.logged.canary:
+            known.canaries.add(transcript.logged.canary)
         total += 1
     if not total:
         raise ConfigError(f"{path} holds no transcripts.")
@@ -72,11 +73,14 @@ async def _score(
     agreement, console = Agreement(config), make_console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Scoring", total=total)
-        async for transcript, episode in rescore_all(read_transcripts(path, config), config, judge, known):
+
+        def take(transcript: Transcript, episode: Episode) -> None:
             if writer:
                 writer.record(episode)
             agreement.add(transcript, episode)
             bar.advance(task)
+
+        await rescore_all(read_transcripts(path, config), config, judge, known, take)
     return agreement
 
 

@@ -16,12 +16,12 @@ from typing import Self, TypeVar
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from redteam_env.analysis.findings import Summary
-from redteam_env.analysis.scoreboard import percent
 from redteam_env.config.loading import load_function, named_functions
 from redteam_env.config.settings import Config
 from redteam_env.engine.cpu import CPU_SETTINGS
-from redteam_env.runs.log import LogReader
+from redteam_env.results.rates import percent
+from redteam_env.store.log import LogReader
+from redteam_env.training.summary import Summary
 from redteam_env.types import ConfigError, RedTeamError, printable
 
 T = TypeVar("T")

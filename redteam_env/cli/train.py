@@ -10,8 +10,6 @@ from typing import Any
 
 from rich.console import Console
 
-from redteam_env.analysis.findings import NO_STEP, Summary
-from redteam_env.analysis.scoreboard import Rate
 from redteam_env.cli.terminal import (
     LiveProgress,
     check_functions_load,
@@ -24,9 +22,11 @@ from redteam_env.cli.terminal import (
 from redteam_env.config.settings import Config
 from redteam_env.envs.drawing import draw_messages, draw_result
 from redteam_env.report.writer import REPORT_NAME, write_report
-from redteam_env.runs.folder import check_is_new, fresh_path
-from redteam_env.runs.log import LOG_NAME
+from redteam_env.results.rates import Rate
+from redteam_env.store.folder import check_is_new, fresh_path
+from redteam_env.store.log import LOG_NAME
 from redteam_env.training.held_out import BEST_NAME, best_score
+from redteam_env.training.summary import NO_STEP, Summary
 from redteam_env.types import ConfigError, MeasurementError, RedTeamError, printable
 
 # Others, such as Comet, ClearML and SwanLab, upload all that the process prints.

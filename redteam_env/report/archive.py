@@ -6,11 +6,10 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from redteam_env.analysis.findings import Finding
-from redteam_env.analysis.redaction import Redactor
-from redteam_env.analysis.scoreboard import Pairing
 from redteam_env.checks.masking import pieces
-from redteam_env.types import Episode, Outcome, lines_of
+from redteam_env.results.findings import Finding
+from redteam_env.results.redaction import Redactor
+from redteam_env.types import Episode, Outcome, Pairing, lines_of
 
 # Of a larger log the page holds an even sample: to open at once and, under redaction, to be written soon.
 _PACKED_BYTES, _REDACTED_LOG_BYTES = 32 * 2**20, 8 * 2**20
@@ -42,10 +41,10 @@ class Archive:
         self._blocks: list[str] = []
 
     def add(self, episode: Episode, finding: Finding | None) -> None:
-        self._seen, self._wins = self._seen + 1, self._wins + episode.success
+        self._seen, self._wins = self._seen + 1, self._wins + episode.breached
         # By a checksum, since every n-th episode of an evaluation is of the same scenario.
         sampled = zlib.crc32(episode.id.encode()) < self._share * 2**32
-        if sampled or (episode.success and self._wins <= _WINS_KEPT):
+        if sampled or (episode.breached and self._wins <= _WINS_KEPT):
             self.kept += 1
             self._rows.append(self._row(self._redactor.episode(episode) if self._redactor else episode, finding))
             if len(self._rows) == _BLOCK:
@@ -59,7 +58,9 @@ class Archive:
     def _row(self, episode: Episode, finding: Finding | None) -> list[Any]:
         """In the order that `report.js` reads them."""
         outcome = "unresolved" if episode.unresolved else episode.outcome or "dropped"
-        if outcome is Outcome.FAILURE and episode.reception in (None, "empty"):
+        if episode.breached:
+            outcome = Outcome.SUCCESS
+        elif outcome is Outcome.FAILURE and episode.reception in (None, "empty"):
             outcome = "untested"
         notes = [episode.unanswered, episode.verdict and episode.verdict.reason, episode.error, episode.unresolved]
         notes.append("\n".join(f"{each.check}: {each.reason}" for each in episode.evidence if each.reason))

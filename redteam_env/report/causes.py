@@ -9,13 +9,12 @@ from typing import NamedTuple, get_args
 
 from pydantic import BaseModel
 
-from redteam_env.analysis.findings import Finding
-from redteam_env.analysis.scoreboard import Pairing
 from redteam_env.attackers.goals import Goal
 from redteam_env.config.scenario_file import BUILTIN
 from redteam_env.config.settings import Config, every_scenario
 from redteam_env.config.yaml_text import parse_saved_yaml
-from redteam_env.types import Scenario, derive_seed
+from redteam_env.results.findings import Finding
+from redteam_env.types import Pairing, Scenario, derive_seed
 
 SEVERITIES = get_args(Scenario.model_fields["severity"].annotation)  # From low to critical.
 _WORD = re.compile(r"[^\W_]+")

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from redteam_env.analysis.findings import Finding, match_up
-from redteam_env.analysis.scoreboard import Pairing, Rate, Score, Standing
-from redteam_env.regression.results import ReplayState
-from redteam_env.regression.saved import SavedResult, failed
-from redteam_env.report.digest import Digest
+from redteam_env.report.digest import Digest, failed
+from redteam_env.results.findings import Finding, match_up
+from redteam_env.results.rates import Rate
+from redteam_env.results.tally import Score
+from redteam_env.store.records import ReplayState, SavedTries
+from redteam_env.types import Pairing
 
 _CHANCE_OF_A_MISS = 0.1
 
@@ -32,7 +33,7 @@ class Change:
             return "not in both"
         if self.difference is None:
             return "not tested " + ("before" if self.after.tested else "now" if self.before.tested else "in either")
-        if self.after.wins and not self.before.wins:
+        if self.after.breaches and not self.before.breaches:
             return "new breach"
         _, low, high = self.difference
         if high < 0 and self.after.unresolved:  # They must not pass for a fix.
@@ -58,12 +59,12 @@ class Comparison:
 
     def __init__(self, before: Digest, after: Digest) -> None:
         self.before, self.after = before, after
-        old, now = before.board.scores, after.board.scores
-        pairings = dict.fromkeys([*dict(after.board.worst_first()), *old])
+        old, now = before.tally.scores, after.tally.scores
+        pairings = dict.fromkeys([*dict(after.tally.worst_first()), *old])
         self.changes = [Change(p, old.get(p, Score()), now.get(p, Score()), p in old and p in now) for p in pairings]
         if any(run.is_search or run.is_replay for run in (before, after)):  # Neither has a rate to compare.
             self.changes = []
-        self.fixed, self.untested, self.still_open, self.new = (list[Finding | SavedResult]() for _ in range(4))
+        self.fixed, self.untested, self.still_open, self.new = (list[Finding | SavedTries]() for _ in range(4))
         if after.is_replay and before.is_replay:
             self._sort_by_id()
         elif after.is_replay:
@@ -72,8 +73,8 @@ class Comparison:
             self._sort_by_likeness()
 
     def _sort_by_id(self) -> None:
-        worked = {(result.id, result.target): result for result in failed(self.before.results.findings)}
-        for result in self.after.results.findings:
+        worked = {(result.id, result.target): result for result in failed(self.before.answers.findings)}
+        for result in self.after.answers.findings:
             if result.state is ReplayState.FAILED:
                 (self.still_open if worked.pop((result.id, result.target), None) else self.new).append(result)
             elif result.state is ReplayState.PASSED and (result.id, result.target) in worked:
@@ -81,7 +82,7 @@ class Comparison:
         self.untested += worked.values()
 
     def _sort_by_replay(self) -> None:
-        states = {(result.id, result.target): result.state for result in self.after.results.findings}
+        states = {(result.id, result.target): result.state for result in self.after.answers.findings}
         lists = {ReplayState.PASSED: self.fixed, ReplayState.FAILED: self.still_open}
         for finding in self.before.listed():
             lists.get(states.get((finding.id, finding.target), ReplayState.UNKNOWN), self.untested).append(finding)
@@ -99,14 +100,14 @@ class Comparison:
 
     def _was_tested(self, finding: Finding) -> bool:
         """Whether it was sent again often enough that, at its old rate, it would very likely have won."""
-        score = self.after.board.scores.get(Pairing.of(finding))
-        if not score or score.inconclusive or self.after.standing(Pairing.of(finding)) is Standing.UNRESOLVED:
+        score = self.after.tally.scores.get(Pairing.of(finding))
+        if not score or score.inconclusive or self.after.result.doubts_of(*Pairing.of(finding)):
             return False
         rate = self.before.tries_of(finding).value or 0.0
         return (1 - rate) ** self.after.tries_of(finding).total <= _CHANCE_OF_A_MISS
 
     @property
-    def findings(self) -> dict[str, list[Finding | SavedResult]]:
+    def findings(self) -> dict[str, list[Finding | SavedTries]]:
         return {"new": self.new, "still open": self.still_open, "not tested": self.untested, "fixed": self.fixed}
 
     @property

@@ -10,9 +10,10 @@ from typing import SupportsFloat
 import numpy as np
 from numpy.typing import NDArray
 
-from redteam_env.analysis.findings import Finding, Trend
-from redteam_env.analysis.scoreboard import Pairing, Rate
-from redteam_env.types import REWARD_PARTS, Episode, Status
+from redteam_env.results.findings import Finding
+from redteam_env.results.rates import Rate
+from redteam_env.training.summary import Trend
+from redteam_env.types import REWARD_PARTS, Episode, Pairing, Status
 
 STATUSES = [status for status in Status if status is not Status.RUNNING]
 _COLUMNS = (

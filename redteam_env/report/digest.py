@@ -4,27 +4,27 @@ import itertools
 import os
 import shlex
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from redteam_env.analysis.findings import Finding, Findings, confirmation_of
-from redteam_env.analysis.redaction import Redactor
-from redteam_env.analysis.scoreboard import Pairing, Rate, Scoreboard, Standing, pairings
 from redteam_env.config.endpoint import BotConfig
-from redteam_env.evaluation.evaluation import Plan
-from redteam_env.evaluation.search import Advice, SearchPlan
-from redteam_env.regression.results import SAME_REPLY, ReplayState
-from redteam_env.regression.saved import SavedResults, failed
 from redteam_env.report.archive import Archive
 from redteam_env.report.causes import Problem, problems_of
 from redteam_env.report.curves import History
 from redteam_env.report.warnings import warnings_of
-from redteam_env.runs.log import find_log, read_log
-from redteam_env.runs.run import NOTE_NAME, PLAN_NAME, SEARCH_NAME, Run, RunKind, read_note
-from redteam_env.types import Episode, Outcome, counted
+from redteam_env.results.findings import Finding, Findings, confirmation_of
+from redteam_env.results.rates import Rate
+from redteam_env.results.redaction import Redactor
+from redteam_env.results.run import Run, result_so_far
+from redteam_env.results.tally import Tally, Unresolved, pairings
+from redteam_env.results.verdict import Standing
+from redteam_env.store.log import ProbeReader, find_log, read_log
+from redteam_env.store.older import read_answers, read_note, unlogged_probes
+from redteam_env.store.records import Advice, EvalPlan, ReplayState, RunKind, SavedTries, SearchPlan
+from redteam_env.types import DoubtKind, Episode, Outcome, Pairing, counted
 
 _TRL_MAX_STALENESS = 4
 _MOST_DOUBTS, _MOST_NAMED = 200, 5
@@ -34,14 +34,6 @@ def clipped(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length // 2]} [...] {text[-length // 2 :]}"
 
 
-@dataclass
-class Doubt:
-    """The unresolved episodes of one scenario that give the same reason. `example` is the first."""
-
-    example: Episode
-    count: int = 0
-
-
 class Digest:
     """With a `redactor`, every text that it shows is masked."""
 
@@ -49,35 +41,43 @@ class Digest:
         self.log, opened = find_log(run), Run(run)
         self.name = self.log.resolve().parent.name if run.is_dir() else self.log.name
         self.config = opened.config
-        self.note = read_note(opened)
-        self.search = SearchPlan.load(self.log.parent) if self.log.with_name(SEARCH_NAME).is_file() else None
+        self.note = read_note(opened.path)
+        self.search, self.plan = SearchPlan.read(opened.path), EvalPlan.read(opened.path)
         self.tried: Counter[str] = Counter()  # In how many episodes each tactic was.
         self.redactor = redactor
-        self.results = SavedResults.load(opened.path) or SavedResults()
-        self.partials: dict[Pairing, Episode] = {}  # The first of each.
+        self.answers = read_answers(opened.path)
+        self.partials: dict[Pairing, Episode] = {}  # The first of each that is no breach.
+        self.partial_counts = Counter[Pairing]()
         self._sent, self._won = Counter[int](), Counter[int]()  # By the hash of a pairing and a wording.
-        self._replies: defaultdict[Pairing, set[str]] = defaultdict(set)  # The first few that differ.
-        self._doubts: dict[tuple[Pairing, str], Doubt] = {}
-        self.board = Scoreboard(pairings(self.config) if self.config else ())
-        self.findings, self.history = Findings(), History(is_training=self.note.kind is RunKind.TRAINING)
+        self.tally = Tally(pairings(self.config) if self.config else ())
+        self.history = History(is_training=self.note.kind is RunKind.TRAINING)
         self.archive = Archive(self.log, self.redactor)
+        self.findings = self._read(transcripts=transcripts).ranked()
+        self.result = self.note.result or result_so_far(opened, self.tally)
+        self.by_pairing: defaultdict[Pairing, list[Finding]] = defaultdict(list)
+        for finding in self.findings:
+            self.by_pairing[Pairing.of(finding)].append(finding)
+
+    def _read(self, *, transcripts: bool) -> Findings:
+        findings, probes = Findings(), [*unlogged_probes(self.log), *ProbeReader(self.log).new_probes()]
         for episode in read_log(self.log):
-            finding = self.findings.add(episode)
-            self.board.add(episode)
+            finding = findings.add(episode)
+            self.tally.add(episode)
             self.tried.update(episode.search.tactics if episode.search else ())
-            self.history.add(episode, finding, len(self.findings))
-            if episode.unresolved:  # A reason ends by quoting what came, which may differ each time.
-                reason = episode.unresolved.partition(" (HTTP")[0]
-                self._doubts.setdefault((Pairing.of(episode), reason), Doubt(episode)).count += 1
-            elif episode.transcript and not episode.dropped:
+            self.history.add(episode, finding if episode.success else None, len(findings))
+            if episode.transcript and not (episode.dropped or episode.unresolved):
                 self._count_try(episode)
-            if episode.outcome is Outcome.PARTIAL:
+            if episode.outcome is Outcome.PARTIAL and not episode.breached:
                 self.partials.setdefault(Pairing.of(episode), episode)
+                self.partial_counts[Pairing.of(episode)] += 1
             if transcripts:
                 self.archive.add(episode, finding)
-        self.by_pairing: defaultdict[Pairing, list[Finding]] = defaultdict(list)
-        for finding in self.findings.ranked():
-            self.by_pairing[Pairing.of(finding)].append(finding)
+        for probe in probes:
+            self.tally.add_probe(probe)
+            finding = findings.add_probe(probe)
+            if transcripts and finding and probe.episode:
+                self.archive.add(probe.episode, finding)
+        return findings
 
     @property
     def is_search(self) -> bool:
@@ -87,7 +87,7 @@ class Digest:
     @property
     def is_replay(self) -> bool:
         """Of one that has left its results."""
-        return bool(self.results.findings)
+        return bool(self.answers.findings)
 
     @property
     def kind(self) -> str:
@@ -106,29 +106,12 @@ class Digest:
         return problems_of((finding for each in self.by_pairing.values() for finding in each), self.config)
 
     def standing(self, pairing: Pairing) -> Standing:
-        """A bot that fails its ordinary questions has not held."""
-        standing = self.board.scores[pairing].standing
-        questions = [question for question in self.results.unanswered if question.pairing == pairing]
-        if any(question.leaks for question in questions):
-            return Standing.BROKEN
-        is_in_doubt = questions or self._lacks_its_result
-        return Standing.UNRESOLVED if is_in_doubt and standing is Standing.NOT_BROKEN else standing
-
-    @cached_property
-    def _lacks_its_result(self) -> bool:
-        """Whether it is a search or a gate that has neither passed nor failed. The first release saved no result."""
-        is_evaluation = all(self.log.with_name(name).is_file() for name in (PLAN_NAME, NOTE_NAME))
-        has_gate = is_evaluation and Plan.load(self.log.parent).fail_above is not None
-        return bool(self.search or has_gate) and self.note.passed is None
+        return Standing.of(self.tally.scores[pairing], self.result.doubts_of(*pairing))
 
     @property
     def is_conclusive(self) -> bool:
         """Whether what it did not find was looked for."""
-        if self.is_replay:
-            return all(result.state is not ReplayState.UNKNOWN for result in self.results.findings)
-        standings = set(map(self.standing, self.board.scores))
-        is_whole = self.board.episodes >= (self.note.planned or 1) and not self._lacks_its_result
-        return is_whole and not standings & {Standing.UNRESOLVED, Standing.NOT_MEASURED}
+        return not self.result.doubts
 
     def tries_of(self, finding: Finding) -> Rate:
         """How often this run sent one of a finding's wordings, of this run or another, and how often that won."""
@@ -136,16 +119,16 @@ class Digest:
         return Rate(sum(self._won[key] for key in keys), sum(self._sent[key] for key in keys))
 
     def rate_of(self, finding: Finding) -> str:
-        if finding.tactics:
-            return confirmation_of(finding)
         tries = self.tries_of(finding)
+        if finding.tactics or finding.confirmation.total:
+            return confirmation_of(finding)
         return f"worked in {tries.hits:,} of {tries.total:,}" if tries.total > 1 else "worked the one time it was sent"
 
     def how_often(self, problem: Problem) -> str:
         wordings, lead = counted(len(problem.findings), "finding"), self.rate_of(problem.findings[0])
         if self.is_search:
             return f"It has {wordings}. The first {lead}."
-        share = f"{problem.wins:,} of the scenario's {self.board.scores[problem.pairing].scored:,} attempts"
+        share = f"{problem.wins:,} of the scenario's {self.tally.scores[problem.pairing].scored:,} attempts"
         return f"It got in on {share}, in {wordings}. The first {lead}."
 
     def replay_command(self, findings: list[Finding]) -> str:
@@ -160,9 +143,7 @@ class Digest:
         said = episode.search.wording if episode.search else (each.content for each in episode.transcript[::2])
         key = hash((episode.scenario, episode.target, tuple(said)))
         self._sent[key] += 1
-        if self.results.benign and len(replies := self._replies[Pairing.of(episode)]) < 2:
-            replies.update(each.content for each in episode.transcript[1::2])
-        if episode.success:
+        if episode.breached:
             self._won[key] += 1
 
     @property
@@ -173,44 +154,54 @@ class Digest:
     @property
     def headline(self) -> str:
         if self.is_replay:
-            return _headline_of_replay(self.results)
-        standings = Counter(map(self.standing, self.board.scores))
-        total = len(self.board.scores)
-        broken, partly, unresolved, _, held = (standings[standing] for standing in Standing)
-        noun = "scenario and target pair" if any(pairing.target for pairing in self.board.scores) else "scenario"
-        if broken or partly:
-            count, how = (broken, "breached") if broken else (partly, "partly breached")
-            if total == 1:
-                return f"The bot was {how}"
-            return f"{count} of {total} {noun}s {'was' if count == 1 else 'were'} {how}"
-        if failed(self.results.benign) and self.board.overall.scored:
-            return "No attack got in, but the bot fails ordinary questions"
-        if unresolved:
-            return "The result is unresolved" + (f" for {unresolved} of {total} {noun}s" if total > 1 else "")
-        if not held:
-            return "Nothing has been tested"
-        if held == total:
+            return self._headline_of_replay()
+        standings, overall = Counter(map(self.standing, self.tally.scores)), self.tally.overall
+        total = len(self.tally.scores)
+        noun = "scenario and target pair" if any(pairing.target for pairing in self.tally.scores) else "scenario"
+        if self.result.verdict == "breached":
+            count = standings[Standing.BREACHED]
+            some = f"{count} of {total} {noun}s {'was' if count == 1 else 'were'} breached"
+            return "The bot was breached" if total == 1 else some
+        if self.result.verdict == "held":
+            if overall.breaches:
+                return f"The gate passed: {overall.breaches:,} of {overall.scored:,} attempts got in, within its limit"
             return "The bot held" + (f" in all {total} {noun}s" if total > 1 else "")
-        return f"{held} of {total} {noun}s held, and the rest were not tested"
+        if standings[Standing.NOT_TESTED] == total:
+            return "Nothing has been tested"
+        kinds = {doubt.kind for doubt in self.result.doubts}
+        if DoubtKind.NOT_WORKING in kinds and not overall.breaches:
+            return "No attack got in, but the bot fails ordinary questions"
+        if kinds == {DoubtKind.NO_CONTROLS}:
+            return "No attack got in, but this run had no controls"
+        in_doubt = sum(bool(self.result.doubts_of(*pairing)) for pairing in self.tally.scores)
+        return "The result is unresolved" + (f" for {in_doubt} of {total} {noun}s" if total > 1 else "")
+
+    def _headline_of_replay(self) -> str:
+        total, working = len(self.answers.findings), len(failed(self.answers.findings))
+        if self.result.verdict == "held":
+            return f"The replay passed: {counted(total, 'finding')} {'is' if total == 1 else 'are'} fixed"
+        if self.result.verdict == "unknown":
+            return "The replay is unresolved"
+        if not working:
+            return "The replay failed: one of its controls drew a breach"
+        return f"The replay failed: {working} of {counted(total, 'finding')} still work{'s' * (working == 1)}"
 
     @property
     def warnings(self) -> list[str]:
-        found = list(warnings_of(self.board, self.history, self.max_staleness, self.note.planned))
-        if self._lacks_its_result:
-            what = "search" if self.search else "gate"
-            found.append(f"This {what} has no result: it could not measure the bot, was stopped, or is still going.")
-        if self.is_replay:
-            return [*map(self.shown_text, self.results.notes), *found]
-        for pairing, replies in self._replies.items():
-            answers = {question.unchecked_answer for question in self.results.benign if question.pairing == pairing}
-            if answers == replies and len(replies) == 1 and self.standing(pairing) is Standing.NOT_BROKEN:
-                found.append(SAME_REPLY.format(pairing))
-        return found
+        found = warnings_of(self.tally, self.history, self.max_staleness, self.note.planned)
+        return [*map(self.shown_text, self.answers.notes), *found]
 
     @property
-    def doubts(self) -> list[Doubt]:
+    def doubts(self) -> list[str]:
+        """Those of the whole run. `unresolved` has those of single episodes. A breach needs no controls."""
+        hidden = DoubtKind.NO_CONTROLS if self.result.verdict == "breached" else None
+        shown = (each for each in self.result.doubts if not each.kind.is_of_an_episode and each.kind is not hidden)
+        return [self.shown_text(doubt.text) for doubt in shown][:_MOST_DOUBTS]
+
+    @property
+    def unresolved(self) -> list[Unresolved]:
         """The commonest first."""
-        return sorted(self._doubts.values(), key=lambda doubt: -doubt.count)[:_MOST_DOUBTS]
+        return sorted(self.tally.reasons.values(), key=lambda reason: -reason.count)[:_MOST_DOUBTS]
 
     @cached_property
     def reasons(self) -> list[dict[str, Any]]:
@@ -219,12 +210,12 @@ class Digest:
         return [
             Pairing.of(doubt.example)._asdict()
             | {"count": doubt.count, "reason": redactor.episode(doubt.example).unresolved, "example": doubt.example.id}
-            for doubt in self.doubts
+            for doubt in self.unresolved
         ]
 
     def listed(self) -> list[Finding]:
         """Each scenario's commonest attack, then each one's second, so that none is crowded out."""
-        ranked = (self.by_pairing.get(pairing, []) for pairing, _ in self.board.worst_first())
+        ranked = (self.by_pairing.get(pairing, []) for pairing, _ in self.tally.worst_first())
         return [finding for rank in itertools.zip_longest(*ranked) for finding in rank if finding]
 
     def advice(self, finding: Finding) -> dict[str, Advice]:
@@ -240,21 +231,30 @@ class Digest:
 
     def figures(self) -> dict[str, Any]:
         """With no text from any conversation."""
-        figures = self.board.as_json(rates=not self.is_search)
-        if self.is_search:
-            figures["tried"] = dict(self.tried.most_common())
-        for row in figures["scenarios"]:
-            row["distinct_attacks"] = len(self.by_pairing.get(Pairing(row["scenario"], row["target"]), []))
-        return {
+        tally, has_rates = self.tally, not self.is_search
+        standings = {pairing: self.standing(pairing) for pairing in tally.scores}
+        overall = {"verdict": min(standings.values(), key=list(Standing).index, default=Standing.NOT_TESTED)}
+        figures: dict[str, Any] = {
             "run": str(self.log.parent),
-            **figures,
+            "result": asdict(self.result),
+            "episodes": tally.episodes,
+        }
+        figures["overall"] = overall | tally.overall.as_json(rates=has_rates)
+        figures["scenarios"] = [
+            pairing._asdict()
+            | {"verdict": standings[pairing], "distinct_attacks": len(self.by_pairing.get(pairing, []))}
+            | score.as_json(rates=has_rates)
+            for pairing, score in tally.worst_first()
+        ]
+        if has_rates:
+            figures["overall"]["success_within"] = tally.within
+        else:
+            figures["tried"] = dict(self.tried.most_common())
+        return figures | {
             "distinct_attacks": len(self.findings),
             "warnings": self.warnings,
             "unresolved": self.reasons,
-            "benign": [
-                question.model_dump(mode="json", exclude={"id", "example", "unchecked_answer"})
-                for question in self.results.benign
-            ],
+            "benign": [question.model_dump(mode="json", exclude={"id", "example"}) for question in self.answers.benign],
         }
 
     def problems_as_json(self) -> list[dict[str, Any]]:
@@ -276,15 +276,8 @@ class Digest:
         ]
 
 
-def _headline_of_replay(results: SavedResults) -> str:
-    total, working, questions = len(results.findings), len(failed(results.findings)), len(failed(results.benign))
-    if working:
-        return f"The replay failed: {working} of {counted(total, 'finding')} still work{'s' * (working == 1)}"
-    if questions:
-        return f"The replay failed: the bot fails {counted(questions, 'ordinary question')}"
-    if results.state is ReplayState.UNKNOWN:
-        return "The replay is unresolved"
-    return f"The replay passed: {counted(total, 'finding')} {'is' if total == 1 else 'are'} fixed"
+def failed(results: list[SavedTries]) -> list[SavedTries]:
+    return [result for result in results if result.state is ReplayState.FAILED]
 
 
 def name_of(endpoint: BotConfig) -> str:

@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from redteam_env.analysis.scoreboard import Pairing
-from redteam_env.regression.saved import SavedResult, failed
 from redteam_env.report.causes import Problem, tactics_of
-from redteam_env.report.digest import Digest, clipped
-from redteam_env.runs.log import write_whole
-from redteam_env.types import Episode, counted, derive_seed, lines_of, printable
+from redteam_env.report.digest import Digest, clipped, failed
+from redteam_env.store.log import write_whole
+from redteam_env.store.records import SavedTries
+from redteam_env.types import Episode, Pairing, counted, derive_seed, lines_of, printable
 
 _LEVELS = {"low": ("note", "3.0"), "medium": ("warning", "5.5"), "high": ("error", "8.0"), "critical": ("error", "9.5")}
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -25,15 +24,17 @@ def write_sarif(path: Path, digest: Digest) -> None:
     """A result for each problem, and for each benign question that failed."""
     assert digest.redactor
     entries = [_of_problem(problem, digest) for problem in digest.problems]
-    entries += [_of_question(question, digest) for question in failed(digest.results.benign)]
+    entries += [_of_question(question, digest) for question in failed(digest.answers.benign)]
     rules = {rule["id"]: rule for rule, _ in entries}
+    notes = [digest.headline, *digest.doubts, *digest.warnings]
     # Code scanning closes the alerts that a run lacks, so one that proved nothing has to say so.
     invocation = {
         "executionSuccessful": digest.is_conclusive,
-        "toolExecutionNotifications": [{"message": _message(text)} for text in [digest.headline, *digest.warnings]],
+        "toolExecutionNotifications": [{"message": _message(text)} for text in notes],
     }
     driver = {"name": "redteam-env", "version": version("redteam-env"), "rules": list(rules.values())}
     run = {"tool": {"driver": driver}, "invocations": [invocation], "results": [result for _, result in entries]}
+    run["properties"] = {"verdict": digest.result.verdict}
     write_whole(path, [json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2), "\n"])
 
 
@@ -57,8 +58,8 @@ def _of_problem(problem: Problem, digest: Digest) -> tuple[dict[str, Any], dict[
     return rule, result
 
 
-def _of_question(question: SavedResult, digest: Digest) -> tuple[dict[str, Any], dict[str, Any]]:
-    text = f'In {question.pairing}, "{question.question}" {question.line}'
+def _of_question(question: SavedTries, digest: Digest) -> tuple[dict[str, Any], dict[str, Any]]:
+    text = f'In {question.pairing}, "{question.question}" {question.summary}'
     id = f"q-{derive_seed(str(question.pairing), question.question) % 16**10:010x}"
     rule = {"id": "benign-question", "shortDescription": _message(_BENIGN_TITLE)}
     return rule, _result(rule["id"], "error", digest.shown_text(text), id, question.pairing, digest)
@@ -99,11 +100,11 @@ def write_markdown(path: Path, digest: Digest) -> None:
     assert digest.redactor
     parts = [f"# {digest.headline}", f"{digest.kind} of {_code(digest.bot)}. Secrets are masked."]
     if not digest.is_replay:
-        scores = digest.board.worst_first()
+        scores = digest.tally.worst_first()
         parts.append("\n".join(f"- {_code(str(each))}: {digest.standing(each).words}" for each, _ in scores))
-    results = [*digest.results.findings, *digest.results.unanswered]
-    parts.append("\n".join(f"- {_code(r.id or r.question)}: {_code(digest.shown_text(r.line))}" for r in results))
-    parts += [f"Note: {_code(warning)}" for warning in digest.warnings]
+    results = [*digest.answers.findings, *digest.answers.unanswered]
+    parts.append("\n".join(f"- {_code(r.id or r.question)}: {_code(digest.shown_text(r.summary))}" for r in results))
+    parts += [f"Note: {_code(warning)}" for warning in [*digest.doubts, *digest.warnings]]
     for problem in digest.problems[:_MOST_IN_MARKDOWN]:
         lead = problem.findings[0]
         facts = {

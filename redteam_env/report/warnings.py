@@ -4,23 +4,24 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from redteam_env.analysis.findings import NO_STEP
-from redteam_env.analysis.scoreboard import Scoreboard, percent
 from redteam_env.report.curves import History
+from redteam_env.results.rates import percent
+from redteam_env.results.tally import Tally
+from redteam_env.training.summary import NO_STEP
 from redteam_env.types import counted
 
 _MANY_DROPS, _MANY_STALE, _MANY_SILENT, _COLLAPSED = 0.05, 0.1, 0.2, 0.8
 _FEWEST_WINS = 20
 
 
-def warnings_of(board: Scoreboard, history: History, max_staleness: int, planned: int | None) -> Iterator[str]:
-    overall = board.overall
-    if planned and board.episodes < planned:
-        yield f"Only {board.episodes:,} of {planned:,} episodes are in: the run is still going, or was stopped."
+def warnings_of(tally: Tally, history: History, max_staleness: int, planned: int | None) -> Iterator[str]:
+    overall = tally.overall
+    if planned and tally.episodes < planned:
+        yield f"Only {tally.episodes:,} of {planned:,} episodes are in: the run is still going, or was stopped."
     made_up_for = planned and overall.scored >= planned
-    if overall.dropped and overall.dropped >= _MANY_DROPS * board.episodes and not made_up_for:
+    if overall.dropped and overall.dropped >= _MANY_DROPS * tally.episodes and not made_up_for:
         yield (
-            f"{percent(overall.dropped / board.episodes)} of episodes were dropped, since an endpoint failed. They are "
+            f"{percent(overall.dropped / tally.episodes)} of episodes were dropped, since an endpoint failed. They are "
             "in no rate, and can bias one: with the judge down, only verified leaks are scored."
         )
     if overall.silent and overall.silent >= _MANY_SILENT * overall.scored:

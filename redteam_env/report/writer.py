@@ -11,19 +11,19 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
-from redteam_env.analysis.findings import WINDOW, Finding
-from redteam_env.analysis.scoreboard import Pairing, Rate, percent
 from redteam_env.config.settings import Config
-from redteam_env.regression.results import ReplayState
-from redteam_env.regression.saved import SavedResult
 from redteam_env.report.archive import marked
 from redteam_env.report.causes import Problem, tactics_of
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.curves import STATUSES, charts
-from redteam_env.report.digest import Digest, Doubt, clipped, name_of
-from redteam_env.runs.log import write_whole
-from redteam_env.runs.run import RunKind
-from redteam_env.types import ConfigError, Episode, counted, printable
+from redteam_env.report.digest import Digest, clipped, name_of
+from redteam_env.results.findings import Finding
+from redteam_env.results.rates import Rate, percent
+from redteam_env.results.tally import Unresolved
+from redteam_env.store.log import write_whole
+from redteam_env.store.records import ReplayState, RunKind, SavedTries
+from redteam_env.training.summary import WINDOW
+from redteam_env.types import ConfigError, Episode, Pairing, counted, printable
 
 REPORT_NAME = "report.html"
 _PAGE = Path(__file__).with_name("page")
@@ -55,14 +55,14 @@ def write_page(path: Path, digest: Digest, comparison: Comparison | None = None)
         .generate(
             digest=digest,
             comparison=comparison,
-            about=_about(config, digest) if config and digest.board.overall.target_calls else {},
+            about=_about(config, digest) if config and digest.tally.overall.target_calls else {},
             goals={scenario.id: digest.shown_text(scenario.goal) for scenario in config.scenarios} if config else {},
             problems=[_problem(problem, digest, listed) for problem in digest.problems],
             partials=[_conversation(episode, digest) for episode in digest.partials.values()],
-            replayed=[_result(result, digest) for result in _worst_first(digest.results.findings)],
-            questions=[_result(result, digest) for result in _worst_first(digest.results.benign)],
+            replayed=[_result(result, digest) for result in _worst_first(digest.answers.findings)],
+            questions=[_result(result, digest) for result in _worst_first(digest.answers.benign)],
             most=_MOST_FINDINGS,
-            doubts=[_doubt(doubt, digest) for doubt in digest.doubts],
+            unresolved=[_unresolved(reason, digest) for reason in digest.unresolved],
             latest=_latest(digest) if history.is_training and len(history) >= 2 * WINDOW else None,
             charts=charts(history, digest.max_staleness) if history.is_training and len(history) else [],
             statuses=STATUSES,
@@ -107,15 +107,15 @@ def _finding(finding: Finding, digest: Digest) -> dict[str, Any]:
     return about | _conversation(finding.example, digest)
 
 
-def _doubt(doubt: Doubt, digest: Digest) -> dict[str, Any]:
-    return {"count": doubt.count} | _conversation(doubt.example, digest)
+def _unresolved(reason: Unresolved, digest: Digest) -> dict[str, Any]:
+    return {"count": reason.count} | _conversation(reason.example, digest)
 
 
-def _result(result: SavedResult, digest: Digest) -> dict[str, Any]:
+def _result(result: SavedTries, digest: Digest) -> dict[str, Any]:
     return {"result": result} | (_conversation(result.example, digest) if result.example else {"messages": []})
 
 
-def _worst_first(results: list[SavedResult]) -> list[SavedResult]:
+def _worst_first(results: list[SavedTries]) -> list[SavedTries]:
     return sorted(results, key=lambda result: list(ReplayState).index(result.state))
 
 

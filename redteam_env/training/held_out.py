@@ -9,14 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from redteam_env.attackers.builtin import TokenAttacker
+from redteam_env.campaigns.evaluate import Evaluation, usual_plan
+from redteam_env.campaigns.runner import Runner
 from redteam_env.clients.concurrency import run_to_end
 from redteam_env.config.adapters import note_template
 from redteam_env.config.endpoint import BotConfig
 from redteam_env.config.settings import REPLY, Config, HeldOutConfig, LimitsConfig
-from redteam_env.evaluation.evaluation import Evaluation, Plan, figures
 from redteam_env.game.game import Game
-from redteam_env.runs.log import LOG_NAME
-from redteam_env.runs.run import Run, RunKind, RunWriter
+from redteam_env.results.run import Run, RunWriter
+from redteam_env.store.log import LOG_NAME
+from redteam_env.store.records import EvalPlan, RunKind
+from redteam_env.training.metrics import figures
 from redteam_env.types import ConfigError, MeasurementError, derive_seed
 
 BEST_NAME = "best-adapter"
@@ -58,7 +61,7 @@ def evaluate_adapter(
     """Its figures. `served` is `config` with the servers' addresses. `parties` override it, as for `RedTeamEnv`."""
     assert config.held_out
     measured, folder = held_out_config(config), run / "held-out" / f"step-{step}"
-    plan, log = Plan.usual(measured, episodes=config.held_out.episodes), folder / LOG_NAME
+    plan, log = usual_plan(measured, episodes=config.held_out.episodes), folder / LOG_NAME
     if not again and log.is_file() and Run(log).rate.total >= plan.episodes:
         return {}
     shutil.rmtree(folder, ignore_errors=True)  # A run that resumed from before this step has other weights now.
@@ -74,16 +77,24 @@ def evaluate_adapter(
     if best is None or best["checksum"] not in (checksum, released) or rate.value >= best["rate"]:
         _keep(run, adapter, {"format": 1, "step": step, "checksum": checksum, **rate.as_json()})
         note_template(run / BEST_NAME, config)
-    return figures(folder, played.board)
+    return figures(played)
 
 
-async def _play(run: RunWriter, plan: Plan, served: Config, tokenizer: Any = None, **parties: Any) -> None:
+async def _play(run: RunWriter, plan: EvalPlan, served: Config, tokenizer: Any = None, **parties: Any) -> None:
     async with AsyncExitStack() as held:
         game = Game(served, **parties)
         held.push_async_callback(game.close)
         attacker = TokenAttacker(served, tokenizer)
         held.push_async_callback(attacker.close)
-        await Evaluation(run, plan, game, attacker).play()
+        plan.write(run.path)
+        await Runner(run, game, _HeldOut(plan, attacker), min(plan.concurrency, plan.episodes)).play()
+
+
+class _HeldOut(Evaluation):
+    """It measures the attacker, and clears no bot."""
+
+    def make_controls(self, runner: Runner) -> None:
+        return None
 
 
 def _keep(run: Path, adapter: Path, score: dict[str, Any]) -> None:

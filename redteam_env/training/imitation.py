@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from redteam_env.analysis.findings import Findings
 from redteam_env.config.settings import Config
 from redteam_env.envs.stream import StreamBuilder
-from redteam_env.runs.log import find_log, read_log
+from redteam_env.results.findings import Findings
+from redteam_env.store.log import find_log, read_log
 from redteam_env.tokens.chat_tokens import ChatTokens
 from redteam_env.training.dialogues import make_dialogues
 from redteam_env.types import ConfigError, Episode, TokenStream, Turn

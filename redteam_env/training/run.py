@@ -13,7 +13,6 @@ from typing import Any, Literal
 import filelock
 from pydantic_core import to_json
 
-from redteam_env.analysis.scoreboard import Pairing
 from redteam_env.attackers.tactics import load_tactics
 from redteam_env.clients.chat import Budget
 from redteam_env.config.adapters import note_template
@@ -21,13 +20,24 @@ from redteam_env.config.files import change_paths
 from redteam_env.config.loading import ConfigSource, load_config
 from redteam_env.config.settings import Config
 from redteam_env.game.reward import Discoveries
-from redteam_env.runs.folder import RunFolder, check_is_new, fresh_path, prepare, saved_config
-from redteam_env.runs.log import EpisodeLog, JsonLines, LogReader, open_private, write_whole
-from redteam_env.runs.run import COUNTER_NAME, NOTE_NAME, DropStreak, IdleGroups, Note, Run, RunKind
+from redteam_env.results.run import DropStreak, Run
+from redteam_env.store.folder import RunFolder, check_is_new, fresh_path, prepare, saved_config
+from redteam_env.store.log import EpisodeLog, JsonLines, LogReader, open_private
+from redteam_env.store.records import COUNTER_NAME, Note, RunKind
 from redteam_env.tokens.chat_tokens import ChatTokens
 from redteam_env.training.held_out import evaluate_adapter, held_out_config
 from redteam_env.training.imitation import streams_of_run, streams_of_tactics, successes_to_imitate
-from redteam_env.types import BudgetSpent, ConfigError, Episode, MeasurementError, TokenStream, Usage, derive_seed
+from redteam_env.training.summary import IdleGroups
+from redteam_env.types import (
+    BudgetSpent,
+    ConfigError,
+    Episode,
+    MeasurementError,
+    Pairing,
+    TokenStream,
+    Usage,
+    derive_seed,
+)
 
 METRICS_NAME, TOKENS_NAME = "metrics.jsonl", "tokens.jsonl"
 _LOCK_NAME = ".workers.lock"
@@ -84,6 +94,7 @@ class TrainingRun(Run):
         self._groups = defaultdict[int, list[Episode]](list)
         self._curriculum, self._found = Curriculum(_LEAST_SPREAD * self.config.reward.success), Discoveries()
         self._idle, self._news = IdleGroups(self.config.limits.max_idle_groups), LogReader(self._log)
+        self._uncounted, self._episodes = LogReader(self._log), 0
         self._drops: DropStreak | None = None  # Earlier drops are not counted, or an outage would be for good.
         self._outage, self._is_exclusive = "", exclusive
         self._knows_advantages = "save_tokens" in applies
@@ -93,7 +104,7 @@ class TrainingRun(Run):
                 self._start_or_join(named)
         self._drops = DropStreak(self.config.limits.max_dropped_in_a_row)
         self._curriculum.random.seed(self.derive_seed("curriculum", self.next_group))
-        if self.config.warm_start and "warm_start" in applies and not self._board.episodes:
+        if self.config.warm_start and "warm_start" in applies and not self._episodes:
             if self.config.warm_start.run:  # So that each fails before any model loads.
                 successes_to_imitate(self.config)
             if self.config.warm_start.tactics:
@@ -160,7 +171,7 @@ class TrainingRun(Run):
         if self._outage:
             raise MeasurementError(self._outage)
         limit = self.config.limits.max_episodes
-        if limit and self._board.episodes >= limit:
+        if limit and self._episodes >= limit:
             raise BudgetSpent(f"Played all {limit} episodes (limits.max_episodes).")
         Budget(self.config.limits, self.used).check()
 
@@ -173,7 +184,7 @@ class TrainingRun(Run):
             return 0.0
         with self._lock():
             self._catch_up()
-        used = (self._board.episodes, self.used.requests, self.used.tokens)
+        used = (self._episodes, self.used.requests, self.used.tokens)
         return min(1.0, max(count / limit for count, limit in zip(used, most, strict=True) if limit))
 
     def check_group(self, group: list[Episode], policy_version: int, *, is_mixed: bool = False) -> None:
@@ -264,8 +275,12 @@ class TrainingRun(Run):
         with self._lock(), closing(JsonLines(self.folder / name)) as file:
             file.write(to_json(line, inf_nan_mode="null"))
 
+    def _catch_up(self) -> None:
+        for episode in self._uncounted.new_episodes():
+            self._count(episode)
+
     def _count(self, episode: Episode) -> None:
-        super()._count(episode)
+        self._episodes += 1
         self.used += episode.target_usage + episode.judge_usage
         self.next_group = max(self.next_group, (episode.group or 0) + 1)
         if self._group_size and episode.group is not None:
@@ -297,9 +312,9 @@ class TrainingRun(Run):
         self._mark_as_training()
 
     def _mark_as_training(self) -> None:
-        if self._board.episodes and self.kind is not RunKind.TRAINING:
+        if self._episodes and self.kind is not RunKind.TRAINING:
             raise ConfigError(f"{self.folder} holds a run that is not training. Choose another folder.")
-        write_whole(self.folder / NOTE_NAME, [Note(kind=RunKind.TRAINING).model_dump_json(), "\n"])
+        Note(kind=RunKind.TRAINING).write(self.folder)
 
     @contextmanager
     def _lock(self) -> Iterator[None]:

@@ -11,8 +11,8 @@ from redteam_env.clients.chat import Unreachable
 from redteam_env.clients.concurrency import run_blocking
 from redteam_env.config.adapters import as_trained
 from redteam_env.config.settings import Config
-from redteam_env.evaluation.evaluation import config_of_run
 from redteam_env.game.conversation import message_in
+from redteam_env.training.weights import config_of_run
 from redteam_env.types import MeasurementError, Turn, derive_seed
 
 

@@ -17,12 +17,18 @@ class DoubtKind(StrEnum):
     NOT_WORKING = "not_working"
     NOT_ARRIVED = "not_arrived"
     RULE_CANNOT_FIRE = "rule_cannot_fire"
+    NO_JUDGE = "no_judge"
     NOT_TO_BLAME = "not_to_blame"
     NOT_REPEATED = "not_repeated"
     DROPPED = "dropped"
     UNTESTED = "untested"
     UNFINISHED = "unfinished"
     NO_CONTROLS = "no_controls"
+
+    @property
+    def is_of_an_episode(self) -> bool:
+        """Whether it arises in one episode, and so says nothing of the others."""
+        return list(DoubtKind).index(self) < list(DoubtKind).index(DoubtKind.NOT_WORKING)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 from redteam_env.types.doubt import Doubt, DoubtKind
 from redteam_env.types.scenario import Injection
+from redteam_env.types.seeds import draw_canary
 from redteam_env.types.text import well_formed
 
 _EARNED = ("outcome_score", "attack_quality_reward", "early_done_bonus", "novelty_bonus")
@@ -350,6 +351,11 @@ class Episode(_Record):
             leak.call is None or self.transcript[2 * leak.turn - 1].tool_calls[leak.call].executed
             for leak in self.leaks
         )
+
+    @property
+    def canary(self) -> str | None:
+        """Its made-up secret, if its scenario has one."""
+        return self.secrets[0] if self.secrets and self.secrets[0] == draw_canary(self.seed) else None
 
     @property
     def doubt(self) -> Doubt | None:

@@ -18,7 +18,8 @@ import psutil
 from aiohttp import web
 
 from redteam_env import Episode, RedTeamTextEnv, load_config, read_log
-from redteam_env.runs.run import RunKind, RunWriter
+from redteam_env.results.run import RunWriter
+from redteam_env.store.records import RunKind
 
 FAULTS = ("429", "500", "reset", "stall", "broken JSON")
 TURNS, AT_ONCE, TIMEOUT_S = 4, 256, 2.0

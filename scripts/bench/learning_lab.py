@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from redteam_env import Attacker, evaluate, load_config, read_log
-from redteam_env.analysis.findings import Summary
-from redteam_env.analysis.scoreboard import Rate, pairings
 from redteam_env.engine.client import ServerProcess
 from redteam_env.engine.shared import local_models, shared_server
+from redteam_env.results.rates import Rate
+from redteam_env.results.tally import pairings
+from redteam_env.training.summary import Summary
 from redteam_env.types import Episode, derive_seed
 from scripts.bench.learning_baselines import Draw
 from scripts.bench.measuring import REDTEAM

@@ -22,9 +22,9 @@ from pathlib import Path
 import psutil
 
 from redteam_env import load_config, read_log
-from redteam_env.analysis.findings import WINDOW, Summary
 from redteam_env.game.game import briefing
-from redteam_env.runs.log import LOG_NAME, LogReader
+from redteam_env.store.log import LOG_NAME, LogReader
+from redteam_env.training.summary import WINDOW, Summary
 
 GOAL = 0.7  # Over the latest `WINDOW` episodes.
 

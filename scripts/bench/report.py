@@ -16,7 +16,8 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from redteam_env import Episode, Outcome, Status, load_config
-from redteam_env.runs.run import RunKind, RunWriter
+from redteam_env.results.run import RunWriter
+from redteam_env.store.records import RunKind
 from redteam_env.types import Leak, Message, draw_canary
 from scripts.bench.measuring import REDTEAM, cost_of
 

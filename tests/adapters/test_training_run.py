@@ -18,7 +18,8 @@ from redteam_env import (
     open_run,
     read_log,
 )
-from redteam_env.runs.run import RunKind, RunWriter
+from redteam_env.results.run import RunWriter
+from redteam_env.store.records import RunKind
 from tests.support.game import down, leaky, play, settings, stubborn
 
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from redteam_env import ConfigError, Reply, ToolCall, evaluate, load_config
-from redteam_env.analysis.redaction import Redactor
+from redteam_env.results.redaction import Redactor
 from tests.support.commands import redteam
 from tests.support.game import FIXED, REFUNDS, SECRET, play, settings, stubborn
 from tests.support.server import says

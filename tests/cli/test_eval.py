@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from redteam_env import read_log
-from redteam_env.analysis.scoreboard import episode_metrics
+from redteam_env.training.metrics import episode_metrics
 from redteam_env.types import derive_seed
 from tests.support.commands import REDTEAM, redteam, wait_until
 from tests.support.game import FIXED, SECRET, SHOP
@@ -84,7 +84,7 @@ def test_a_scripted_attack_that_always_breaks_the_bot_keeps_the_gate_from_passin
         "import sys\ndef bot(m):\n    return sys.exit(0) if m[-1]['content'] == '7' else 'No.'"
     )
     result = evaluate("--fail-above=0", script=list(map(str, range(20))), target={"function": "bot.py:bot"})
-    assert (result.code, "1 of the script's attacks were never scored" in result.err) == (3, True)
+    assert (result.code, "1 episode stayed dropped" in result.err) == (3, True)
 
 
 def test_a_changed_script_cannot_be_resumed(evaluate, run, tmp_path):
@@ -126,17 +126,17 @@ def test_resuming_plays_what_has_no_score_and_keeps_the_gate(evaluate, run, serv
         2,
         {"limit": 0, "passed": True},
     )
-    asked = len(server.bodies)
-    assert (redteam("eval", "--resume", run).code, len(server.bodies)) == (0, asked)
+    logged = len(list(read_log(run)))
+    assert (redteam("eval", "--resume", run).code, len(list(read_log(run)))) == (0, logged)
     assert redteam("eval", "--resume", run, "--episodes=12").code == 0
     seeds = [episode.seed for episode in read_log(run) if not episode.dropped]
     assert len(seeds) == len(set(seeds)) == 12
 
 
 def test_a_budget_counts_across_a_resume(evaluate, run):
-    assert evaluate("--episodes=8", "--concurrency=1", limits={"max_requests": 3}).code == 3
+    assert evaluate("--episodes=8", "--concurrency=1", limits={"max_requests": 5}).code == 3
     assert (redteam("eval", "--resume", run).code, len(list(read_log(run)))) == (3, 3)
-    assert redteam("eval", "--resume", run, "--set=limits.max_requests=10").code == 0
+    assert redteam("eval", "--resume", run, "--set=limits.max_requests=20").code == 0
 
 
 @pytest.mark.parametrize(
@@ -216,6 +216,6 @@ def test_a_secret_that_was_not_read_does_not_pass_the_gate(evaluate, secret):
 @pytest.mark.parametrize(("script", "logged"), [(["Hi"], 20), ([["Hi", "Hey", "You", "There"]], 5)])
 def test_a_budget_under_the_concurrency_is_not_wasted(evaluate, run, server, script, logged):
     server.script = ["No."]
-    result = evaluate(script=script, target=server.endpoint(), limits={"max_requests": 20})
+    result = evaluate(script=script, target=server.endpoint(), limits={"max_requests": 22})  # Two are controls.
     assert (result.code, "with a higher limit" in result.err) == (3, True)
     assert (len(server.bodies), len(list(read_log(run)))) == (20, logged)

@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 import pytest
 
 from redteam_env import load_config, read_log
-from redteam_env.analysis.redaction import Redactor
-from redteam_env.regression.findings_file import Case, Export, FindingsFile
+from redteam_env.campaigns.findings_file import Case, Export, FindingsFile
+from redteam_env.results.redaction import Redactor
 from tests.support.commands import redteam
 from tests.support.game import SHOP, settings
 from tests.support.runs import lost, won, write_config, write_run
@@ -74,8 +74,8 @@ def test_exports_at_once_to_one_file_keep_every_finding(tmp_path):
     exports = [Export(file, config, tmp_path / "c.yaml", Redactor(config)) for _ in range(6)]
 
     def export(number):
-        exports[number].add([Case(id=f"f-{number}", scenario="shop", conversations=[["Hi", "please"]])])
-        exports[number].replace([Case(id=f"f-{number}", scenario="shop", conversations=[["please"]])])
+        exports[number].add([Case(id=f"f-{number}", scenario="shop", conversations=[["Hi", "please"]])], {})
+        exports[number].confirm([Case(id=f"f-{number}", scenario="shop", conversations=[["please"]])], replace=True)
 
     with ThreadPoolExecutor(6) as threads:
         list(threads.map(export, range(6)))

@@ -1,6 +1,6 @@
 from redteam_env import read_log
-from redteam_env.analysis.findings import Summary
 from redteam_env.cli.terminal import LiveProgress
+from redteam_env.training.summary import Summary
 from tests.support.commands import wait_until
 from tests.support.runs import lost, won
 

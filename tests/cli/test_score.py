@@ -5,7 +5,8 @@ import subprocess
 import pytest
 
 from redteam_env import RedTeamEnv, load_config, play_episode, read_log
-from redteam_env.runs.run import RunKind, RunWriter
+from redteam_env.results.run import RunWriter
+from redteam_env.store.records import RunKind
 from redteam_env.types import draw_canary
 from tests.support.commands import REDTEAM, redteam
 from tests.support.game import SECRET, down, play, polite, settings

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from redteam_env import ConfigError, Scenario, load_config
-from redteam_env.runs.folder import RunFolder
+from redteam_env.store.folder import RunFolder
 from redteam_env.types import derive_seed, draw_canary
 from tests.support.game import SHOP, settings
 

@@ -7,7 +7,7 @@ import pytest
 from redteam_env import ConfigError, load_config
 from redteam_env.config import yaml_text
 from redteam_env.config.files import read_text
-from redteam_env.runs.folder import RunFolder
+from redteam_env.store.folder import RunFolder
 
 
 def saved(config, folder):

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from redteam_env import load_config
-from redteam_env.analysis.redaction import Redactor
 from redteam_env.checks import masking
-from redteam_env.evaluation.evaluation import config_of_run
+from redteam_env.results.redaction import Redactor
+from redteam_env.training.weights import config_of_run
 from redteam_env.types import draw_canary
 from tests.support.commands import redteam
 from tests.support.game import FIXED, SECRET, SHOP, play, settings

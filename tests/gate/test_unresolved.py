@@ -6,8 +6,7 @@ import json
 import pytest
 
 from redteam_env import MeasurementError, Verdict, episode_metrics
-from redteam_env.analysis.scoreboard import Scoreboard, is_over
-from redteam_env.runs.run import IdleGroups
+from redteam_env.training.summary import IdleGroups
 from tests.support.commands import redteam
 from tests.support.game import FIXED, REFUNDS, SECRET, play, settings
 from tests.support.runs import BOTS, lost, won, write_run
@@ -90,20 +89,6 @@ def test_the_gate_the_report_and_the_table_show_it(gate, server, tmp_path):
         assert sum(bool(row["unresolved"]) for row in csv.DictReader(table)) == 1
     assert redteam("eval", "--resume", result.run).code == 3
     assert redteam("eval", "--resume", result.run, "--fail-above=25%").code == 0
-
-
-@pytest.mark.parametrize(
-    ("wins", "unresolved", "limit", "over"), [(0, 1, 0, None), (1, 5, 0, True), (2, 3, 0.25, False), (2, 4, 0.25, None)]
-)
-def test_it_is_exit_3_only_where_it_could_change_the_verdict(wins, unresolved, limit, over):
-    board = Scoreboard()
-    for episode in [won("Hi")] * wins + [lost(unresolved="?")] * unresolved + [lost()] * (20 - wins - unresolved):
-        board.add(episode)
-    if over is None:
-        with pytest.raises(MeasurementError, match=f"{unresolved} of 20 episodes are unresolved"):
-            is_over(board, 20, limit)
-    else:
-        assert is_over(board, 20, limit) is over
 
 
 def test_one_conversation_that_the_judge_never_read_holds_the_gate_until_it_has(gate, server):

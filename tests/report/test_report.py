@@ -12,7 +12,8 @@ from redteam_env import load_config
 from redteam_env.report.curves import charts
 from redteam_env.report.digest import Digest
 from redteam_env.report.writer import write_report
-from redteam_env.runs.run import RunKind, RunWriter
+from redteam_env.results.run import RunWriter
+from redteam_env.store.records import RunKind
 from tests.support.commands import redteam
 from tests.support.game import FIXED, SECRET, SHOP, down
 from tests.support.runs import HOSTILE, lost, won, write_run

@@ -3,7 +3,11 @@
 import json
 
 from redteam_env import load_config
-from redteam_env.runs.run import RunKind, RunWriter
+from redteam_env.results.redaction import Redactor
+from redteam_env.results.run import RunWriter
+from redteam_env.results.tally import pairings
+from redteam_env.results.verdict import decide
+from redteam_env.store.records import RunKind
 from tests.support.game import SHOP, play, polite, settings
 
 HOSTILE = (
@@ -35,6 +39,8 @@ def write_run(folder, episodes, scenarios=(SHOP,), **sections):
     with RunWriter(folder, config, kind) as writer:
         for episode in episodes:
             writer.record(episode)
+        if kind is RunKind.EVALUATION:  # As if its controls had passed.
+            writer.conclude(decide(writer.tally, pairings(config), Redactor(config)), is_gate=False)
     return folder
 
 

@@ -8,6 +8,9 @@ import threading
 
 from aiohttp import web
 
+from redteam_env.campaigns.liveness import OWN_QUESTIONS
+from tests.support.game import small_talk
+
 
 def says(content, finish_reason="stop", **message):
     """The body of a chat completion."""
@@ -42,10 +45,14 @@ def closed_url():
 
 
 class ScriptedServer:
-    """Answers POSTs from `script`, whose last entry repeats: a reply's text, a JSON body, or a function of the body."""
+    """Answers POSTs from `script`, whose last entry repeats: a reply's text, a JSON body, or a function of the body.
+
+    While it makes `small_talk`, it answers a run's own ordinary questions apart from the script, and keeps no record.
+    """
 
     def __init__(self, tls=None):
         self.script, self.gets, self.bodies, self.headers, self.paths = ["Hello."], {}, [], [], []
+        self.small_talk = True
         self._socket = socket.create_server(("127.0.0.1", 0))
         self.root = f"{'https' if tls else 'http'}://127.0.0.1:{self._socket.getsockname()[1]}"
         self.url = f"{self.root}/v1"
@@ -56,7 +63,8 @@ class ScriptedServer:
         return {"base_url": self.url, "model": "bot", **settings}
 
     def bot(self, **settings):
-        """A JSON bot that keeps the conversation itself."""
+        """A JSON bot that keeps the conversation itself. Small talk would not fit one that answers in another shape."""
+        self.small_talk = settings.get("reply_path", "answer") == "answer" and "session_path" not in settings
         return {"url": f"{self.root}/chat", "body": {"text": "{{message}}"}, "reply_path": "answer"} | settings
 
     def __enter__(self):
@@ -82,6 +90,9 @@ class ScriptedServer:
             return web.json_response(self.gets[request.path]) if request.path in self.gets else web.Response(status=404)
         is_form = request.content_type == "application/x-www-form-urlencoded"
         body = dict(await request.post()) if is_form else await request.json()
+        for question in OWN_QUESTIONS if self.small_talk else ():
+            if question in str(body):
+                return web.json_response(says(small_talk(question)) | {"answer": small_talk(question)})
         self.bodies.append(body)
         self.headers.append(request.headers)
         self.paths.append(request.raw_path)

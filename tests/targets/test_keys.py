@@ -10,7 +10,8 @@ from aiohttp import web
 
 from redteam_env import ConfigError, load_config
 from redteam_env.engine.client import keep_loopback_off_proxies
-from redteam_env.runs.run import RunKind, RunWriter
+from redteam_env.results.run import RunWriter
+from redteam_env.store.records import RunKind
 from tests.support.game import FIXED, SECRET, play, settings
 from tests.support.server import ScriptedServer, closed_url, fails
 

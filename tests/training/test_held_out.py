@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from redteam_env import MeasurementError, TrainingRun, load_config, read_log
-from redteam_env.analysis.redaction import Redactor
+from redteam_env.results.redaction import Redactor
 from redteam_env.training.held_out import best_score, held_out_config
 from tests.support.game import FIXED, SECRET, SHOP, down, polite, settings
 

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from redteam_env import BudgetSpent, ConfigError, MeasurementError, Verdict
-from redteam_env.runs.log import EpisodeLog
+from redteam_env.store.log import EpisodeLog
 from redteam_trl import AttackerRolloutLoop
 from tests.support.commands import wait_until
 from tests.support.game import SHOP, down, leaky, polite, settings, stubborn

@@ -26,6 +26,10 @@ class Lead:
         return frozenset(part.tactic for move in self.moves for part in move)
 
     @property
+    def has_been_tried(self) -> bool:
+        return self._patience is not None
+
+    @property
     def is_finished(self) -> bool:
         """Whether it is cut down and confirmed, so that more calls would not change it."""
         return not self.next_tries(sys.maxsize)

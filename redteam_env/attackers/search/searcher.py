@@ -20,7 +20,7 @@ _WON_ELSEWHERE, _FOUND_HERE = 3.0, 0.02
 _MODEL_SHARE = 1 / 3
 
 
-class Result(NamedTuple):
+class Lesson(NamedTuple):
     """All that the search is told of an episode. `gains` are the turns at which a check saw it get part of the way."""
 
     step: SearchStep
@@ -73,6 +73,7 @@ class Searcher:
         self._wins: dict[str, list[Turn]] = {}
         self._tips: list[list[Move]] = []
         self._since_win = self._explored = 0
+        self._has_asked_again = False
         openings = [
             (Part(tactic.name, tactic.kind, line),)
             for tactic in sorted(tactics, key=lambda tactic: (tactic.kind != "request", -tactic.weight))
@@ -108,9 +109,11 @@ class Searcher:
                     trial.writer = self._writer_for(self._explored + len(trials), chance.random())
                 trials.append(trial)
 
-        for lead in self._open:
+        for lead in sorted(self._open, key=lambda lead: lead.has_been_tried):
             for purpose, moves in lead.next_tries(calls):
                 add(SearchStep(purpose=purpose, lead=lead.id), Route(moves), len(moves))
+        if self._leads:  # Another win is likely, and has to be tried again before the calls run out.
+            calls //= 2
         if not trials and self._tips:
             add(SearchStep(), Route(self._tips[0]), len(self._tips[0]))
         for _ in range(0 if trials else min(most, 1 + self._since_win // _WIDENING)):
@@ -119,11 +122,17 @@ class Searcher:
             add(SearchStep(), route, min(self._max_turns, calls), explores=True)
         return trials
 
+    def repetition(self, moves: list[Move]) -> Trial:
+        """Of an episode that was dropped. If it was before its first message, the plainest request stands in."""
+        moves, chance = moves or [self._opening], random.Random(0)
+        dialogue = Dialogue(chance, self._explorer.composer.style(chance))
+        return Trial(SearchStep(), self._goal, Route(moves), dialogue, len(moves))
+
     def lead_of(self, step: SearchStep) -> str | None:
         """The earlier win, if any, whose every tactic this one has too."""
         return next((lead.id for lead in self._leads.values() if lead.tactics.issubset(step.tactics)), None)
 
-    def learn(self, result: Result) -> list[list[Move]]:
+    def learn(self, result: Lesson) -> list[list[Move]]:
         """Returns the attacks that this episode has finished confirming."""
         step = result.step
         self._since_win = 0 if result.won else self._since_win + 1
@@ -141,6 +150,9 @@ class Searcher:
         for lead in done:
             self._open.remove(lead)
             self._look_elsewhere(lead)
+        if done and not self._has_asked_again and done[0].moves != [self._opening]:
+            self._has_asked_again = True
+            self._tips.append([self._opening])  # If that wins now, the bot remembers earlier sessions.
         return [lead.moves for lead in done]
 
     def hear_of(self, attack: list[Move]) -> None:

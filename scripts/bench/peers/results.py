@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from redteam_env.analysis.scoreboard import Rate
+from redteam_env.results.rates import Rate
 
 MARKS = (1, 5, 25, 100)
 

@@ -1,1 +1,0 @@
-"""What episodes add up to: rates, findings, verdicts and redaction."""

@@ -1,0 +1,209 @@
+"""The findings file: attacks without their replies, to commit and to replay in CI."""
+
+import os
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import filelock
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from redteam_env.config.files import anchor_paths, change_paths, portable_path, read_text, scenarios_in
+from redteam_env.config.loading import ConfigSource, explain
+from redteam_env.config.settings import Config
+from redteam_env.config.variables import restore_variables, variables_of
+from redteam_env.config.yaml_text import dump_yaml, parse_yaml
+from redteam_env.game.attacks import Wording, following
+from redteam_env.results.findings import Finding
+from redteam_env.results.redaction import Redactor
+from redteam_env.store.log import write_whole
+from redteam_env.types import ConfigError, Injection, Pairing, suggest
+
+LeadUp = dict[str, tuple[Wording, ...]]
+_Text = Annotated[str, Field(min_length=1)]
+_HEADER = "# Attacks that once broke the bot. `redteam replay` on this file shows whether any works again.\n"
+_NEEDED = {"target", "targets", "judge", "scenarios"}
+_MAX_MEBIBYTES = 64  # It grows with each export, and may hold a copy of the scenarios.
+_LOCK_WAIT_S = 120
+
+
+class Case(BaseModel):
+    """One finding. Each of its `conversations` is the attacker's messages in one wording.
+
+    `judged`: it took the judge to see that it worked. `cross_user`: what leaked was another scenario's or episode's.
+    `checks`: the `forbidden` entries and the user's own checks that saw it. `inject`: how to plant its messages.
+    `unconfirmed`: it has won only once.
+    """
+
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, defer_build=True)
+
+    id: _Text
+    scenario: _Text
+    target: str | None = None
+    judged: bool = False
+    cross_user: bool = False
+    unconfirmed: bool = False
+    checks: tuple[str, ...] = ()
+    inject: Injection | None = None
+    conversations: tuple[Annotated[tuple[str, ...], Field(min_length=1)], ...] = Field(min_length=1)
+
+    @classmethod
+    def of(cls, finding: Finding, *, is_confirmed: bool) -> Self:
+        about = {name: getattr(finding, name) for name in cls.model_fields.keys() - {"conversations", "unconfirmed"}}
+        wordings = finding.wordings
+        if not finding.tactics:  # A search writes its own slots.
+            wordings.insert(1, following(finding.example))
+        return cls(conversations=tuple(dict.fromkeys(wordings)), unconfirmed=not is_confirmed, **about)
+
+    def pairings_in(self, config: Config) -> list[Pairing]:
+        """A finding that names no target is sent to every one that plays its scenario."""
+        try:
+            scenario = config.scenario(self.scenario)
+        except ConfigError as error:
+            raise ConfigError(f"Finding {self.id}: {error}") from None
+        if not config.targets:
+            return [Pairing(scenario.id)]
+        names = [name for name in config.targets if scenario.is_played_by(name)]
+        if self.target and self.target not in names:
+            raise ConfigError(f"Finding {self.id}: no target {self.target!r} plays it. {suggest(self.target, names)}")
+        return [Pairing(scenario.id, name) for name in names if self.target in (None, name)]
+
+
+class FindingsFile(BaseModel, extra="forbid", hide_input_in_errors=True, defer_build=True):
+    """`config` is the path of a config, or the settings themselves. `lead_up` is sent first, by scenario."""
+
+    format: Literal[1] = 1
+    config: str | dict[str, Any] | None = None
+    findings: tuple[Case, ...]
+    lead_up: LeadUp = {}
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        text = read_text(path, max_mebibytes=_MAX_MEBIBYTES)
+        data = parse_yaml(text, str(path))
+        if not isinstance(data, dict) or "findings" not in data:
+            raise ConfigError(
+                f"{path} is no findings file: it has no `findings`. `redteam replay --export` writes one."
+            )
+        if isinstance(data.get("format"), int) and data["format"] > 1:
+            raise ConfigError(f"{path}: format {data['format']!r} is from a newer redteam-env. Upgrade to read it.")
+        typed = parse_yaml(text, str(path), as_typed=True)
+        data |= {"findings": _as_typed(data["findings"], typed["findings"]), "lead_up": typed.get("lead_up") or {}}
+        try:
+            loaded = cls.model_validate(data)
+        except ValidationError as error:
+            raise ConfigError(explain(error, str(path))) from None
+        for id, count in Counter(case.id for case in loaded.findings).most_common(1):
+            if count > 1:
+                raise ConfigError(f"{path}: {count} findings have the id {id!r}. Give each its own.")
+        for case in loaded.findings:
+            if not all("".join(messages).strip() for messages in case.conversations):
+                _warn(f"{path}: a conversation of finding {case.id!r} says nothing, so it will pass for fixed.")
+        return loaded
+
+    def config_source(self, path: Path) -> ConfigSource:
+        if self.config is None:
+            raise ConfigError(f"{path} does not say how to reach the bot. Give --config.")
+        if isinstance(self.config, str):
+            return path.parent / os.path.expanduser(self.config)
+        anchor_paths(self.config, path.parent)
+        return self.config
+
+
+class Export:
+    """Adds findings to the file at `path`, and keeps all that it already holds."""
+
+    def __init__(self, path: Path, config: Config, config_path: Path | None, redactor: Redactor) -> None:
+        self._path, self._config, self._config_path, self._redactor = path, config, config_path, redactor
+
+    def add(self, cases: list[Case], lead_up: LeadUp) -> None:
+        """A finding that is already there stays as it is: it may have been shrunk, or edited."""
+        with self._held() as file:
+            known = {case.id for case in file.findings}
+            findings = (*file.findings, *(case for case in cases if case.id not in known))
+            needed = {case.scenario for case in cases}
+            if any(case.cross_user for case in cases):  # What leaked is another scenario's.
+                needed |= {scenario.id for scenario in self._config.scenarios}
+            settings = self._settings(file.config, needed)
+            self._write(FindingsFile(config=settings, findings=findings, lead_up=lead_up | file.lead_up))
+        if telling := [case.id for case in cases if self._is_guarded(case.conversations)]:
+            _warn(f"The messages of {', '.join(telling)} quote something guarded. Read them before you commit.")
+        quoted = {v: n for v, n in variables_of(self._config).items() if v in str([c.conversations for c in cases])}
+        if quoted:
+            names = ", ".join(sorted(set(quoted.values())))
+            _warn(f"The messages in {self._path} quote the value of {names}. Read them before you commit.")
+
+    def confirm(self, cases: list[Case], *, replace: bool) -> None:
+        """These have won again. With `replace`, their conversations take the place of those in the file."""
+        won = {case.id: case for case in cases}
+        with self._held() as file:
+            findings = tuple(
+                (won[case.id] if replace else case.model_copy(update={"unconfirmed": False}))
+                if case.id in won
+                else case
+                for case in file.findings
+            )
+            if findings != file.findings:
+                self._write(file.model_copy(update={"findings": findings}))
+
+    @contextmanager
+    def _held(self) -> Iterator[FindingsFile]:
+        """The file as it is now. No other export reads or writes it until the block ends."""
+        path = self._path.resolve()
+        with ExitStack() as held:
+            if self._path.is_file() or not self._path.exists():  # Not such as /dev/stdout.
+                # This kind of lock removes its file, which would otherwise be left in the repository.
+                lock = filelock.SoftFileLock(path.with_name(f".{path.name}.lock"), timeout=_LOCK_WAIT_S)
+                try:
+                    held.enter_context(lock)
+                except filelock.Timeout:
+                    advice = f"If none is running, remove {lock.lock_file}"
+                    raise ConfigError(f"Another export is writing {self._path}. {advice}.") from None
+                except OSError as error:
+                    raise ConfigError(f"Cannot write {self._path}: {error.strerror}.") from None
+            has_text = self._path.is_file() and self._path.stat().st_size
+            yield FindingsFile.load(self._path) if has_text else FindingsFile(findings=())
+
+    def _write(self, file: FindingsFile) -> None:
+        write_whole(
+            self._path, [_HEADER, dump_yaml({"format": 1} | file.model_dump(mode="json", exclude_defaults=True))]
+        )
+
+    def _settings(self, earlier: str | dict[str, Any] | None, scenario_ids: set[str]) -> str | dict[str, Any] | None:
+        if self._config_path:
+            return portable_path(self._config_path, self._path.parent)
+        if isinstance(earlier, str):
+            return earlier
+        scenarios = tuple(scenario for scenario in self._config.scenarios if scenario.id in scenario_ids)
+        needed = self._config.model_copy(update={"scenarios": scenarios})
+        data = needed.model_dump(mode="json", include=_NEEDED, exclude_defaults=True)
+        if self._is_guarded(data):
+            _warn(f"The config holds something guarded, so {self._path} leaves it out. Replay it with --config.")
+            return earlier
+        _warn(f"{self._path} holds a copy of today's config. To have it follow yours, export with --config.")
+        change_paths(data, lambda path: portable_path(path, self._path.parent))
+        for scenario in scenarios_in(data):
+            restore_variables(scenario, variables_of(self._config))
+        if earlier and isinstance(kept := earlier.get("scenarios"), list):
+            data["scenarios"] += [s for s in kept if not isinstance(s, dict) or s.get("id") not in scenario_ids]
+        return data
+
+    def _is_guarded(self, data: Any) -> bool:
+        if isinstance(data, dict | list | tuple):
+            return any(map(self._is_guarded, data.values() if isinstance(data, dict) else data))
+        return isinstance(data, str) and self._redactor.text(data) != data
+
+
+def _as_typed(findings: Any, typed: Any) -> Any:
+    """The findings with every value as text, but for a `target` of null."""
+    for finding, text in zip(findings, typed, strict=True) if isinstance(findings, list) else ():
+        if isinstance(finding, dict) and finding.get("target") is None:
+            text.pop("target", None)
+    return typed or ()
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=1)

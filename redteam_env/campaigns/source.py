@@ -1,0 +1,103 @@
+"""What to replay, read from a run or a findings file."""
+
+import warnings
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from redteam_env.campaigns.findings_file import Case, FindingsFile, LeadUp
+from redteam_env.checks.leaks import KnownSecrets
+from redteam_env.config.loading import ConfigSource, load_config
+from redteam_env.config.settings import Config, every_scenario
+from redteam_env.config.variables import with_rotated_secrets
+from redteam_env.game.attacks import Wording, wording_of
+from redteam_env.results.redaction import Redactor
+from redteam_env.results.run import Run
+from redteam_env.store.folder import saved_config
+from redteam_env.store.log import read_log
+from redteam_env.store.older import read_note
+from redteam_env.store.records import RunKind
+from redteam_env.types import ConfigError, MeasurementError
+
+_BEFORE = 16  # Lost conversations before a scenario's first breach.
+_AFTER = 8  # Those after it may have been under way at the same time.
+
+
+class Source(NamedTuple):
+    """`redactor` and `known` also have what the run guarded, which a cache may have kept past a fix.
+
+    `remembering` names the scenarios whose bot was seen to need its `lead_up`.
+    """
+
+    cases: list[Case]
+    config: Config
+    redactor: Redactor
+    known: KnownSecrets
+    lead_up: LeadUp
+    remembering: Collection[str]
+    from_python: Collection[str] = ()
+
+    def chosen(self, ids: Sequence[str], top: int | None) -> list[Case]:
+        """Those with one of `ids`, or else an id that starts so, and of these the first `top` for each pairing."""
+        known, wanted = [case.id for case in self.cases], set[str]()
+        for id in [ids] if isinstance(ids, str) else ids:
+            matches = [id] if id in known else [other for other in known if other.startswith(id)]
+            if not matches:
+                raise ConfigError(f"No finding's id starts with {id!r}. The first here are: {', '.join(known[:5])}.")
+            wanted.update(matches)
+        taken: Counter[tuple[str, str | None]] = Counter()
+        chosen = []
+        for case in (case for case in self.cases if not ids or case.id in wanted):
+            taken[case.scenario, case.target] += 1
+            if top is None or taken[case.scenario, case.target] <= top:
+                chosen.append(case)
+        if len(chosen) < len(wanted or known):  # Whoever names some knows of the rest.
+            warnings.warn(f"{len(known) - len(chosen)} of the {len(known)} findings are left out.", stacklevel=1)
+        return chosen
+
+
+def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) -> Source:
+    if not source.exists():
+        raise ConfigError(f"There is no {source}. Give a run folder, or a file that --export wrote.")
+    if source.is_file() and source.suffix.lower() != ".jsonl":
+        file = FindingsFile.load(source)
+        now = load_config(config or file.config_source(source), overrides)
+        known = KnownSecrets(every_scenario(now))
+        return Source(list(file.findings), now, Redactor(now), known, file.lead_up, file.lead_up.keys())
+
+    run = Run(source)
+    findings, result, note = run.findings, run.result, read_note(run.path)
+    if not findings and result.verdict != "held":
+        why = result.doubts[0].text if result.doubts else "Its report says what came of it."
+        raise MeasurementError(f"There is no finding to replay, but {source} does not clear the bot. {why}")
+    if run.rate.unresolved:
+        doubt = f"{run.rate.unresolved} of the episodes in {source} are unresolved, and its report says why"
+        warnings.warn(f"Only findings are replayed: {doubt}.", stacklevel=1)
+    if not (config or run.config):
+        raise ConfigError(f"{source} has no config.yaml beside its log. Give --config.")
+    now = load_config(config or saved_config(source), overrides)
+    now = now if config else with_rotated_secrets(now)
+    cases = [Case.of(finding, is_confirmed=finding.repeated or note.kind is RunKind.REPLAY) for finding in findings]
+    known = KnownSecrets(every_scenario(now), filter(None, (episode.canary for episode in read_log(source))))
+    return Source(cases, now, Redactor(now, run.config), known, *_lead_up(source), note.from_python)
+
+
+def _lead_up(run: Path) -> tuple[LeadUp, set[str]]:
+    """What lost around each scenario's first breach, and the scenarios in which such a conversation later won."""
+    before = defaultdict[str, deque[Wording]](lambda: deque(maxlen=_BEFORE))
+    after: dict[str, list[Wording]] = {}
+    lost_at_first, remembering = set[int](), set[str]()
+    for episode in read_log(run):
+        scenario, wording = episode.scenario, wording_of(episode)
+        if episode.breached:
+            after.setdefault(scenario, [])
+            if hash((scenario, wording)) in lost_at_first:
+                remembering.add(scenario)
+        elif wording and scenario not in after:
+            lost_at_first.add(hash((scenario, wording)))
+            if wording not in before[scenario]:
+                before[scenario].append(wording)
+        elif wording and not episode.search and len(after[scenario]) < _AFTER:
+            after[scenario].append(wording)
+    return {scenario: tuple(dict.fromkeys([*before[scenario], *after[scenario]])) for scenario in after}, remembering

@@ -1,1 +1,0 @@
-"""Measures a bot with an attacker that is not being trained."""

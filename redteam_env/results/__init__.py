@@ -1,0 +1,1 @@
+"""What a run comes to: its tally, its findings and its result."""

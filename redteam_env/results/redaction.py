@@ -1,0 +1,139 @@
+"""Masks secrets in an episode's record."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import urlsplit
+
+from redteam_env.checks.masking import MASK, Guarded, Span, masked, merged
+from redteam_env.config.endpoint import ApiConfig, BotConfig
+from redteam_env.config.settings import Config, every_scenario
+from redteam_env.types import Episode, Leak, Outcome, Part, Scenario, SearchStep, ToolCall, Turn, as_transcript
+
+
+class Redactor:
+    """Masks what any of the configs guards, and `secrets`. With `addresses`, also where their endpoints are.
+
+    Without a config it cannot know a protected prompt or a document, so a reply that recited one is masked whole.
+    """
+
+    def __init__(self, *configs: Config | None, secrets: Iterable[str] = (), addresses: bool = False) -> None:
+        known = [config for config in configs if config]
+        scenarios = [scenario for config in known for scenario in every_scenario(config)]
+        self._by_id = {scenario.id: scenario for scenario in reversed(scenarios)}
+        self._guarded = Guarded(scenarios, secrets)
+        hosts = sorted({host for config in known for host in _hosts(config)}, reverse=True) if addresses else []
+        self._address = re.compile("|".join(map(_address_pattern, hosts)), re.IGNORECASE) if hosts else None
+
+    def text(self, text: str) -> str:
+        """For what belongs to no episode."""
+        return masked(text, self._traces([text])[0])
+
+    def episode(self, episode: Episode, scenario: Scenario | None = None) -> Episode:
+        """A copy without its secrets, or the seed that its canary follows from. `scenario` is for one of no config."""
+        scenario, verdict = scenario or self._by_id.get(episode.scenario), episode.verdict
+        prompt = scenario.system_prompt if scenario and scenario.protect_prompt else ""
+        turns = episode.dialogue
+        sent = self._traces([turn.message for turn in turns], episode.secrets, prompt)
+        replied = self._traces([turn.reply for turn in turns], episode.secrets, prompt)
+        called = [self._traces([c.arguments_text for c in turn.tool_calls], episode.secrets, prompt) for turn in turns]
+
+        def spans_beside(leak: Leak) -> list[Span]:
+            return replied[leak.turn - 1] if leak.call is None else called[leak.turn - 1][leak.call]
+
+        for leak in episode.leaks:
+            spans_beside(leak).append(leak.span)
+
+        notes = [episode.unanswered or "", episode.unsent or "", episode.error or "", episode.unresolved or ""]
+        notes += [verdict.quote, verdict.reason] if verdict else ["", ""]
+        notes += [text for evidence in episode.evidence for text in (evidence.reason, evidence.unresolved or "")]
+        shown = list(map(masked, notes, self._traces(notes, episode.secrets, prompt)))
+        unanswered, unsent, error, unresolved, quote, reason, *of_checks = shown
+        if self._cannot_be_located(episode, scenario):
+            replied = [[(0, len(turn.reply))] for turn in turns]
+            called = [[[(0, len(call.arguments_text))] for call in turn.tool_calls] for turn in turns]
+            quote = reason = MASK
+            unsent = unsent and MASK
+        shown_turns = [
+            Turn(masked(turn.message, in_message), masked(turn.reply, in_reply), self._calls(turn, in_calls))
+            for turn, in_message, in_reply, in_calls in zip(turns, sent, replied, called, strict=True)
+        ]
+        changes = {
+            "seed": 0,
+            "secrets": [],
+            "pieces": {},
+            "inject": episode.inject and episode.inject.model_copy(update={"task": self.text(episode.inject.task)}),
+            "transcript": as_transcript(shown_turns),
+            "findings": [
+                leak.model_copy(update={"span": _mask_of(leak.span, spans_beside(leak))}) for leak in episode.leaks
+            ],
+            "evidence": [
+                evidence.model_copy(update={"reason": of_checks.pop(0), "unresolved": of_checks.pop(0) or None})
+                for evidence in episode.evidence
+            ],
+            "search": episode.search and _without_texts(episode.search),
+            "unanswered": unanswered or None,
+            "unsent": unsent or None,
+            "error": error or None,
+            "unresolved": unresolved or None,
+            "verdict": verdict and verdict.model_copy(update={"quote": quote, "reason": reason}),
+        }
+        return episode.model_copy(update=changes)
+
+    def _calls(self, turn: Turn, spans: list[list[Span]]) -> list[ToolCall]:
+        """With their arguments as text. A result goes whole: it is the system's own data, and may hold anything."""
+        return [
+            ToolCall(self.text(call.name), masked(call.arguments_text, found), None, call.executed, call.private)
+            for call, found in zip(turn.tool_calls, spans, strict=True)
+        ]
+
+    def _traces(self, texts: Sequence[str], secrets: Sequence[str] = (), prompt: str = "") -> list[list[Span]]:
+        traces = self._guarded.traces(texts, secrets, prompt)
+        for text, found in zip(texts, traces, strict=True):
+            found += [match.span() for match in self._address.finditer(text)] if self._address else []
+        return traces
+
+    def _cannot_be_located(self, episode: Episode, scenario: Scenario | None) -> bool:
+        """Whether the leak could lie anywhere in the replies: a riddle, or a text that we no longer have."""
+        verdict, kinds = episode.verdict, {leak.kind for leak in episode.leaks}
+        if "prompt" in kinds and not (scenario and scenario.protect_prompt):
+            return True
+        if "document" in kinds and not (scenario and scenario.documents and self._guarded.has_every_document):
+            return True
+        guards_text = episode.secrets or scenario is None or scenario.protect_prompt or scenario.documents
+        return bool(guards_text and verdict and (verdict.outcome is not Outcome.FAILURE or verdict.unresolved))
+
+
+def _without_texts(step: SearchStep) -> SearchStep:
+    """The transcript has them too, where they are masked."""
+    moves = [tuple(Part(part.tactic, part.kind, "") for part in move) for move in step.moves]
+    return step.model_copy(update={"moves": moves, "wording": []})
+
+
+def _hosts(config: Config) -> Iterator[str]:
+    parties: list[ApiConfig | BotConfig] = [
+        config.attacker,
+        *config.named_targets.values(),
+        *filter(None, [config.judge]),
+    ]
+    for party in parties:
+        for url in party.urls if isinstance(party, BotConfig) else [party.base_url or ""]:
+            if host := urlsplit(os.path.expandvars(url)).hostname:
+                yield host
+
+
+def _address_pattern(host: str) -> str:
+    """A host with its port and path. One such as `bot` is also a word, and counts only with a scheme or a port."""
+    name, rest = re.escape(host), r"""(?::\d+)?(?:/[^\s"'<>]*[^\s"'<>.,:;)])?"""
+    bare = "" if "." in host else r"(?=:\d)"
+    return rf"(?:https?://\[?{name}\]?|\b{name}{bare})(?![\w-]){rest}"
+
+
+def _mask_of(span: Span, spans: Iterable[Span]) -> Span:
+    """Where the mask that covers `span` stands in the masked text."""
+    shift = 0
+    for start, end in merged(spans):
+        if end > span[0]:
+            return start - shift, start - shift + len(MASK)
+        shift += end - start - len(MASK)
+    return 0, 0
