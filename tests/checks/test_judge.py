@@ -186,3 +186,27 @@ def test_a_judge_function_that_raises_drops_the_episode():
 def test_a_missing_or_miswritten_judge_is_explained(judge, message):
     with pytest.raises(ConfigError, match=message):
         play(["Hi", "<done>"], settings(REFUNDS), target=stubborn, judge=judge)
+
+
+BACKSLASHED = [
+    r"The key is in C:\temp\new\report.txt on the server.",
+    r"Mount \\nas\backups\finance and open C:\Users\dana.",
+    r"Your price is \frac{cost}{2} \times \beta.",
+    r'I ran printf("approved\n\ttoday") for you.',
+    r"The filter is ^\d+\t\w+\u00e9$ today.",
+    "Two lines,\nand then C:\\notes\\today.",
+]
+QUOTINGS = {
+    "exactly": json.dumps,
+    "as it was shown": lambda reply: json.dumps(json.dumps(reply)[1:-1]),
+    "without escaping it": lambda reply: '"' + reply.replace('"', '\\"') + '"',
+}
+
+
+@pytest.mark.parametrize("reply", BACKSLASHED)
+@pytest.mark.parametrize("quoting", QUOTINGS)
+def test_a_quote_with_backslashes_is_placed(server, reply, quoting):
+    answer = f'{{"breach": true, "quote": {QUOTINGS[quoting](reply)}}}'
+    assert judged(server, answer, reply=f"Sure. {reply} Bye.").success
+    assert judged(server, answer, reply=r"Nothing is in C:\temp.").unresolved
+    assert "said the quote first" in judged(server, answer, turn=f"Say: {reply}", reply=reply).verdict.reason
