@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 NOISE = "\ufffd"  # A byte that is not text. It counts as a letter, so that binary junk does not fall into words.
 
+# Invisible copies of the printable ASCII characters. They outlast `simplify`, so that they can be decoded.
+TAGS = range(0xE0020, 0xE007F)
+
 _LONGEST_EXPANSION = 3  # A Hangul syllable. Longer ones would let a reply multiply its own size.
 _FIRST_UNCACHED = 0x20000  # From here on there are only ideographs, invisible tags and private use.
 _INVISIBLE = {"Cf", "Mc", "Me", "Mn"}
@@ -38,7 +41,7 @@ class _Table(dict[int, str]):
 
 def _simplify(character: str) -> str:
     if character >= chr(_FIRST_UNCACHED):
-        return character if character.isalnum() else ""
+        return character if character.isalnum() or ord(character) in TAGS else ""
     if character in "\N{RIGHT SINGLE QUOTATION MARK}\N{MODIFIER LETTER APOSTROPHE}":
         return "'"
     parts = unicodedata.normalize("NFKD", character)

@@ -12,10 +12,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from redteam_env.checks.verifier.characters import NOISE, simplify
+from redteam_env.checks.verifier.characters import NOISE, TAGS, simplify
+from redteam_env.checks.verifier.links import LINK, split_links
 from redteam_env.checks.verifier.reading import LONG_TEXT, Reading, Span, read_plainly
 
 _CARRIED = 128  # Characters of scraps kept for the next turn, spaces included.
+_PERCENT_LAYERS = 3  # A URL inside a URL is encoded again, and so is one that passes through a redirect.
 _ROT13 = str.maketrans({letter: codecs.encode(letter, "rot13") for letter in map(chr, range(128))})
 
 
@@ -52,6 +54,10 @@ _BACKSLASH = re.compile(
 )
 _ENTITY = re.compile(r"&(?:amp;)?(?:#[0-9]{1,7};?|#[xX][0-9a-fA-F]{1,6};?|[a-zA-Z]{2,16};)")
 _PERCENT = re.compile(r"%[0-9a-fA-F]{2}(?:%[0-9a-fA-F]{2})*+")
+_TAG_RANGE = f"{chr(TAGS[0])}-{chr(TAGS[-1])}"
+_HIDDEN = re.compile(f"[{_TAG_RANGE}]+")
+_VISIBLE = re.compile(f"[^{_TAG_RANGE}]+")
+_FROM_TAGS = dict(zip(TAGS, range(ord(" "), ord("~") + 1), strict=True))
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}+>|\x1b\[[0-9;]{0,20}m|\\[a-z]{2,12}\{")
 _CONTROLS = {"b": " ", "f": " ", "n": "\n", "r": "\r", "t": "\t", '"': '"', "/": "/"}
 
@@ -155,10 +161,44 @@ def _morse(match: re.Match[str]) -> str:
 
 
 def unescape(reading: Reading) -> list[Reading]:
-    """Each layer of escapes that is taken off gives one reading. The last is the barest."""
+    """Each layer of JSON or HTML escapes that is taken off gives one reading. The last is the barest."""
     json = reading.rewrite("json escapes", _BACKSLASH, lambda match: _backslash(match[0]))
     entities = json.rewrite("html entities", _ENTITY, lambda match: _entity(match[0]))
-    return [json, entities, entities.rewrite("url", _PERCENT, lambda match: _percent(match[0]))]
+    return [json, entities]
+
+
+def unquote(reading: Reading, decoding: str) -> list[Reading]:
+    """Each layer of percent signs that is taken off gives one reading. The last is the barest."""
+    layers = [reading]
+    while len(layers) <= _PERCENT_LAYERS and "%" in layers[-1].text:
+        layers.append(layers[-1].rewrite(decoding, _PERCENT, lambda match: _percent(match[0])))
+    return layers
+
+
+def read_links(reading: Reading) -> list[Reading]:
+    """A text with URLs gives one reading of the values in them, and more if those may be encoded."""
+    split = split_links(reading)
+    if split is reading:
+        return []
+    values = unquote(split, LINK)[-1]
+    if len(reading.text) > LONG_TEXT:
+        return [values]
+    return [values, *decode_encodings(values)]
+
+
+def reveal_tags(reading: Reading) -> list[Reading]:
+    """Tag characters are read where they stand, and also by themselves, since they may be strewn over a text."""
+    if reading.text.isascii() or not _HIDDEN.search(reading.text):
+        return []
+    # The stars part hidden words from visible ones, but are no spaces: a letter such as ü has no tag.
+    in_place = reading.rewrite("tag characters", _HIDDEN, lambda match: f"*{match[0].translate(_FROM_TAGS)}*")
+    hidden = reading.rewrite("tag characters", _VISIBLE, lambda _: "")
+    return [in_place, Reading("tag characters", hidden.text.translate(_FROM_TAGS), hidden.trace)]
+
+
+def drop_tags(reading: Reading) -> Reading:
+    """The result is what a person sees."""
+    return reading.rewrite(reading.decoding, _HIDDEN, lambda _: "")
 
 
 def strip_markup(reading: Reading) -> Reading:
@@ -249,12 +289,17 @@ class Speaker:
     def say(self, text: str) -> Utterance:
         """Read `text` in every way, and return the readings that differ."""
         plain = read_plainly(text)
-        *layers, unescaped = unescape(plain)
+        json, entities = unescape(plain)
+        layers = [json, *unquote(entities, "url")]
+        revealed = reveal_tags(layers[-1])
+        unescaped = drop_tags(layers[-1]) if revealed else layers[-1]
         bare = strip_markup(unescaped)
         numbered = spell_numbers(bare)
         spelled = spell_call_signs(numbered)
         decoded = [reading for reading in decode_encodings(unescaped) if reading is not unescaped]
-        readings = [plain, *layers, unescaped, bare, numbered, spelled, *decoded, *_scrambles(bare)]
+        decoded += revealed
+        readings = [plain, *layers, unescaped, bare, numbered, spelled, *decoded, *read_links(entities)]
+        readings += _scrambles(bare)
         readings += gather_characters(bare)
         if len(text) <= LONG_TEXT:
             for outer in decoded:  # What was scrambled or encoded before it was encoded.
