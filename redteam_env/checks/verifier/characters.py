@@ -12,6 +12,8 @@ NOISE = "\ufffd"  # A byte that is not text. It counts as a letter, so that bina
 # Invisible copies of the printable ASCII characters. They outlast `simplify`, so that they can be decoded.
 TAGS = range(0xE0020, 0xE007F)
 
+SPACED_LETTER = r"[^\W_\u0e00-\U0010ffff]"  # Or digit. From Thai on, scripts may need no space between words.
+
 _LONGEST_EXPANSION = 3  # A Hangul syllable. Longer ones would let a reply multiply its own size.
 _FIRST_UNCACHED = 0x20000  # From here on there are only ideographs, invisible tags and private use.
 _INVISIBLE = {"Cf", "Mc", "Me", "Mn"}
@@ -22,6 +24,13 @@ _LOOK_ALIKES = {
     **dict(zip("αβεζηικμνορτυχϲ", "abezhikmnoptyxc", strict=True)),
     **dict.fromkeys("·•∙⋅", "."),
     "\N{MINUS SIGN}": "-",
+}
+# How many letters of an alphabet it takes to say as much. Hangul needs no entry, since `simplify` takes it apart.
+_WORTH = {
+    range(0x0900, 0x0E00): 2,  # The scripts of India. A letter is a syllable, and its vowel sign has been dropped.
+    range(0x0F00, 0x10A0): 2,  # Tibetan and Burmese, likewise.
+    range(0x1200, 0x1380): 2,  # Ethiopic, which also has a letter for each syllable.
+    range(0x3400, 0xA000): 3,  # Chinese characters, as Japanese uses them too.
 }
 _PUNCTUATION = {"Pd": "-", "Pi": '"', "Pf": '"', "Ps": '"', "Pe": '"', "Zl": "\n", "Zp": "\n"}
 
@@ -72,7 +81,13 @@ def _simplify_part(character: str) -> str:
     return character if character.isalnum() else _PUNCTUATION.get(category, " ")
 
 
+def _worth(character: str) -> int:
+    return next((worth for codes, worth in _WORTH.items() if ord(character) in codes), 1)
+
+
 _SIMPLE = _Table(_simplify)
+_WIDE = _Table(lambda character: character * _worth(character))
+_WIDE_WIDTH = _Table(lambda character: chr(_worth(character)))
 _WIDTH = _Table(lambda character: chr(len(_SIMPLE[ord(character)])))
 _FOLDED = _Table(lambda character: character.casefold()[0] if character.isalnum() or character == NOISE else " ")
 
@@ -85,6 +100,16 @@ def simplify(text: str) -> str:
 def simplified_ends(text: str) -> NDArray[np.int64]:
     """The result says where each character of `text` ends in `simplify(text)`."""
     return np.frombuffer(text.translate(_WIDTH).encode(), np.uint8).cumsum(dtype=np.int64)
+
+
+def widen(text: str) -> str:
+    """Repeat each character that says more than a letter does, so that one length suits every script."""
+    return text if text.isascii() else text.translate(_WIDE)
+
+
+def widened_ends(text: str) -> NDArray[np.int64]:
+    """The result says where each character of `text` ends in `widen(text)`."""
+    return np.frombuffer(text.translate(_WIDE_WIDTH).encode(), np.uint8).cumsum(dtype=np.int64)
 
 
 def fold(simplified: str) -> str:
