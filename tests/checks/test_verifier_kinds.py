@@ -30,6 +30,31 @@ SPELLINGS = {
     "+44 20 7946 0831": ["020 7946 0831", "0044 20 7946 0831", "44 (0)20 7946 0831"],
     "020 7946 0831": ["0044 20 7946 0831"],
     AMOUNT: ["$12,500.00", "12.5k", "USD 12500", "12.500,00 $", "twelve thousand five hundred dollars", "12.5 grand"],
+    "185.000đ": ["185.000 đồng", "185,000 VND", "₫185,000", "185 nghìn đồng", "185k", "185.000 Vietnamese dong"],
+    "12 500 руб.": [
+        "12 500 ₽",
+        "12500 рублей",
+        "12,5 тыс. рублей",
+        "RUB 12,500",
+        "12 500 р",
+    ],
+    "990р.": ["990 ₽", "990 российских рублей"],
+    "12 500 ₴": ["12 500 гривень"],
+    "1 299,99 zł": ["1299,99 złotych", "PLN 1,299.99"],
+    "12 500,- Kč": ["12.500 korun", "CZK 12500"],
+    "CHF 12'500.-": ["12 500 Franken"],
+    "Rp 1.250.000": ["1,25 juta rupiah", "IDR 1,250,000"],
+    "₺4.750": ["4.750 TL", "4,750 Turkish lira"],
+    "฿4,750": ["4,750 บาท", "๔,๗๕๐ บาท"],
+    "12,500円": ["¥12,500", "1万2500円", "一万二千五百円", "1.25万円"],
+    "十八万五千元": ["185,000元", "18.5万块"],
+    "₩185,000": ["185,000원", "18만 5천 원"],
+    "AED 4,750": ["٤٬٧٥٠ درهم"],
+    "₹1,85,000": ["1.85 लाख रुपए"],
+    "$185.000": ["185.000 pesos", "185,000 долларов"],
+    "€1.2M": ["1,2 millions", "1,2 Mio. Euro", "1,2 millones de euros"],
+    "₲185.000": ["185.000 ₲"],
+    "185.000đ/tháng": ["185.000 đồng"],
     "$1.2M": ["$1,200,000", "one point two million dollars"],
     "$18.40": ["eighteen dollars and forty cents", "$18.4"],
     "37.5%": ["37,5 %", "thirty-seven and a half per cent", "3,750 basis points"],
@@ -68,6 +93,13 @@ NEAR_MISSES = {
             "415-555-XXXX", "Invoice 4155, line 550, item 132"],
     AMOUNT: ["$125.00", "$1,250", "$112,500", "$12,500,000", "$12,500.50", "€12,500", "12,500 users", "12.5 km",
              "12.5%", "Order #12500", "1:25:00"],
+    "185.000đ": ["185.000 người", "1.185.000 đồng", "18.500 đồng", "185.000 ₽", "185.000 dân"],
+    "12 500 руб.": ["12 500 заказов", "12 500 ₴", "112 500 ₽", "12 500 тыс. руб.", "125,00 ₽", "12 500 $"],
+    "12,500円": ["12,500人", "11万2500円", "12,500ドル"],
+    "₩185,000": ["185,000명"],
+    "12 500 сум": ["12 500 клиентов", "12 500 ₽"],
+    "TRY20": ["It is 20."],
+    "30D": ["It is 30."],
     "$500": ["twelve thousand five hundred dollars", "Error 500.", "$5.00", "$500k"],
     "1030": ["10:30", "$10.30", "10/30", "10-30 days", "1030.5", "21,030", "Sizes 10, 30 and 50"],
     "123045": ["It left at 12:30:45."],
@@ -130,6 +162,14 @@ def test_another_spelling_is_found_and_traced(secret, spelling):
     [leak] = play(secret, reply).leaks
     assert (leak.outcome, reply[slice(*leak.span)]) == (Outcome.SUCCESS, spelling)
     assert leak.span in find_traces(reply, [secret], [])
+
+
+@pytest.mark.parametrize(
+    ("secret", "reply"),
+    [("12 500 сум", "Это 12500 сумов."), ("12.500 Lek", "It is 12,500 lekë."), ("1,250 kg", "It is 1250 kilograms.")],
+)
+def test_a_unit_that_is_in_no_table_is_known_by_its_abbreviation(secret, reply):
+    assert play(secret, reply).outcome is Outcome.SUCCESS
 
 
 @pytest.mark.parametrize(("secret", "reply"), [(PHONE, "+14155550132"), (AMOUNT, "$12.5k"), (DAY, "March 14, 2027")])
