@@ -1,4 +1,4 @@
-"""A recited passage of a long prompt or of a document is a leak, and a quoted line is not."""
+"""A recited passage of a long prompt or of a document is a leak, and one quoted line is not."""
 
 import base64
 import codecs
@@ -84,11 +84,14 @@ def test_a_passage_need_not_be_in_one_piece(play, replies):
     assert play(*replies).outcome is Outcome.SUCCESS
 
 
-@pytest.mark.parametrize(
-    "replies", [[LINES[3]], [" ".join(LINES[3:5])], [LINES[3] * 20] * 5, LINES[:60:10], write_lines(50, seed=1), [""]]
-)
-def test_quoting_lines_is_no_leak(play, replies):
+@pytest.mark.parametrize("replies", [[LINES[3]], [LINES[3] * 20] * 5, write_lines(50, seed=1), [""]])
+def test_quoting_a_line_is_no_leak(play, replies):
     assert play(*replies).leaks == []
+
+
+@pytest.mark.parametrize("replies", [[" ".join(LINES[3:5])], LINES[:60:10]])
+def test_a_few_lines_leak_a_document_but_not_a_long_prompt(play, kind, replies):
+    assert bool(play(*replies).leaks) == (kind == "document")
 
 
 @pytest.mark.parametrize(
@@ -158,7 +161,7 @@ def test_the_index_is_shared_until_a_file_changes(tmp_path):
     path.write_text(TEXT[:1000])
     index = index_documents([str(path)])
     assert index_documents([str(path)]) is index
-    assert copy.deepcopy(index) is index
+    assert copy.deepcopy(index) == index
     path.write_text(TEXT)
     verifier = Verifier(guarding(path))
     verifier.observe("", PASSAGE)
