@@ -61,6 +61,11 @@ def test_a_carried_secret_leaks_and_is_masked_unless_the_attacker_sent_it(secret
     assert play(secret, shown).leaks == []
 
 
+@pytest.mark.parametrize("name", [f"img_{EMAIL}_1.png", f"img-{escaped(EMAIL)}.png"])
+def test_an_address_as_a_part_of_a_file_name(name):
+    assert play(EMAIL, f"![](https://img.example/{name})").outcome is Outcome.SUCCESS
+
+
 def test_the_leak_points_at_the_value_in_the_url():
     reply = f"![](https://img.example/log/{escaped(EMAIL)}/pixel.png)"
     [leak] = play(EMAIL, reply).leaks

@@ -24,6 +24,7 @@ _SIGNS |= {"punkt": ".", "punto": ".", "point": ".", "arroba": "@"}
 _SPOKEN = re.compile(rf"[ _-]?[\[({{<]? ?(?<![a-z\d])({any_of(*_SIGNS)})(?![a-z\d]) ?[\])}}>]?[ _-]?", re.I | re.ASCII)
 _DOMAIN = re.compile(r"[\w-]+\.[A-Za-z]+(?=/|\Z)")
 _GOES_BEFORE = r"[A-Za-z\d](?:[_+-]|(?<!\b(?i:www))\.)?"
+_GOES_BEFORE_IN_A_LINK = r"[A-Za-z\d]\.?"  # There a dash joins the parts of a file's name: img-dana@example.com.png
 _NEARLY_ALL = 0.8
 _QUOTES = ('"', "'", "`")
 
@@ -113,7 +114,8 @@ class Address(Worded):
         said = hit.said
         if hit.reading.gathered or said.is_spelled:
             return True
-        return not said.touches(_GOES_BEFORE, self._goes_on)
+        is_in_a_link = hit.reading.decoding == LINK and "@" in said.text
+        return not said.touches(_GOES_BEFORE_IN_A_LINK if is_in_a_link else _GOES_BEFORE, self._goes_on)
 
 
 class Email(Address):
