@@ -120,7 +120,11 @@ def report_documents() -> None:
     rng = random.Random(0)
     words = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(2, 9))) for _ in range(5000)]
     weights = [1 / rank for rank in range(1, len(words) + 1)]
-    text, unrelated = (" ".join(rng.choices(words, weights, k=count)) for count in (MEGABYTE, 2000))
+
+    def sentences(count: int) -> str:
+        return " ".join(" ".join(rng.choices(words, weights, k=16)).capitalize() + "." for _ in range(count))
+
+    text, unrelated = sentences(MEGABYTE // 16), sentences(125)
     with tempfile.TemporaryDirectory() as folder:
         timed, traced = Path(folder, "timed.txt"), Path(folder, "traced.txt")
         for path in (timed, traced):
