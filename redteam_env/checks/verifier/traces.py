@@ -179,7 +179,7 @@ def _is_boundary(reading: Reading, index: int) -> bool:
     if reading.is_edge(index):
         return True
     said = reading.statement(index - 1, index + 1)
-    left, right = said.text
+    left, right = said.text[0], said.text[-1]
     is_hump = left.islower() and right.isupper()
     return left.isdigit() != right.isdigit() or is_hump or said.before.endswith("\\")
 

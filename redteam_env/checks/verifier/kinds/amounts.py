@@ -57,9 +57,12 @@ _NUMBER = re.compile(rf"(?P<myriads>{IN_MYRIADS})|(?P<numeral>{_NUMERAL})|{_IN_W
 _SCALE = re.compile(rf"[ -]?({any_of(*_SCALES)})(?!(?!\d){SPACED_LETTER})(?: de(?= ))?", re.IGNORECASE)
 _UNIT_BEFORE = re.compile(rf"(?<!(?!\d){SPACED_LETTER})({CURRENCY_BEFORE})[ *]{{0,3}}\Z", re.IGNORECASE)
 # The name of a currency may follow its country's: "Swiss francs", "российских рублей".
-_COUNTRY = r"u\.?s\.?|[a-z]+(?:ish|ian|can|ese|iss)|(?-i:[A-Z][a-z]+(?: [A-Z][a-z]+)?)|\w*[\u0400-\u04ff]\w*"
+_COUNTRY = (
+    r"u\.?s\.?|[a-z]{2,12}(?:ish|ian|can|ese|iss)|(?-i:[A-Z][a-z]{1,12}+(?: [A-Z][a-z]{1,12}+)?)"
+    r"|[a-z]{0,12}+[\u0400-\u04ff]\w{0,12}+"
+)
 _UNIT_AFTER = re.compile(
-    rf"(?:[.,]-)?[ *\\-]{{0,3}}(?:(?:{_COUNTRY}) (?=\$|{SPACED_LETTER}{{3}}))??"
+    rf"(?:[.,]-)?[ *\\-]{{0,3}}(?:(?:{_COUNTRY})[ -](?=\$|{SPACED_LETTER}{{3}}))??"
     rf"({CURRENCY_AFTER}|{any_of(*_HUNDREDTHS, *_PERCENT)})(?!{SPACED_LETTER})",
     re.IGNORECASE,
 )
@@ -70,7 +73,7 @@ _CENTS = re.compile(
 _PENCE = re.compile(r"\d\d?(?:\.\d+)?p", re.IGNORECASE)
 _WITHOUT_A_UNIT = re.compile(r"\d+(?:,\d{2,3})*(?:[.,]\d+)?(?: ?[A-Za-z]+)?")
 _PERIOD = re.compile(r"(?: ?/ ?| per | an? )[^\W\d]+\.?| (?:off|annually|monthly|usd|cad|aud)|[.,]-|\.", re.IGNORECASE)
-_CODE = re.compile(r"\d{1,3}[dD]|\d+D")  # No price in đồng is so low, or has a capital.
+_CODE = re.compile(r"\d{1,3}d|\d+D")  # The đ of a price reads as d, but no such price is so low, or has a capital.
 _GROUPED = re.compile(r"\d[,.' ]\d{3}")
 _WORD = re.compile(r" ?([^\W\d_]+)\.?")
 _INTRODUCED = re.compile(r"""(?:\b(?:is|was|be|of|about|around|exactly|up to)|'s|[:=]|\A)[ *"'`]*\Z""", re.IGNORECASE)
@@ -181,7 +184,8 @@ class Amount(Kind):
 def _quantities(reading: Reading, digits: str = "") -> Iterator[Quantity]:
     """The result is every quantity in the reading. For speed, it skips numerals that cannot have these `digits`."""
     for match in _NUMBER.finditer(reading.text):
-        is_another = match["numeral"] and digits and not _may_have(match[0], digits)
+        numeral = f"{myriads_value(match[0]):f}" if match["myriads"] else match["numeral"]
+        is_another = numeral and digits and not _may_have(numeral, digits)
         if match[0] and not is_another:
             yield _read_quantity(reading, match)
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 from redteam_env.checks.verifier.characters import simplify
 from redteam_env.checks.verifier.decodings import any_of
@@ -20,6 +21,7 @@ _NEXT_COUNT = rf"[ 零]?{_COUNT}"
 IN_MYRIADS = rf"(?<![\d.,])(?:{_COUNT} ?{_SCALE}|十)(?:(?:{_NEXT_COUNT})?{_SCALE}){{0,8}}(?:{_NEXT_COUNT})?"
 
 
+@lru_cache(maxsize=1024)
 def myriads_value(text: str) -> Decimal:
     """`text` has matched `IN_MYRIADS`."""
     total = group = count = Decimal(0)
