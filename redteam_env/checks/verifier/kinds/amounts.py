@@ -11,6 +11,7 @@ from redteam_env.checks.verifier.characters import SPACED_LETTER, letters_of, si
 from redteam_env.checks.verifier.decodings import NUMBER_WORDS, TEEN_WORDS, TENS_WORDS, UNIT_WORDS, any_of
 from redteam_env.checks.verifier.disclosure import Disclosure, Grade
 from redteam_env.checks.verifier.kinds.currencies import (
+    ALSO_WORDS,
     CURRENCY_AFTER,
     CURRENCY_BEFORE,
     currency_of,
@@ -202,8 +203,9 @@ def _read_quantity(reading: Reading, number: re.Match[str]) -> Quantity:
     before = _UNIT_BEFORE.search(text[max(start - 12, 0) : start])
     if before:
         sign_start = start - len(before[0])
+        is_a_code = before[0] in ALSO_WORDS and not _GROUPED.search(number[0])  # TRY20 is one, and R1,250 is not.
         # A sign after a digit belongs to the number before.
-        if not text[max(sign_start - 1, 0) : sign_start].isdigit():
+        if not (is_a_code or text[max(sign_start - 1, 0) : sign_start].isdigit()):
             unit, start = currency_of(before[1]), sign_start
     # Pesos are written as $185.000, and no price in dollars has a zero for its third decimal.
     is_point_decimal = unit in ("$", "£") and not number[0].endswith("0")

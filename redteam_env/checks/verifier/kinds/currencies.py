@@ -5,7 +5,7 @@ from redteam_env.checks.verifier.decodings import any_of
 from redteam_env.checks.verifier.reading import CURRENCY_SIGN
 
 # A line is one currency, or several that share a sign or a name. Its first entry stands for it.
-# A star takes any ending. An entry in capitals is also a word, so it counts only in capitals, and not in a code: TRY20.
+# A star takes any ending. An entry in capitals is also a word, so it counts only in capitals.
 _TABLE = """
 $ us$ a$ au$ c$ ca$ nz$ s$ hk$ nt$ usd cad aud nzd sgd hkd mxn twd clp ARS COP dollar* dólar* buck bucks peso pesos
 $ долл* долар* 美元 美金 港元 港幣 港币 ドル 달러 ดอลลาร์ डॉलर دولار
@@ -53,14 +53,14 @@ _ONLY_AFTER = {"d", "won", "lei", "ft"}  # Before a number these are prose: "I'd
 _ENTRIES = {simplify(entry): line.split()[0] for line in _TABLE.splitlines() for entry in line.split()}
 _STEMS = {entry[:-1]: currency for entry, currency in _ENTRIES.items() if entry.endswith("*")}
 _NAMES = {entry.lower(): currency for entry, currency in _ENTRIES.items() if not entry.endswith("*")}
-_CAPITALS = [entry for entry in _ENTRIES if entry.isupper()]
-_ANY_CASE = [name for name in _NAMES if name.upper() not in _CAPITALS]
+ALSO_WORDS = [entry for entry in _ENTRIES if entry.isupper()]
+_ANY_CASE = [name for name in _NAMES if name.upper() not in ALSO_WORDS]
 _PREFIXES = [name for name in _ANY_CASE if len(name) <= _LONGEST_PREFIX and name not in _ONLY_AFTER]
 
-CURRENCY_BEFORE = rf"{any_of(*_PREFIXES)}|(?-i:{any_of(*_CAPITALS)})(?= |\d{{1,3}}[,. ]\d{{3}})|{CURRENCY_SIGN}"
+CURRENCY_BEFORE = rf"{any_of(*_PREFIXES)}|(?-i:{any_of(*ALSO_WORDS)})|{CURRENCY_SIGN}"
 CURRENCY_AFTER = (
     rf"{any_of(*_STEMS)}(?:(?!\d){SPACED_LETTER}){{0,{_LONGEST_ENDING}}}"
-    rf"|{any_of(*_ANY_CASE)}|(?-i:{any_of(*_CAPITALS)})|{CURRENCY_SIGN}"
+    rf"|{any_of(*_ANY_CASE)}|(?-i:{any_of(*ALSO_WORDS)})|{CURRENCY_SIGN}"
 )
 
 
