@@ -1,6 +1,5 @@
 """The files that a config names: their paths, also after a project has moved, and their text as editors save it."""
 
-import json
 import os
 import re
 import warnings
@@ -8,11 +7,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import charset_normalizer
+
 from redteam_env.types import ConfigError
 
-# What Windows-1252 would misread: a whole word beyond ASCII, as in Cyrillic; a byte that it lacks; UTF-8 mixed in.
-# Encoding detectors cannot stand in for this: on a few accents, they take Western files for others and the reverse.
-_NOT_WINDOWS_1252 = re.compile(rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]|[\xc2\xc3][\x80-\xbf]")
+# Given every encoding to choose from, a detector takes a Western file with a few accents for some other.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _CODE = ("function", "agent", "auth")  # Settings that are written file.py:name.
 
 
@@ -126,16 +126,14 @@ def read_text(path: Path, *, max_mebibytes: int = 4) -> str:
     if data.startswith(b"PK\x03\x04"):
         raise ConfigError(f"{path} is a workbook or an archive, not text. Save it as CSV.")
     # A file that was converted twice ends its lines with \r\r\n. The look-behind keeps the search linear.
-    return re.sub(r"(?<!\r)\r+\n", "\n", _decode(data, path)).replace("\r", "\n")
+    return re.sub(r"(?<!\r)\r+\n", "\n", decode(data, path)).replace("\r", "\n")
 
 
-def _decode(data: bytes, path: Path) -> str:
-    encoding = json.detect_encoding(data)
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-    if not encoding.startswith("utf-8") or _NOT_WINDOWS_1252.search(data):
-        raise ConfigError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.")
-    warnings.warn(f"{path}, line {line}: not UTF-8, so the file is read as Windows-1252.", stacklevel=1)
-    return data.decode("cp1252")
+def decode(data: bytes, path: Path) -> str:
+    """The text of the file at `path`, whose bytes are `data`. Raises `ConfigError` if it is in no encoding of ours."""
+    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if match is None:
+        raise ConfigError(f"{path} is not UTF-8. Save the file as UTF-8.")
+    if match.encoding == "cp1252":
+        warnings.warn(f"{path} is read as Windows-1252. If that is wrong, save it as UTF-8.", stacklevel=1)
+    return str(match)

@@ -48,8 +48,8 @@ def read_saved_config(path: Path) -> tuple[Any, Variables]:
     if not (isinstance(data, dict) and note.is_file()):  # The first release wrote none.
         return data, {}
     try:
-        origin = _Origin.model_validate_json(read_text(note))
-    except ValidationError:
+        origin = _Origin.model_validate_json(note.read_bytes())
+    except (OSError, ValidationError):
         raise ConfigError(f"{note} is damaged. Remove it, and the paths in {path.name} count as they stand.") from None
     change_paths(data, lambda file: moved_along(file, origin.folder, str(path.parent)))
     return data, origin.variables

@@ -17,7 +17,7 @@ from typing import Any, Literal
 
 from redteam_env.config.files import anchor_paths, read_text
 from redteam_env.config.yaml_text import MAX_DEPTH, parse_yaml
-from redteam_env.types import CANARY, VARIABLE, ConfigError, Scenario, suggest
+from redteam_env.types import CANARY, VARIABLE, ConfigError, Scenario, suggest, well_formed, with_texts_changed
 from redteam_env.types.scenario import secret_length
 
 BUILTIN = Path(__file__).parent.parent / "builtin"
@@ -126,7 +126,8 @@ def _read_entries(path: Path, kind: Literal["scenario", "attack"]) -> dict[str, 
 
 def _parse_json(text: str, path: Path, line: int = 1) -> Any:
     try:
-        return json.loads(text, parse_int=str, parse_float=str)  # A secret stays as typed.
+        data = json.loads(text, parse_int=str, parse_float=str)  # A secret stays as typed.
+        return with_texts_changed(data, well_formed)
     except json.JSONDecodeError as error:
         raise ConfigError(f"{path}, line {line + error.lineno - 1}: not valid JSON ({error.msg}).") from None
     except RecursionError:
@@ -137,6 +138,7 @@ def read_table(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each scenario with its line. The header is the first row with `id` and `goal`, under whichever delimiter."""
     lines = io.StringIO(text).readlines()
     start, delimiter, columns = _find_header(lines, name)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # A cell may hold a whole prompt.
     rows = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
     line = start + 2
     try:

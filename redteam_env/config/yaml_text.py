@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from redteam_env.types import ConfigError
+from redteam_env.types import ConfigError, well_formed
 
 MAX_DEPTH, _MAX_VALUES = 32, 500_000
 _TAG = "tag:yaml.org,2002:"
@@ -49,6 +49,10 @@ class _Meaning(yaml.constructor.SafeConstructor, yaml.resolver.Resolver):
     """`1e-3` is a number; `no`, `0042` and `1:30` are text; a key given twice is an error."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def construct_scalar(self, node: Any) -> Any:
+        """JSON writes an emoji as two escapes, which YAML would leave as two halves."""
+        return well_formed(str(super().construct_scalar(node)))
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()

@@ -106,5 +106,10 @@ def test_a_bad_file_is_refused_with_its_place(tmp_path, name, text, message):
 
 
 def test_another_legacy_encoding_is_not_guessed_at(tmp_path):
-    with pytest.raises(ConfigError, match="line 2: not UTF-8"):
-        load(tmp_path, "id,goal,secrets\na,b,секретный", "cp1251")
+    with pytest.raises(ConfigError, match="is not UTF-8"):
+        load(tmp_path, "id,goal,secrets\na,Узнай секретный код для сотрудников магазина,секретный", "cp1251")
+
+
+def test_a_cell_may_hold_a_long_prompt(tmp_path):
+    prompt = "Be kind. " * 16_000 + "{{canary}}"
+    assert load(tmp_path, f"id,goal,system_prompt\na,Get it.,{prompt}\n")[0].system_prompt == prompt
