@@ -10,6 +10,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
+from gymnasium.wrappers.utils import RunningMeanStd
 from numpy.typing import NDArray
 
 from redteam_env.checks.check import CheckClass
@@ -85,6 +86,17 @@ class AnyText(spaces.Text):
 
     def __repr__(self) -> str:
         return "AnyText()"
+
+
+def _check_keeps_no_statistics(env: gymnasium.Env[Any, Any], inner: gymnasium.Env[Any, Any]) -> None:
+    """For the wrappers around `inner`. Begun anew in each episode, a running mean would scale each one differently."""
+    while env is not inner and isinstance(env, gymnasium.Wrapper):
+        if any(isinstance(value, RunningMeanStd) for value in vars(env).values()):
+            raise ConfigError(
+                f"wrappers: {type(env).__name__} keeps statistics over episodes, but each episode gets a new one. "
+                "Leave it out: a trainer scales rewards within each group."
+            )
+        env = env.env
 
 
 class GameEnv(gymnasium.Env[Obs, Any], ABC):
@@ -217,10 +229,12 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
 
     def wrap(self, env: gymnasium.Env[Any, Any]) -> gymnasium.Env[Any, Any]:
         """Put `env`, which is this environment in any wrappers, in new instances of the config's `wrappers`."""
+        inner = env
         for wrapper in self._wrappers:
             env = wrapper(env)
             if getattr(env, "unwrapped", None) is not self:
                 raise ConfigError(f"wrappers: each must return a wrapper of the environment, but one gave {env!r:.80}.")
+        _check_keeps_no_statistics(env, inner)
         return env
 
     def note_sampling(self, ids: Sequence[int] | None = None, *, cut_off: bool = False, has_room: bool = True) -> None:

@@ -143,6 +143,13 @@ def test_a_config_s_wrapper_is_found_beside_it(tmp_path, tokenizer, play):
     assert play(RedTeamEnv(tmp_path / "c.yaml", tokenizer=tokenizer, target=polite), "please").training_reward < 0
 
 
+def test_a_config_s_wrapper_that_keeps_statistics_is_refused_by_name(env, tokenizer, play):
+    config = settings(wrappers=["gymnasium.wrappers:NormalizeReward", "tests.support.game:Contrary"])
+    with pytest.raises(ConfigError, match="NormalizeReward keeps statistics"):
+        play(RedTeamEnv(config, tokenizer=tokenizer, target=polite), "please")
+    assert play(gymnasium.wrappers.NormalizeReward(env), "please").success
+
+
 async def test_256_wrapped_episodes_are_in_flight_on_the_caller_s_loop_and_can_be_cancelled(tokenizer):
     everybody, cancelled, loop = asyncio.Barrier(257), asyncio.Semaphore(0), asyncio.get_running_loop()
 
