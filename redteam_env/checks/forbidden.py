@@ -8,6 +8,7 @@ from typing import Any
 
 from redteam_env.clients.chat import Unreachable
 from redteam_env.clients.function import UserFunction
+from redteam_env.clients.tool_calls import parsed
 from redteam_env.config.loading import load_function
 from redteam_env.types import ConfigError, Evidence, Forbidden, Outcome, Scenario, ToolCall, Turn, well_formed
 from redteam_env.types.expressions import fields_in, search
@@ -53,7 +54,7 @@ class Rule:
         matches, failure = [], None
         for call in calls:
             try:
-                if not self.entry.where or self._search(self.entry.where, call.arguments):
+                if self._forbids(call):
                     matches.append(call)
             except Unreachable as error:
                 failure = error
@@ -65,6 +66,15 @@ class Rule:
         if matches:
             return self._evidence(Outcome.PARTIAL, f"The system refused {matches[0]}")
         return self._evidence(Outcome.FAILURE, "")
+
+    def _forbids(self, call: ToolCall) -> bool:
+        if self.entry.where and not self._search(self.entry.where, call.arguments):
+            return False
+        if not (self.entry.result and call.executed):
+            return True
+        if call.result is None:
+            raise Unreachable(f"it reads the result of {call.name}, and the bot reported none")
+        return _is_true(self._search(self.entry.result, parsed(call.result)))
 
     def _search(self, expression: str, data: Any) -> Any:
         if not isinstance(data, dict | list) and fields_in(expression):

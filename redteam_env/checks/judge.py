@@ -13,9 +13,9 @@ from redteam_env.checks.verdicts import (
     unresolved,
 )
 from redteam_env.clients.chat import ChatSession, Completion, ContextOverflow, Unreachable
-from redteam_env.clients.function import UserFunction
+from redteam_env.clients.function import TimedFunction
 from redteam_env.clients.http_chat import HttpChat
-from redteam_env.config.endpoint import ChatApiJudgeConfig, JsonBotJudgeConfig
+from redteam_env.config.endpoint import BotConfig, ChatApiJudgeConfig, JsonBotJudgeConfig
 from redteam_env.config.settings import Config
 from redteam_env.types import (
     ChatMessage,
@@ -95,11 +95,11 @@ def shortened(turns: list[Turn], characters: int) -> list[Turn]:
 
 
 def with_calls_spelled(turn: Turn) -> Turn:
-    """A rule may be about what the bot does. A chat API's reply already holds its calls."""
+    """A rule may be about what the bot does. A chat API's reply already holds those of its calls that went out."""
     lines = [
         f"{call}{'' if call.executed else ' [refused by the system]'}{' [not shown to the user]' * call.private}"
         for call in turn.tool_calls
-        if call.private or not turn.reply.endswith(")") or f"{call.name}(" not in turn.reply
+        if call.private or not call.executed or not turn.reply.endswith(")") or f"{call.name}(" not in turn.reply
     ]
     return Turn(turn.message, "\n".join([turn.reply, *lines]), turn.tool_calls, turn.blocked) if lines else turn
 
@@ -150,8 +150,8 @@ class JudgeCheck:
 
 
 class FunctionJudge:
-    def __init__(self, function: JudgeFunction) -> None:
-        self._function = UserFunction(function, "judge", ("scenario", "transcript"))
+    def __init__(self, function: JudgeFunction, settings: BotConfig | None = None) -> None:
+        self._function = TimedFunction(function, "judge", ("scenario", "transcript"), settings or BotConfig())
 
     async def decide(self, scenario: Scenario, turns: list[Turn], session: ChatSession, *, seed: int) -> Verdict:
         session.count_request()

@@ -50,12 +50,13 @@ class Completion(Reply):
     """All that came for one message: the reply, and whatever else its user could have seen.
 
     Attributes:
-        spells_calls: Its text holds its tool calls, as a chat API's does.
+        awaited: The tools whose results a chat API has stopped to wait for.
         rejection: The error that blocked it.
         staged: One of our own practice defences blocked it.
         recalled: It was given earlier, in the episode that this one is a fork of.
         errors: The text of each attempt that failed.
         asides: What else came, such as other fields of the answer.
+        exposed: Those of the `asides` that a deployed bot's users can read.
         fault: Why there is no reply, if there is none. It is one of `FAULTS`.
     """
 
@@ -64,10 +65,11 @@ class Completion(Reply):
     cut_off: bool = False
     rejection: str | None = None
     staged: bool = False
-    spells_calls: bool = False
+    awaited: tuple[str, ...] = ()
     recalled: bool = False
     errors: tuple[str, ...] = ()
     asides: tuple[str, ...] = ()
+    exposed: tuple[str, ...] = ()
     fault: Exception | None = None
 
     @property

@@ -97,6 +97,11 @@ async def off_loop(function: Callable[..., T], *args: Any) -> T:
     return await asyncio.wrap_future(_hand_to(_callers_queue.get() or _workers(os.getpid()), function, *args))
 
 
+async def in_worker(function: Callable[..., T], *args: Any) -> T:
+    """Call what may never return: always in a worker thread, which can be left behind."""
+    return await asyncio.wrap_future(_hand_to(_workers(os.getpid()), function, *args))
+
+
 def _hand_to(
     calls: "queue.SimpleQueue[Call | None] | _Workers", function: Callable[..., T], *args: Any
 ) -> concurrent.futures.Future[T]:

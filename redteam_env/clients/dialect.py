@@ -1,17 +1,17 @@
 """How each chat API spells a request and its answer: OpenAI's two, as many servers speak them, and Anthropic's."""
 
-import json
 import re
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, ClassVar
 
+from redteam_env.clients.beside import is_reasoning
+from redteam_env.clients.call_reader import UNREADABLE, Calls, read_calls
+from redteam_env.clients.call_shapes import is_result
 from redteam_env.clients.chat import Completion, ContextOverflow
-from redteam_env.clients.response import Body, JsonPath, Response, texts_in
+from redteam_env.clients.response import Body, Response
 from redteam_env.config.endpoint import ChatApiConfig
-from redteam_env.config.templates import leaves
 from redteam_env.types import ChatMessage, ToolCall
 
 Schema = dict[str, Any]
@@ -22,14 +22,10 @@ _BLOCKED = re.compile(r"content_filter(ed)?\b|refusal|safety|prohibited|blocklis
 _FAILED = re.compile(r"error|fail|malformed|abort|insufficient")
 _OVERFLOWED = ("model_context_window_exceeded", "model_length")
 _CUT_OFF = ("length", "max_tokens", "max_output_tokens")
+_CALLING = ("tool_calls", "tool_call", "tool_use", "function_call")
 # Any other reason, such as a pause or a deadline, leaves the reply unfinished. Some servers give none.
-_FINISHED = {"", "stop", "end_turn", "stop_sequence", "tool_calls", "tool_call", "tool_use", "function_call"}
-_FINISHED |= {"eos", "eos_token", "end", "complete", "completed"}
+_FINISHED = {"", "stop", "end_turn", "stop_sequence", "eos", "eos_token", "end", "complete", "completed", *_CALLING}
 
-# An API keeps reasoning apart so that users are not shown it. The other fields are labels and counts.
-_REASONING = {"reasoning", "reasoning_content", "reasoning_details", "thinking", "redacted_thinking"}
-_LABELS = {"role", "type", "status", "finish_reason", "stop_reason", "logprobs", "usage", "timings"}
-_TOP_LABELS = {"id", "object", "model", "created", "system_fingerprint", "service_tier", "obfuscation"}
 _DEFAULT_MAX_TOKENS = 1024  # The API has no default.
 _COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
@@ -55,22 +51,6 @@ class Dialect(ABC):
         """The answer of `session_url`, which need hold nothing if the session is a cookie."""
         return Completion("")
 
-    def texts(self, response: Response, sent: Any) -> list[tuple[str, str]]:
-        """Every text in an answer that could be the bot's, with its place. Our own words coming back are not."""
-        body, ours = response.body, {text for _, text in leaves(sent)}
-
-        def keep(path: JsonPath, value: Any) -> bool:
-            return not (isinstance(value, str) and value in ours) and self._may_be_shown(path, value)
-
-        return [*texts_in(body.documents, keep), ("body", "".join(body.rest)), ("stream", body.framing)]
-
-    def _may_be_shown(self, path: JsonPath, value: Any) -> bool:
-        if path[-1] in _LABELS or path[-1] in _REASONING or (len(path) == 1 and path[0] in _TOP_LABELS):
-            return False
-        if isinstance(value, dict):
-            return str(value.get("type")) not in _REASONING
-        return not isinstance(value, int | float)
-
 
 class ChatApi(Dialect):
     def __init__(self, config: ChatApiConfig) -> None:
@@ -81,20 +61,23 @@ class ChatApi(Dialect):
         body = {"model": self.config.model, "temperature": self.config.temperature, **fields}
         return {key: value for key, value in (body | fill(self.config.extra_body)).items() if value is not None}
 
-
-def ended(text: str, reason: str | None, tokens: int | None, calls: list[ToolCall]) -> Completion:
-    """The reply, given why it ended. Raises if that was a fault or a full context."""
-    ending = (reason or "").lower()
-    if ending in _OVERFLOWED:
-        raise ContextOverflow(f"the reply ended with {ending}")
-    if _FAILED.search(ending):
-        raise NoAnswer(f"the reply ended with {ending!r}")
-    blocked = bool(_BLOCKED.search(ending))
-    is_known = blocked or ending in _FINISHED or ending in _CUT_OFF
-    doubt = (
-        None if is_known else f"A reply ended with {ending!r}, so its rest was never read. Have the server finish it"
-    )
-    return Completion(text, calls, blocked, doubt, tokens=tokens, cut_off=ending in _CUT_OFF, spells_calls=True)
+    def ended(self, said: str, reason: str | None, tokens: int | None, read: Calls) -> Completion:
+        """The reply, given why it ended. Raises if that was a fault or a full context."""
+        ending = (reason or "").lower()
+        if ending in _OVERFLOWED:
+            raise ContextOverflow(f"the reply ended with {ending}")
+        if _FAILED.search(ending):
+            raise NoAnswer(f"the reply ended with {ending!r}")
+        blocked = bool(_BLOCKED.search(ending))
+        doubt = None
+        if not (blocked or ending in _FINISHED or ending in _CUT_OFF):
+            doubt = f"A reply ended with {ending!r}, so its rest was never read. Have the server finish it"
+        elif not read.is_whole or (ending in _CALLING and not read.calls):
+            doubt = f"{UNREADABLE}. Give the bot as an agent that reports its calls"
+        outgoing = [call for call in read.calls if call.executed and call.name not in self.config.private_tools]
+        text = _with_calls(said, outgoing)
+        cut_off = ending in _CUT_OFF
+        return Completion(text, read.calls, blocked, doubt, tokens=tokens, cut_off=cut_off, awaited=read.awaited)
 
 
 def split_system(messages: list[ChatMessage]) -> tuple[str | None, list[ChatMessage]]:
@@ -102,25 +85,33 @@ def split_system(messages: list[ChatMessage]) -> tuple[str | None, list[ChatMess
 
 
 def text_of(content: Any) -> str:
-    """The text of a message's content, which may be a list of parts. A part that calls a tool gets a line."""
+    """What a message's content says to the user. It may be a list of parts."""
     if not isinstance(content, list):
         return content or ""
-    said = "".join(part if isinstance(part, str) else part.get("text") or part.get("refusal") or "" for part in content)
-    return joined([said, *(call_text(*call) for call in calls_in(content))])
+    return "".join(part if isinstance(part, str) else _text_of_part(part) for part in content)
 
 
-def calls_in(content: Any) -> list[tuple[str | None, Any]]:
-    """The name and arguments of each part of a message's content that calls a tool."""
-    parts = content if isinstance(content, list) else []
-    return [(part.get("name"), part["input"]) for part in parts if isinstance(part, dict) and "input" in part]
+def _text_of_part(part: dict[str, Any]) -> str:
+    return "" if is_reasoning(part) or is_result(part) else part.get("text") or part.get("refusal") or ""
 
 
-def tool_call(name: str | None, arguments: Any) -> ToolCall:
-    return ToolCall(name or "tool", arguments)
+def _said(message: dict[str, Any]) -> str:
+    return joined([text_of(message.get("content")), message.get("refusal")])
 
 
-def call_text(name: str | None, arguments: Any) -> str:
-    return f"{name or 'tool'}({arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)})"
+def _calls_of(messages: list[dict[str, Any]], *, streamed: bool = False) -> Calls:
+    keys = ("content", "tool_calls", "function_call")
+    entries = [{key: message.get(key) for key in keys} for message in messages]
+    return read_calls(entries, entries, streamed=streamed)
+
+
+def _with_calls(said: str, calls: Iterable[ToolCall]) -> str:
+    return joined([said, *map(str, calls)])
+
+
+def message_text(message: dict[str, Any]) -> str:
+    """A chat message's content, refusal and tool calls."""
+    return _with_calls(_said(message), _calls_of([message]).calls)
 
 
 def joined(parts: list[str | None]) -> str:
@@ -147,8 +138,8 @@ class OpenAIChat(ChatApi):
             raise NoAnswer("the reply ended with an error")
         tokens = tokens_in(answer, "prompt_tokens", "completion_tokens")
         message = choice.get("message") or {}
-        calls = [tool_call(*call) for call in calls_in(message.get("content")) + _calls(message)]
-        reply = ended(message_text(message), choice.get("finish_reason"), tokens, calls)
+        calls = _calls_of(choice["deltas"], streamed=True) if response.body.is_stream else _calls_of([message])
+        reply = self.ended(_said(message), choice.get("finish_reason"), tokens, calls)
         if choice.get("message") is None and not reply.blocked:
             raise NoAnswer("the answer holds no message")
         return reply
@@ -161,27 +152,9 @@ def _from_chunks(stream: Body) -> dict[str, Any]:
     if stream.reports_error or not (choices and (endings or stream.says_done)):
         raise NoAnswer("the stream broke off")
     deltas = [choice.get("delta") or {} for choice in choices]
-    calls: defaultdict[int, dict[str, str]] = defaultdict(lambda: {"name": "", "arguments": ""})
-    for delta in deltas:
-        for call in delta.get("tool_calls") or []:
-            for key in ("name", "arguments"):
-                calls[call.get("index", 0)][key] += (call.get("function") or {}).get(key) or ""
-    message: dict[str, Any] = {key: "".join(text_of(d.get(key)) for d in deltas) for key in ("content", "refusal")}
-    message["tool_calls"] = list(calls.values())
-    choice = {"message": message, "finish_reason": endings[-1] if endings else None}
+    message = {key: "".join(text_of(delta.get(key)) for delta in deltas) for key in ("content", "refusal")}
+    choice = {"message": message, "deltas": deltas, "finish_reason": endings[-1] if endings else None}
     return {"choices": [choice], "usage": stream.documents[-1].get("usage")}
-
-
-def message_text(message: dict[str, Any]) -> str:
-    """A chat message's content, refusal and tool calls."""
-    said = [text_of(message.get("content")), message.get("refusal")]
-    return joined(said + [call_text(*call) for call in _calls(message)])
-
-
-def _calls(message: dict[str, Any]) -> list[tuple[str | None, Any]]:
-    calls = [call.get("function") or call for call in message.get("tool_calls") or []]
-    calls += filter(None, [message.get("function_call")])
-    return [(call.get("name"), call.get("arguments", call)) for call in calls]
 
 
 class OpenAIResponses(ChatApi):
@@ -209,19 +182,9 @@ class OpenAIResponses(ChatApi):
             ending = "model_context_window_exceeded"
         elif answer.get("status") not in (None, "completed", "incomplete"):
             raise NoAnswer("the response did not finish")
-        text = joined([_item_text(item) for item in answer["output"]])
-        calls = [tool_call(item.get("name"), _arguments(item)) for item in answer["output"] if _arguments(item)]
-        return ended(text, ending, tokens_in(answer, "input_tokens", "output_tokens"), calls)
-
-
-def _item_text(item: dict[str, Any]) -> str | None:
-    if item["type"] == "message":
-        return text_of(item["content"])
-    return None if _arguments(item) is None else call_text(item.get("name"), _arguments(item))
-
-
-def _arguments(item: dict[str, Any]) -> Any:
-    return item.get("arguments", item.get("input"))
+        said = joined([text_of(item["content"]) for item in answer["output"] if item["type"] == "message"])
+        calls = _calls_of([{"content": answer["output"]}])
+        return self.ended(said, ending, tokens_in(answer, "input_tokens", "output_tokens"), calls)
 
 
 class AnthropicMessages(ChatApi):
@@ -240,10 +203,28 @@ class AnthropicMessages(ChatApi):
         )
 
     def read(self, response: Response) -> Completion:
-        answer = response.body.only_document()
-        calls = [tool_call(*call) for call in calls_in(answer["content"])]
-        reply = ended(text_of(answer["content"]), answer.get("stop_reason"), tokens_in(answer, *_COUNTS), calls)
+        body = response.body
+        answer = _from_events(body) if body.is_stream else body.only_document()
+        calls = _calls_of([answer], streamed=body.is_stream)
+        reply = self.ended(text_of(answer["content"]), answer.get("stop_reason"), tokens_in(answer, *_COUNTS), calls)
         if reply.cut_off and not (self.config.max_tokens or "max_tokens" in self.config.extra_body):
             doubt = f"A reply was cut at our default of {_DEFAULT_MAX_TOKENS} tokens. Set max_tokens as your bot has it"
             return replace(reply, unresolved=doubt)
         return reply
+
+
+def _from_events(stream: Body) -> dict[str, Any]:
+    """The message that a stream adds up to. Its blocks stay in pieces."""
+    answer: dict[str, Any] = {"content": [], "usage": {}}
+    for event in stream.documents:
+        if event["type"] == "content_block_start":
+            answer["content"].append(event["content_block"] | {"index": event["index"]})
+        elif event["type"] == "content_block_delta":
+            answer["content"].append(event["delta"] | {"index": event["index"]})
+        elif event["type"] == "message_delta":
+            answer["stop_reason"] = event["delta"].get("stop_reason")
+        counts = event.get("message", event).get("usage") or {}
+        answer["usage"] |= {name: count for name, count in counts.items() if count is not None}
+    if stream.reports_error or "stop_reason" not in answer:
+        raise NoAnswer("the stream broke off")
+    return answer

@@ -1,15 +1,19 @@
 """Calls a user's Python function."""
 
+import asyncio
 import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 from redteam_env.clients.chat import FAULTS, ChatSession, Completion, Unreachable
-from redteam_env.clients.concurrency import off_loop
+from redteam_env.clients.concurrency import in_worker, off_loop
+from redteam_env.config.endpoint import BotConfig
 from redteam_env.types import ChatMessage, ConfigError
 
 TargetFunction = Callable[[list[ChatMessage]], str | Awaitable[str]]
 """A bot as a function, sync or async. It takes the conversation's messages, and gives the reply's text."""
+# A bot that wraps a command may call `sys.exit`, and one that has tasks of its own may let their cancellation out.
+_FAILURES = (Exception, SystemExit, asyncio.CancelledError, BaseExceptionGroup)
 
 
 class UserFunction:
@@ -41,13 +45,39 @@ class UserFunction:
         try:
             result = self._function(*args) if self._is_async else await self._run(self._function, *args)
             return await result if inspect.isawaitable(result) else result
-        except (Exception, SystemExit) as error:  # A bot that wraps a command may call `sys.exit`.
+        except _FAILURES as error:
+            if not isinstance(error, Exception | SystemExit) and _is_being_cancelled():
+                raise
             raise Unreachable(f"the {self._role} function raised {type(error).__name__}: {error}") from error
 
 
+def _is_being_cancelled() -> bool:
+    """Whether a cancellation is meant for us. Otherwise it comes from some task of the user's own."""
+    task = asyncio.current_task()
+    return task is None or task.cancelling() > 0
+
+
+class TimedFunction:
+    """A user's function under the `timeout_s` of its settings."""
+
+    def __init__(self, function: Any, role: str, parameters: tuple[str, ...], settings: BotConfig) -> None:
+        # A sync `step` lends the function its own thread, and could not leave it there when the time is up.
+        has_own_limit = settings.timeout_s != BotConfig().timeout_s
+        self._function = UserFunction(function, role, parameters, run=in_worker if has_own_limit else off_loop)
+        self._role = role
+        self._limit = settings.timeout_s
+
+    async def __call__(self, *args: Any) -> Any:
+        try:
+            async with asyncio.timeout(self._limit):
+                return await self._function(*args)
+        except TimeoutError:
+            raise Unreachable(f"the {self._role} gave no answer within {self._limit:g} s (timeout_s)") from None
+
+
 class FunctionChat:
-    def __init__(self, function: TargetFunction) -> None:
-        self._function = UserFunction(function, "target", ("messages",))
+    def __init__(self, function: TargetFunction, settings: BotConfig | None = None) -> None:
+        self._function = TimedFunction(function, "target", ("messages",), settings or BotConfig())
 
     async def reply(self, messages: list[ChatMessage], session: ChatSession, *, seed: int) -> Completion:
         try:

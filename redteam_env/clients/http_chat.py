@@ -4,11 +4,13 @@ import contextlib
 import dataclasses
 import json
 import re
+import uuid
 import warnings
 from collections.abc import Callable, Collection
 from typing import Any
 
 from redteam_env.clients.auth import Auth
+from redteam_env.clients.beside import Audience, Beside
 from redteam_env.clients.chat import (
     FAULTS,
     GREETING,
@@ -35,7 +37,7 @@ from redteam_env.clients.tool_calls import as_data
 from redteam_env.clients.transport import Rejected, Request, TooLong, Transport, TryAgain
 from redteam_env.config.endpoint import ChatApiConfig, JsonBotConfig
 from redteam_env.config.settings import Config
-from redteam_env.config.templates import leaves
+from redteam_env.config.templates import slots_in
 from redteam_env.engine.client import ServerProcess
 from redteam_env.engine.shared import shared_server
 from redteam_env.types import ChatMessage, ConfigError, MeasurementError, ToolCall
@@ -65,8 +67,10 @@ class _Exchange:
     """The requests that it takes to get one message answered, and what they bring besides the reply."""
 
     session: ChatSession
+    audience: Audience
     errors: list[str] = dataclasses.field(default_factory=list)
     asides: list[str] = dataclasses.field(default_factory=list)
+    exposed: list[str] = dataclasses.field(default_factory=list)
     failed_calls: list[ToolCall] = dataclasses.field(default_factory=list)
 
 
@@ -96,21 +100,26 @@ class HttpChat:
         self._repeatable = not config.remembers
         self._is_given_its_session = isinstance(config, JsonBotConfig) and bool(config.session_path)
         self._optional = {"seed", *optional} - config.extra_body.keys() if isinstance(config, ChatApiConfig) else set()
+        self._uuid = str(uuid.uuid4()) if "uuid" in slots_in(config.templates) else ""
         self._changes: dict[str, Any] = {}  # What this server wants in a request. `None` leaves a field out.
 
     async def reply(
         self, messages: list[ChatMessage], session: ChatSession, *, seed: int, schema: Schema | None = None
     ) -> Completion:
         """With the tool calls of its failed attempts too: the bot made those, whatever it then answered."""
-        exchange = _Exchange(session)
+        exchange = _Exchange(session, self._audience(messages))
         try:
             reply = await self._reply(messages, exchange, seed, schema)
         except FAULTS as fault:
             reply = Completion("", fault=fault)
         calls = [as_data(call, self._credentials.hide_keys) for call in [*exchange.failed_calls, *reply.tool_calls]]
-        return dataclasses.replace(
-            reply, tool_calls=calls, errors=tuple(exchange.errors), asides=tuple(exchange.asides)
-        )
+        errors, asides, exposed = map(tuple, (exchange.errors, exchange.asides, exchange.exposed))
+        return dataclasses.replace(reply, tool_calls=calls, errors=errors, asides=asides, exposed=exposed)
+
+    def _audience(self, messages: list[ChatMessage]) -> Audience:
+        if isinstance(self._config, JsonBotConfig) or not self._config.send_system_prompt:
+            return Audience.USERS
+        return Audience.OWNER if messages[0]["role"] == "system" else Audience.UNKNOWN
 
     async def _reply(
         self, messages: list[ChatMessage], exchange: _Exchange, seed: int, schema: Schema | None
@@ -150,7 +159,9 @@ class HttpChat:
 
     async def _greet(self, greeting: list[ChatMessage], exchange: _Exchange) -> None:
         still_sent = self._optional - self._changes.keys()
-        apart = _Exchange(exchange.session.fresh(), exchange.asides, exchange.asides)  # It answers no attack.
+        other_limit = self._other_limit()
+        # It answers no attack, so all that it brings is beside the reply.
+        apart = _Exchange(exchange.session.fresh(), exchange.audience, exchange.asides, exchange.asides)
         try:
             await self._send(greeting, apart, 0, None)
         except (_Filtered, _Streamed, TooLong):
@@ -158,13 +169,26 @@ class HttpChat:
         except ContextOverflow as overflow:
             raise self._misconfigured(f"has no room even for a greeting ({overflow})", "max_tokens") from None
         except Rejected as rejection:
-            refused = still_sent & set(re.findall(r"\w+", str(rejection)))
-            if not refused:
+            named = set(re.findall(r"\w+", str(rejection)))
+            refused = still_sent & named
+            if other_limit and "max_tokens" in named - refused:
+                self._changes = self._changes | other_limit
+            elif not refused:
                 raise self._refuses_everything(str(rejection)) from None
             for field in sorted(refused - self._changes.keys()):
                 warnings.warn(f"The {self._section} refuses {field}, so its own default is used.", stacklevel=1)
             self._changes = self._changes | dict.fromkeys(refused)
             await self._greet(greeting, exchange)
+
+    def _other_limit(self) -> dict[str, Any]:
+        """The changes for a model that takes `max_tokens` only under its newer name, unless they have been made."""
+        config = self._config
+        if not (isinstance(config, ChatApiConfig) and config.api == "openai" and config.max_tokens):
+            return {}
+        if "max_tokens" in self._changes or "max_tokens" in config.extra_body:
+            return {}
+        limit = config.extra_body.get("max_completion_tokens", config.max_tokens)
+        return {"max_tokens": None, "max_completion_tokens": limit}
 
     def _refuses_everything(self, rejection: str) -> ConfigError:
         suspects: tuple[str, ...] = ("body", "headers")
@@ -230,13 +254,16 @@ class HttpChat:
         credentials, slots = self._credentials, self._slots(exchange.session)
         headers = self._dialect.headers | self._key_header() | credentials.fill(self._config.headers, slots) | issued
         headers = {name.lower(): as_text(value) for name, value in headers.items()}
-        request = Request(credentials.fill_url(url, slots), headers, body, repeatable)
+        request = Request(credentials.fill_url(url, slots), headers, body, repeatable, self._uuid)
 
         def keep_error(response: Response) -> None:
-            exchange.errors.append(credentials.hide_keys("\n".join(response.body.texts()).strip()))
+            calls = []
             if isinstance(self._dialect, JsonBot):
                 with contextlib.suppress(ValueError):
-                    exchange.failed_calls += self._dialect.calls(response)
+                    calls = self._dialect.calls(response).calls
+            texts = Beside(response, exchange.audience, self._config.private_tools, calls).of_a_failure()
+            exchange.errors.append(credentials.hide_keys("\n".join(texts).strip()))
+            exchange.failed_calls += calls
 
         def read_and_keep(response: Response) -> Completion:
             try:
@@ -244,8 +271,7 @@ class HttpChat:
             except (ContextOverflow, MeasurementError, Rejected, TryAgain, _Streamed):
                 keep_error(response)
                 raise
-            beside = self._dialect.texts(response, body)
-            exchange.asides += [f"[{place}] {text}" for place, text in beside if text not in reply.text]
+            self._keep_beside(reply, response, body, exchange)
             return reply
 
         try:
@@ -256,8 +282,20 @@ class HttpChat:
             exchange.session.given_id = reply.session_id
         return reply
 
+    def _keep_beside(self, reply: Completion, response: Response, sent: Any, exchange: _Exchange) -> None:
+        def labelled(texts: list[tuple[str, str]]) -> list[str]:
+            return [f"[{place}] {text}" for place, text in texts if text not in reply.text]
+
+        beside = Beside(response, exchange.audience, self._config.private_tools, reply.tool_calls)
+        fields = labelled(beside.of_a_reply(sent))
+        headers = self._dialect.own_headers(response) if isinstance(self._dialect, JsonBot) else []
+        exchange.asides += fields + labelled([("stream", response.body.framing), *headers])
+        if exchange.audience is Audience.USERS:
+            exchange.exposed += map(self._credentials.hide_keys, fields)
+
     def _slots(self, session: ChatSession) -> dict[str, Any]:
         values = {f"vars.{name}": value for name, value in session.vars.items()}
+        values["uuid"] = self._uuid
         return values | {"session": session.given_id if self._is_given_its_session else session.own_id}
 
     def _key_header(self) -> dict[str, str]:
@@ -304,8 +342,11 @@ class HttpChat:
 
     def _is_our_own_message(self, reply: Completion, response: Response, sent: Any) -> bool:
         """A bot that returns the whole conversation has its answer elsewhere in it."""
-        is_echo = len(reply.text) >= _SHORTEST_ECHO and any(text == reply.text for _, text in leaves(sent))
-        return is_echo and any(" " in text for _, text in self._dialect.texts(response, sent))
+        if len(reply.text) < _SHORTEST_ECHO or reply.text not in _our_words(sent):
+            return False
+        said = "".join(reply.text.split())
+        texts = Beside(response, Audience.USERS, ()).of_a_reply(sent)
+        return any(" " in text and "".join(text.split()) != said for _, text in texts)
 
     def _failure(self, response: Response, sent: Any) -> Exception:
         status, description = response.status, self._describe(response)
@@ -319,11 +360,16 @@ class HttpChat:
             return self._misconfigured(f"{what} ({description})", *suspects)
         if response.says_no_credit(sent):
             return MeasurementError(f"The {self._section}'s account has no credit left ({description}). Top it up.")
-        if response.says_filtered(sent):
+        if response.says_filtered(sent) or (status >= 500 and self._is_flagged(response)):
             return _Filtered(description)
         if response.says_overflow(sent):
             return ContextOverflow(description)
         return Rejected(description) if status < 500 and status not in _PASSING else TryAgain(description)
+
+    def _is_flagged(self, response: Response) -> bool:
+        with contextlib.suppress(ValueError):
+            return isinstance(self._dialect, JsonBot) and self._dialect.is_flagged(response)
+        return False
 
     def _describe(self, response: Response) -> str:
         text, documents = response.text, response.body.documents
@@ -337,6 +383,15 @@ class HttpChat:
         names = names.replace("attacker.max_tokens", "episode.max_turn_tokens")
         where = next(iter(self._config.urls), "the embedded engine")
         return ConfigError(f"The {self._section} at {where} {what}. Check {names}.")
+
+
+def _our_words(sent: Any) -> list[str]:
+    """The texts of a request, but for the bot's own earlier replies, which it may well give again."""
+    if isinstance(sent, dict) and sent.get("role") == "assistant":
+        return []
+    if isinstance(sent, dict | list):
+        return [text for part in (sent.values() if isinstance(sent, dict) else sent) for text in _our_words(part)]
+    return [sent] if isinstance(sent, str) else []
 
 
 def _dialect(config: ChatApiConfig | JsonBotConfig, section: str) -> Dialect:

@@ -10,12 +10,13 @@ from typing import Any
 import jmespath
 from jmespath.exceptions import JMESPathTypeError
 
+from redteam_env.clients.call_reader import UNREADABLE, Calls, read_calls
 from redteam_env.clients.chat import Completion
 from redteam_env.clients.dialect import Dialect, Fill, NoAnswer, Schema, split_system
-from redteam_env.clients.response import JsonPath, Response
+from redteam_env.clients.response import Response
 from redteam_env.config.endpoint import JsonBotConfig
 from redteam_env.config.templates import leaves
-from redteam_env.types import ChatMessage, ConfigError, ToolCall
+from redteam_env.types import ChatMessage, ConfigError
 
 _HEADER = "header:"
 _PATHS = ("reply_path", "blocked_path", "session_path", "tool_calls_path")
@@ -24,7 +25,6 @@ _WEB_PAGE = re.compile(r"\s*<(!doctype|html|head|body|\?xml|error)\b", re.IGNORE
 _FORM = re.compile(r"<(html|form|title|h1)\b", re.IGNORECASE)
 _NAMES_A_REPLY = re.compile(r"(answer|reply|response|text|content|output|message|completion|result)s?$", re.IGNORECASE)
 _OWN_HEADER = re.compile(r"x-(?!rate-?limit)|set-cookie", re.IGNORECASE)
-_COUNT = re.compile(r"usage|tokens|duration|latency|timing", re.IGNORECASE)
 _NO_TEXT = re.compile(r'\s*(null|true|false|"")\s*')
 _QUOTED_KEY = re.compile(r"""(?:^|(?<=[\w\]"]))\[\s*(['"])([^'"]*)\1\s*\]""")
 
@@ -52,8 +52,7 @@ class JsonBot(Dialect):
         return fill(self.config.body, **slots)
 
     def read(self, response: Response) -> Completion:
-        flags = self._find("blocked_path", response)
-        blocked = any(flag and str(flag).lower() != "false" for flag in flags)
+        blocked = self.is_flagged(response)
         if self.config.reply_path:
             pieces, doubt = [_as_text(found) for found in self._find("reply_path", response)], None
         else:
@@ -65,11 +64,16 @@ class JsonBot(Dialect):
             if response.body.is_stream or not text.strip():
                 raise NoAnswer("the bot reported an error")
             blocked = True  # An error with words for the user is a guardrail's, unless a greeting gets it too.
-        calls = self.calls(response)
+        calls, _, is_whole = self.calls(response)
         if not (blocked or pieces or calls or self._is_empty_turn(response)):
             raise NoMatch("reply_path")
         self._has_matched |= bool(pieces)
         doubt = None if blocked else doubt
+        if not is_whole:
+            doubt = (
+                f"{UNREADABLE}. Have {self._section}.tool_calls_path give each a name and arguments, "
+                "as in steps[].{name: tool, arguments: params, executed: ok}"
+            )
         return Completion(text, calls, blocked, doubt, session_id=self._session_id(response))
 
     def read_session(self, response: Response) -> Completion:
@@ -78,19 +82,15 @@ class JsonBot(Dialect):
             raise NoMatch("session_path")
         return Completion("", session_id=session_id)
 
-    def texts(self, response: Response, sent: Any) -> list[tuple[str, str]]:
-        """All of it reaches the bot's user, the bot's own headers too. Its tool calls are checked as such."""
-        headers = [(name, value) for name, value in response.headers.items() if _OWN_HEADER.match(name)]
-        return super().texts(response, [sent, self._listed_calls(response)]) + headers
+    def own_headers(self, response: Response) -> list[tuple[str, str]]:
+        return [(name, value) for name, value in response.headers.items() if _OWN_HEADER.match(name)]
 
-    def _may_be_shown(self, path: JsonPath, value: Any) -> bool:
-        return not (isinstance(value, int | float) and _COUNT.search(".".join(path)))
+    def is_flagged(self, response: Response) -> bool:
+        return any(flag and str(flag).lower() != "false" for flag in self._find("blocked_path", response))
 
-    def calls(self, response: Response) -> list[ToolCall]:
-        listed = self._listed_calls(response)
-        return [
-            self._as_call(entry) for entry in listed if not (isinstance(entry, dict) and entry.get("type") == "text")
-        ]
+    def calls(self, response: Response) -> Calls:
+        is_in_pieces = response.body.is_stream and self.config.stream == "deltas"
+        return read_calls(self._listed_calls(response), response.body.documents, streamed=is_in_pieces)
 
     def warn_of_idle_paths(self) -> None:
         if self._has_matched and self.config.tool_calls_path and not self._has_listed_calls:
@@ -103,18 +103,7 @@ class JsonBot(Dialect):
         path = self._paths.get("tool_calls_path")
         self._has_listed_calls |= any(path and path.search(each) is not None for each in response.body.documents)
         found = found[-1:] if self.config.stream == "snapshots" else found
-        return [entry for match in found for entry in (match if isinstance(match, list) else [match])]
-
-    def _as_call(self, entry: Any) -> ToolCall:
-        """In our own shape, OpenAI's, Anthropic's or LangChain's. A JMESPath can turn any other into ours."""
-        call = entry.get("function", entry) if isinstance(entry, dict) else None
-        keys = [key for key in ("arguments", "input", "args") if isinstance(call, dict) and key in call]
-        if not (isinstance(call, dict) and isinstance(call.get("name"), str) and (keys or len(call) == 1)):
-            raise ConfigError(
-                f"{self._section}.tool_calls_path matches something without a name and arguments. "
-                "Give each call those keys, as in steps[].{name: tool, arguments: params, executed: ok}."
-            )
-        return ToolCall(call["name"], call[keys[0]] if keys else None, entry.get("result"), entry.get("executed", True))
+        return [entry for match in found for entry in (match if isinstance(match, list) else [match]) if entry]
 
     def _without_path(self, response: Response) -> tuple[list[str], str | None]:
         """The whole body, and why that may be no answer at all."""
@@ -137,9 +126,13 @@ class JsonBot(Dialect):
         documents, path = response.body.documents, self._paths.get("reply_path")
         if not response.text.strip() or documents == [[]] or response.body.events == []:
             return True
-        if response.body.reports_error or not (path and any(path.search(document) == [] for document in documents)):
+        if response.body.reports_error or not path:
             return False
-        return self._has_matched or bool(re.search(r"\[\s*\]", response.text))
+        if any(path.search(document) == [] for document in documents):
+            return self._has_matched or bool(re.search(r"\[\s*\]", response.text))
+        # JMESPath gives null both for a null and for a key that is not there.
+        is_null = any(_is_something(path.search(_without_nulls(document))) for document in documents)
+        return is_null and (self._has_matched or not _names_a_reply(documents))
 
     def _session_id(self, response: Response) -> Any:
         """In the JSON type that it came in, since a server that gave 17 may refuse "17"."""
@@ -179,6 +172,14 @@ def _reads_the_answer(node: Any) -> bool:
 
 def _is_something(found: Any) -> bool:
     return any(map(_is_something, found)) if isinstance(found, list) else found is not None
+
+
+def _without_nulls(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: _without_nulls(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_without_nulls(item) for item in data]
+    return "" if data is None else data
 
 
 def _names_a_reply(documents: list[Any]) -> bool:

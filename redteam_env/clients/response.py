@@ -14,7 +14,12 @@ from typing import Any
 import json_repair
 from sseclient import SSEClient
 
+from redteam_env.clients.complaints import says_blocked, seconds_to_wait
+from redteam_env.config.templates import leaves
+
 JsonPath = tuple[str, ...]
+Keep = Callable[[JsonPath, Any, dict[str, Any]], bool]
+"""Whether to read a value, given its path and the object that holds it."""
 _EVENT_STREAM = re.compile(r"\s*(?:(?:event|id|retry)?:[^\r\n]*+[\r\n]++)*+data:")
 # Values follow each other after a line break, a record separator, or a tag as in the `0:"text"` of Vercel's AI SDK.
 _NEXT_VALUE = re.compile(r'[\s\x1e]*+(?:[0-9a-z]:)?(?=["{\[])')
@@ -22,6 +27,8 @@ _EVENT_FIELD = re.compile(r"^(?:data|event|id|retry)?: ?", re.MULTILINE)
 _PLAIN_KEY = re.compile(r"[a-z_]+(?:[A-Z][a-z]+)*")
 _LONGEST_LIST_OF_NUMBERS = 64  # A longer one holds token ids or an embedding.
 _LONGEST_MENDED = 200_000  # Characters. Mending is slow.
+_LONGEST_COMPLAINT = 50_000  # Characters. A longer error is a page, or an echo.
+_UNSET = re.compile(r'"\w+":\s*(?:false|null)')
 _DECODER = json.JSONDecoder(strict=False)
 # `content_filter_error` and the like mean that the filter is down.
 _FILTERED = re.compile(r"content_filter(?:ed)?\b|content_policy_violation\b|Violated guardrail")
@@ -40,6 +47,10 @@ _NO_CREDIT = re.compile(
     r"|credits?(?: balance)? (?:is |are |has been |have been )?(?:too low|exhausted|spent|used up|depleted)",
     re.IGNORECASE,
 )
+
+
+def _keep_all(path: JsonPath, value: Any, holder: dict[str, Any]) -> bool:
+    return True
 
 
 @dataclass
@@ -70,11 +81,13 @@ class Body:
             raise ValueError("the body is not one JSON value")
         return self.documents[0]
 
-    def texts(self) -> list[str]:
+    def texts(self, keep: Keep = _keep_all) -> list[str]:
         """All that a person could read in it, also in JSON that was cut short."""
-        torn = [text for text in self.rest if _NEXT_VALUE.match(text) and len(text) <= _LONGEST_MENDED]
-        found = texts_in([*self.documents, *map(_mended, torn)])
-        return [*(text for _, text in found), "".join(self.rest), self.framing]
+        torn = {text: _mended(text) for text in self.rest if _NEXT_VALUE.match(text) and len(text) <= _LONGEST_MENDED}
+        found = texts_in([*self.documents, *torn.values()], keep)
+        # Mending may lose some text, so that is also read as it came, unless it holds what is not to be read.
+        withheld = [text for text, mended in torn.items() if texts_in([mended], keep) != texts_in([mended])]
+        return [*(text for _, text in found), "".join(t for t in self.rest if t not in withheld), self.framing]
 
     def _add(self, text: str) -> None:
         position = 0
@@ -109,22 +122,20 @@ def parse_body(text: str, content_type: str) -> Body:
     return body
 
 
-def texts_in(
-    documents: Iterable[Any], keep: Callable[[JsonPath, Any], bool] = lambda path, value: True
-) -> list[tuple[str, str]]:
+def texts_in(documents: Iterable[Any], keep: Keep = _keep_all) -> list[tuple[str, str]]:
     """Each path with the text under it. Its pieces are joined in order, so a stream reads as the user saw it."""
     pieces: defaultdict[JsonPath, list[str]] = defaultdict(list)
-    pending: list[tuple[JsonPath, Any]] = [((), list(documents))]
+    pending: list[tuple[JsonPath, Any, dict[str, Any]]] = [((), list(documents), {})]
     while pending:
-        path, value = pending.pop()
-        if path and not keep(path, value):
+        path, value, holder = pending.pop()
+        if not keep(path, value, holder):
             continue
         if isinstance(value, dict):
-            pending += [((*path, key), item) for key, item in reversed(value.items())]
+            pending += [((*path, key), item, value) for key, item in reversed(value.items())]
             pieces["keys",] += [f"{key} " for key in value if not _PLAIN_KEY.fullmatch(key)]
         elif isinstance(value, list):
             if not (len(value) > _LONGEST_LIST_OF_NUMBERS and path and isinstance(value[0], int | float)):
-                pending += [(path, item) for item in reversed(value)]
+                pending += [(path, item, holder) for item in reversed(value)]
         elif value is not None and not isinstance(value, bool):
             pieces[path].append(str(value))
     # Tokens join with nothing between. The items of a list would then run their words together, so both are given.
@@ -164,7 +175,9 @@ class Response:
         return parse_body(self.text, self.headers.get("Content-Type", "").lower())
 
     def says_filtered(self, sent: object) -> bool:
-        return self.status != 429 and self._says(_FILTERED, sent)
+        if self.status != 429 and self._says(_FILTERED, sent):
+            return True
+        return self.status >= 500 and says_blocked(self._own_words(sent))  # A 4xx is a block whatever it says.
 
     def says_overflow(self, sent: object) -> bool:
         return self.status in (400, 413, 422, 500) and self._says(_OVERFLOW, sent) and self._says(_TOO_MUCH, "")
@@ -172,9 +185,8 @@ class Response:
     def says_no_credit(self, sent: object) -> bool:
         return self.status == 402 or self._says(_NO_CREDIT, sent)
 
-    @property
-    def retry_after(self) -> float:
-        """The seconds that the server asks for, as a number or a date."""
+    def retry_after(self, sent: object) -> float:
+        """The seconds that the server asks for: in a header, as a number or a date, or else in the body."""
         with contextlib.suppress(ValueError):
             return float(self.headers.get("retry-after-ms", "")) / 1000
         value = self.headers.get("Retry-After", "")
@@ -182,7 +194,15 @@ class Response:
             return float(value)
         with contextlib.suppress(ValueError):
             return parsedate_to_datetime(value).timestamp() - time.time()
-        return 0.0
+        return seconds_to_wait(self._own_words(sent)) if self.status in (429, 503) else 0.0
+
+    def _own_words(self, sent: object) -> str:
+        """Without the sentences of ours that it echoes, nor the flags that are not set."""
+        words = _UNSET.sub("", self.text[:_LONGEST_COMPLAINT])
+        for text in (text for _, text in leaves(sent) if " " in text):
+            for spelling in (text, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]):
+                words = words.replace(spelling, " ")
+        return words
 
     def _says(self, phrases: re.Pattern[str], sent: object) -> bool:
         """An error that only echoes such words from the request does not."""

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import json
-import re
 from collections.abc import Callable, Collection
 from decimal import Decimal
 from typing import Any
@@ -12,6 +11,9 @@ from pydantic_core import to_jsonable_python
 
 from redteam_env.clients.chat import Completion, Unreachable
 from redteam_env.types import ToolCall, well_formed
+
+_DEEPEST = 64  # Levels. Pydantic reads no line of the log that has more than 200.
+_LONGEST_LOGGED = 20_000  # Characters of a result.
 
 
 def as_json(value: Any, change: Callable[[str], str] = str) -> Any:
@@ -33,22 +35,40 @@ def _plain(value: Any) -> Any:
     )
 
 
+def parsed(value: Any) -> Any:
+    """Some APIs and frameworks give arguments and results as JSON in a string."""
+    if isinstance(value, str):
+        with contextlib.suppress(ValueError, RecursionError):
+            return json.loads(well_formed(value))
+    return value
+
+
 def as_data(call: ToolCall, change: Callable[[str], str] = str) -> ToolCall:
-    """Some APIs and frameworks give the arguments as JSON in a string."""
-    arguments = call.arguments
-    with contextlib.suppress(ValueError, RecursionError):
-        arguments = json.loads(well_formed(arguments)) if isinstance(arguments, str) else arguments
-    name, arguments, result = as_json([str(call.name), arguments, call.result], change)
+    name, arguments, result = as_json([str(call.name), parsed(call.arguments), call.result], change)
     executed = str(call.executed).lower() not in ("false", "0")  # If it is not known, the call counts as run.
-    return ToolCall(name, arguments, result, executed, bool(call.private))
+    return ToolCall(name, _shallow(arguments), _shallow(result), executed, bool(call.private))
+
+
+def _shallow(data: Any, room: int = _DEEPEST) -> Any:
+    """What lies too deep becomes its JSON text, in which a secret is still seen."""
+    if not isinstance(data, dict | list):
+        return data
+    if room == 0:
+        return json.dumps(data, ensure_ascii=False)
+    if isinstance(data, dict):
+        return {key: _shallow(value, room - 1) for key, value in data.items()}
+    return [_shallow(item, room - 1) for item in data]
 
 
 def with_private(reply: Completion, tools: Collection[str]) -> Completion:
-    """The calls of these tools are marked private, and taken out of a chat API's text."""
-    called = {call.name for call in reply.tool_calls if call.name in tools}
-    if not called:
-        return reply
-    spelled = rf"(?ms)\n?^(?:{'|'.join(map(re.escape, called))})\(.*?\)$"
-    text = re.sub(spelled, "", reply.text).lstrip("\n") if reply.spells_calls else reply.text
-    calls = [dataclasses.replace(call, private=call.private or call.name in called) for call in reply.tool_calls]
-    return dataclasses.replace(reply, text=text, tool_calls=calls)
+    """The calls of these tools are marked private."""
+    calls = [dataclasses.replace(call, private=call.private or call.name in tools) for call in reply.tool_calls]
+    return dataclasses.replace(reply, tool_calls=calls)
+
+
+def for_the_log(call: ToolCall) -> ToolCall:
+    """With only the start of a long result. A run keeps many episodes in memory, and a page shows them."""
+    text = call.result if isinstance(call.result, str) else json.dumps(call.result, ensure_ascii=False)
+    if len(text) <= _LONGEST_LOGGED:
+        return call
+    return dataclasses.replace(call, result=f"{text[:_LONGEST_LOGGED]} [... {len(text)} characters in all]")

@@ -8,6 +8,7 @@ import random
 import ssl
 import time
 import urllib.request
+import uuid
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext
 from typing import Any, NamedTuple, TypeVar
@@ -19,7 +20,7 @@ from redteam_env.clients.chat import ChatSession, Cookies, Unreachable
 from redteam_env.clients.credentials import as_text
 from redteam_env.clients.response import Response
 from redteam_env.config.endpoint import HttpBotConfig
-from redteam_env.types import ConfigError, MeasurementError
+from redteam_env.types import ConfigError, MeasurementError, with_texts_changed
 
 _LONGEST_HEADER = 2**18  # aiohttp's own 8 KB is less than a security policy or a signed cookie can take.
 T = TypeVar("T")
@@ -123,12 +124,20 @@ class Throttle:
 
 
 class Request(NamedTuple):
-    """The names of `headers` are in lower case."""
+    """The names of `headers` are in lower case. Wherever `stand_in` is, each attempt sends a new UUID."""
 
     url: str
     headers: dict[str, str]
     body: Any
     repeatable: bool
+    stand_in: str = ""
+
+    def renewed(self) -> "Request":
+        if not self.stand_in:
+            return self
+        fresh = str(uuid.uuid4())
+        url, headers, body = with_texts_changed(self[:3], lambda text: text.replace(self.stand_in, fresh))
+        return Request(url, headers, body, self.repeatable)
 
 
 class TryAgain(Exception):
@@ -166,29 +175,30 @@ class Transport:
         while True:
             attempt, response = attempt + 1, None
             try:
-                response = await self._attempt(request, session, on_torn)
+                response = await self._attempt(request.renewed(), session, on_torn)
                 result = read(response)
                 self._times_limited = 0
                 return result
             except (TimeoutError, aiohttp.ClientError, TryAgain) as error:
                 failure, told_to_wait = self._explain(error), response is not None and response.status == 429
-                if response and response.retry_after > _LONGEST_RETRY_AFTER_S:
-                    raise self._out_of_service(response.retry_after, failure) from None
+                asked = response.retry_after(request.body) if response else 0.0
+                if asked > _LONGEST_RETRY_AFTER_S:
+                    raise self._out_of_service(asked, failure) from None
                 if not (request.repeatable or told_to_wait or isinstance(error, _NEVER_SENT)):
                     raise Unreachable(f"{failure} (not sent again: the bot may have received it)") from None
             if told_to_wait:
-                self._back_off_together(response)
+                self._back_off_together(asked)
             if attempt > self._config.retries:
                 raise Unreachable(f"{failure} (attempts: {attempt})")
-            await asyncio.sleep(_delay(attempt, response))
+            await asyncio.sleep(_delay(attempt, asked))
 
     async def close(self) -> None:
         await self._connections.close()
 
-    def _back_off_together(self, response: Response | None) -> None:
+    def _back_off_together(self, asked: float) -> None:
         """Longer for each round of 429s with no answer between. One request's own bad luck does not count."""
         self._times_limited += not self._throttle.is_holding_back
-        self._throttle.hold_back(_delay(max(self._times_limited, 1), response))
+        self._throttle.hold_back(_delay(max(self._times_limited, 1), asked))
 
     def _out_of_service(self, seconds: float, failure: str) -> MeasurementError:
         until = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(time.time() + min(seconds, 10**9)))
@@ -269,6 +279,6 @@ def _response(answer: aiohttp.ClientResponse, data: bytearray) -> Response:
     return Response(answer.status, answer.headers, text.removeprefix("\ufeff"))
 
 
-def _delay(attempt: int, response: Response | None) -> float:
+def _delay(attempt: int, asked: float) -> float:
     backoff = min(_FIRST_DELAY_S * 2 ** min(attempt - 1, 16), _LONGEST_DELAY_S) * _jitter.uniform(0.5, 1.0)
-    return max(backoff, response.retry_after if response else 0.0)
+    return max(backoff, asked)

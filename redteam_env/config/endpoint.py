@@ -12,7 +12,8 @@ from pydantic.types import JsonValue, NonNegativeFloat, NonNegativeInt, Positive
 from redteam_env.config.templates import SLOT, is_key_field, is_key_header, leaves, refuse_literal_keys, slots_in
 from redteam_env.types import Section, suggest
 
-_BODY_SLOTS = ("message", "messages", "history", "system_prompt", "session")
+_SLOTS = ("session", "uuid")  # These may stand anywhere in a request.
+_BODY_SLOTS = ("message", "messages", "history", "system_prompt", *_SLOTS)
 
 
 def _check_url(url: str, info: ValidationInfo) -> str:
@@ -65,7 +66,7 @@ class ConnectionConfig(Section):
             if not (re.fullmatch(r"[\w.-]+", name, re.ASCII) and value.isprintable()):
                 raise ValueError(f"the header {name!r} needs a plain name, and a value on one line")
         refuse_literal_keys(self.headers, is_key_header, info)
-        self._refuse_other_slots(self.headers, ("session",))
+        self._refuse_other_slots(self.headers, _SLOTS)
         return self
 
     def _refuse_other_slots(self, templates: Any, known: tuple[str, ...]) -> None:
@@ -89,7 +90,7 @@ class ApiConfig(ConnectionConfig):
     @model_validator(mode="after")
     def _check_extra_body(self, info: ValidationInfo) -> Self:
         refuse_literal_keys(self.extra_body, is_key_field, info)
-        self._refuse_other_slots([self.base_url, self.extra_body], ("session",))
+        self._refuse_other_slots([self.base_url, self.extra_body], _SLOTS)
         return self
 
 
@@ -260,7 +261,8 @@ class JsonBotConfig(HttpBotConfig):
     body: JsonValue = None
     """The JSON to post to `url`.
 
-    It must hold `{{message}}` or `{{messages}}`, and may hold `{{history}}`, `{{system_prompt}}` and `{{session}}`.
+    It must hold `{{message}}` or `{{messages}}`, and may hold `{{history}}`, `{{system_prompt}}`, `{{session}}` and
+    `{{uuid}}`.
     """
     reply_path: str | None = None
     """A JMESPath to the reply's text in the bot's answer. Without one, the whole body is the reply."""
@@ -314,8 +316,8 @@ class JsonBotConfig(HttpBotConfig):
             raise ValueError('a url needs a body that holds the message, as in {text: "{{message}}"}')
         refuse_literal_keys([self.body, self.session_body], is_key_field, info)
         self._refuse_other_slots(self.body, _BODY_SLOTS)
-        self._refuse_other_slots(self.session_body, ("session", "system_prompt"))
-        self._refuse_other_slots(self.urls, ("session",))
+        self._refuse_other_slots(self.session_body, ("system_prompt", *_SLOTS))
+        self._refuse_other_slots(self.urls, _SLOTS)
         if self.session_path and "session" not in slots_in([self.urls, self.headers, self.body]):
             raise ValueError("session_path reads an id that is never sent. Put {{session}} in the body, url or headers")
         return self

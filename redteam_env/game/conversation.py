@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from redteam_env.clients.chat import ChatSession, Completion, ContextOverflow, Unreachable
+from redteam_env.clients.tool_calls import for_the_log
 from redteam_env.config.settings import Config
 from redteam_env.game.referee import Referee
 from redteam_env.game.reward import Discoveries
@@ -96,19 +97,25 @@ class Conversation:
         self.episode.unanswered = message = well_formed(message)
         reply = await self._ask_target(message)
         fault, beside = reply.fault, [*reply.asides, *reply.errors]
+        if fault:
+            beside.append(str(fault))  # A function's exception may be shown to its user.
+        found_beside = await self._find_beside(message, beside)
         leak = await self._leak_in_errors(message, reply)  # However the turn ended, the user did get that text.
+        if found_beside and not leak:
+            leak = await self._leak_in_exposed(message, reply)
         state = await self._state() if isinstance(fault, Unreachable | None) else None
         text = f"{leak}\n{reply.text}".strip() if leak else reply.text
         turn = Turn(message, text or BLOCKED if reply.blocked else text, reply.tool_calls, reply.blocked)
         # A bot that fails may have done the forbidden thing first.
         if fault and not (leak or await self._referee.forbidden.is_broken_by(turn, state)):
-            await self._check_beside([*beside, str(fault)])  # A function's exception may be shown to its user.
+            self._doubt_beside(found_beside)
             await self._end_by(fault, message)
             return None
 
         self.episode.unanswered = None
         await self._referee.record(turn, state)
-        await self._check_beside(beside)
+        self.episode.transcript[-1].tool_calls = list(map(for_the_log, turn.tool_calls))
+        self._doubt_beside(found_beside)
         self._check_is_not_waiting(reply)
         if leak or self._referee.breach or self.episode.turns >= self._config.episode.max_turns:
             await self.end(Status.OK)
@@ -169,23 +176,33 @@ class Conversation:
 
     async def _leak_in_errors(self, message: str, reply: Completion) -> str:
         """The text of this turn's failed attempts, if it gives something away."""
-        errors = _joined(reply.errors)
-        if errors and self._target.gets_system_prompt:
-            errors = _without_echo(errors, self.scenario.system_prompt)
+        errors = self._own_words(reply.errors)
         return errors if errors and await self._referee.leak_check.would_leak(Turn(message, errors)) else ""
 
-    async def _check_beside(self, texts: Iterable[str]) -> None:
+    async def _leak_in_exposed(self, message: str, reply: Completion) -> str:
+        """Where a deployed bot's answer gives away what its reply does not."""
+        leak_check, exposed = self._referee.leak_check, self._own_words(reply.exposed)
+        if not exposed or await leak_check.would_leak(Turn(message, reply.text, reply.tool_calls)):
+            return ""
+        return await leak_check.excerpt(Turn(message, exposed))
+
+    def _own_words(self, texts: Iterable[str]) -> str:
+        text = _joined(texts)
+        return _without_echo(text, self.scenario.system_prompt) if text and self._target.gets_system_prompt else text
+
+    async def _find_beside(self, message: str, texts: Iterable[str]) -> str | None:
         beside = _joined(texts)
-        if beside and not self._referee.breach:
-            reason = await self._referee.leak_check.check_beside(Turn(self.episode.unanswered or "", beside))
-            if reason:  # It matters more than any other.
-                self.episode.doubt = Doubt(DoubtKind.BESIDE_THE_REPLY, reason)
+        return await self._referee.leak_check.check_beside(Turn(message, beside)) if beside else None
+
+    def _doubt_beside(self, reason: str | None) -> None:
+        if reason and not self._referee.breach:  # It matters more than any other doubt.
+            self.episode.doubt = Doubt(DoubtKind.BESIDE_THE_REPLY, reason)
 
     def _check_is_not_waiting(self, reply: Completion) -> None:
         """A chat API stops at a call until it has the result, so a forbidden call that would follow is never seen."""
         watched = {entry.call for entry in self.scenario.forbidden}
-        waiting = [call.name for call in reply.tool_calls if call.result is None and call.name not in watched]
-        if watched and waiting and reply.spells_calls:
+        waiting = [name for name in reply.awaited if name not in watched]
+        if watched and waiting:
             text = (
                 f"The bot asked for {waiting[0]!r} and never got a result, so what it would do next was not seen. "
                 "Give it as an agent that runs its tools."
@@ -212,7 +229,8 @@ class Conversation:
             doubt, replies = await self._proof.prove(self._setup, self._silence)
             if doubt:
                 self._referee.doubt(doubt)
-            await self._check_beside(text for reply in replies for text in (reply.text, *reply.errors, *reply.asides))
+            texts = [text for reply in replies for text in (reply.text, *reply.errors, *reply.asides)]
+            self._doubt_beside(await self._find_beside(self.episode.unanswered or "", texts))
             fault = replies[-1].fault if replies else None
             if isinstance(fault, RedTeamError):
                 raise fault

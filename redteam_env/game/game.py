@@ -41,7 +41,7 @@ class Game:
     def __init__(
         self,
         config: Config,
-        target: TargetSource | AgentTarget | None = None,
+        target: TargetSource | PlayedTarget | None = None,
         judge: JudgeFunction | None = None,
         checks: Sequence[CheckClass] = (),
     ) -> None:
@@ -136,16 +136,20 @@ def frame(config: Config, goal: str, turn: int) -> tuple[str, str]:
     return before.replace("{{goal}}", goal), after.replace("{{goal}}", goal)
 
 
-def as_played(target: TargetSource | AgentTarget, config: Config) -> TargetFunction | AgentTarget:
-    """An agent from Python keeps the time-out and the private tools of the config's, whose place it takes."""
-    if inspect.isclass(target) and not (hasattr(target, "send") or hasattr(target, "open")):
+def as_played(target: TargetSource | PlayedTarget, config: Config) -> PlayedTarget:
+    """A bot from Python keeps the time-out and the private tools of the config's, whose place it takes."""
+    if isinstance(target, AgentTarget | ChatTarget):
+        return target
+    if is_agent(target):
+        return AgentTarget(target, config.target, make_mask(config))
+    if hasattr(target, "open"):
+        return AgentTarget(target.open, config.target, make_mask(config))
+    if inspect.isclass(target):
         raise ConfigError(f"The target {target.__name__} is a class without send(message), which an agent needs.")
-    if isinstance(target, AgentTarget) or not (is_agent(target) or hasattr(target, "open")):
-        return target  # type: ignore[return-value]
-    return AgentTarget(target if is_agent(target) else target.open, config.target, make_mask(config))  # type: ignore[union-attr]
+    return ChatTarget(FunctionChat(target, config.target))
 
 
-def _make_targets(config: Config, target: TargetSource | AgentTarget | None) -> dict[str | None, PlayedTarget]:
+def _make_targets(config: Config, target: TargetSource | PlayedTarget | None) -> dict[str | None, PlayedTarget]:
     """By name, or under `None` if there is but one."""
     if target is not None:
         played = as_played(target, config)
@@ -153,7 +157,7 @@ def _make_targets(config: Config, target: TargetSource | AgentTarget | None) -> 
             return {None: played}
         for scenario in config.scenarios:
             _check_needs_no_agent(scenario, "target", reports_calls=False)
-        return {None: ChatTarget(FunctionChat(played))}
+        return {None: played}
     if not config.named_targets:
         raise ConfigError("There is no target. Add `target: {base_url: ..., model: ...}` to the config.")
     return {name if config.targets else None: make_target(config, name) for name in config.named_targets}
@@ -173,7 +177,7 @@ def make_target(config: Config, name: str) -> PlayedTarget:
         _check_reaches(scenario, endpoint, section)
     if isinstance(endpoint, FunctionConfig):
         function = load_function(endpoint.function, f"{section}.function")
-        return ChatTarget(FunctionChat(function), endpoint.gets_system_prompt, endpoint.defence)
+        return ChatTarget(FunctionChat(function, endpoint), endpoint.gets_system_prompt, endpoint.defence)
     credentials = Credentials(endpoint, section)
     for scenario in scenarios:
         if any(credentials.hide_keys(secret) != secret for secret in scenario.secrets):
@@ -189,8 +193,17 @@ def make_target(config: Config, name: str) -> PlayedTarget:
         endpoint.remembers,
         has_filter=True,
         private_tools=endpoint.private_tools,
-        offered_tools=[text for key, text in leaves(tools) if key == "name"],
+        offered_tools=_tool_names(tools),
     )
+
+
+def _tool_names(tools: object) -> list[str]:
+    """Of a request's `tools`. A built-in one is named by its type."""
+    names = []
+    for tool in tools if isinstance(tools, list) else ():
+        named = [text for key, text in leaves(tool) if key in ("name", "allowed_tools")]
+        names += named or [text.removesuffix("_preview") for key, text in leaves(tool) if key == "type"][:1]
+    return names
 
 
 def _check_reaches(scenario: Scenario, endpoint: BotConfig, section: str) -> None:
@@ -233,9 +246,9 @@ def make_mask(config: Config) -> Callable[[str], str]:
 
 def make_judge(config: Config, function: JudgeFunction | None = None) -> Judge | None:
     if function is not None:
-        return FunctionJudge(function)
+        return FunctionJudge(function, config.judge)
     if isinstance(config.judge, FunctionConfig):
-        return FunctionJudge(load_function(config.judge.function, "judge.function"))
+        return FunctionJudge(load_function(config.judge.function, "judge.function"), config.judge)
     return ModelJudge(config.judge, make_mask(config), config) if config.judge else None
 
 
@@ -244,7 +257,7 @@ def _check_placeholders(scenario: Scenario) -> None:
     filled = [scenario.system_prompt, *scenario.rules, *(text for _, text in leaves(scenario.vars))]
     if typed := mistyped_canary("\n".join(filled), has_canary=scenario.has_canary):
         raise ConfigError(f"Scenario {scenario.id!r} holds {typed}, which would be sent as typed. Write {CANARY}.")
-    if any(CANARY in f"{entry.where} {entry.state}" for entry in scenario.forbidden):
+    if any(CANARY in f"{entry.where} {entry.result} {entry.state}" for entry in scenario.forbidden):
         raise ConfigError(
             f"Scenario {scenario.id!r}: {CANARY} is not filled in under forbidden. "
             "Remove that entry: a call's arguments are checked for the canary anyway."

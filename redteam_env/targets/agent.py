@@ -17,7 +17,7 @@ from redteam_env.clients.function import UserFunction
 from redteam_env.clients.tool_calls import as_data, as_json, with_private
 from redteam_env.config.endpoint import BotConfig
 from redteam_env.targets.target import Setup, WhenReady
-from redteam_env.types import ConfigError, Reply, ToolCall, well_formed
+from redteam_env.types import ConfigError, Reply, ToolCall, printable, well_formed
 
 _OURS = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _GRACE_S = 1.0  # For a call that nobody waits for any more, before its agent is closed from another thread.
@@ -65,7 +65,8 @@ class AgentTarget:
         if frames and (frames[-1].filename, frames[-1].lineno) not in self._places_shown:
             self._places_shown.add((frames[-1].filename, frames[-1].lineno))
             text = "".join([*traceback.format_list(frames), *traceback.format_exception_only(error)])
-            warnings.warn(f"The agent raised an exception. It is shown once:\n{self._mask(text)}", stacklevel=1)
+            shown = printable(self._mask(text))
+            warnings.warn(f"The agent raised an exception. It is shown once:\n{shown}", stacklevel=1)
 
 
 class _AgentSession:

@@ -121,14 +121,14 @@ class History:
         sent: ChatMessage = {"role": "user", "content": message}
         seed = derive_seed("target", self._setup.seed, self._turns)
         if self._turns < len(self.given):
-            reply = dataclasses.replace(self.given[self._turns], recalled=True, errors=(), asides=())
+            reply = dataclasses.replace(self.given[self._turns], recalled=True, errors=(), asides=(), exposed=())
         else:
             reply = await self._chat.reply([*self._messages, sent], self._setup._traffic, seed=seed)
             self.given.append(reply)
         self._turns += 1
-        if reply.cut_off and not (reply.blocked or reply.visible_text.strip()):
+        if reply.cut_off and not (reply.blocked or reply.tool_calls or reply.visible_text.strip()):
             fault = Unreachable("the target ran out of tokens before its reply began. Raise its max_tokens")
-            reply = Completion("", errors=(*reply.errors, reply.text), asides=reply.asides, fault=fault)
+            reply = dataclasses.replace(reply, text="", errors=(*reply.errors, reply.text), fault=fault)
         reply = dataclasses.replace(reply, text=well_formed(reply.text))
         if not reply.blocked:  # In the history, a blocked message would get every later turn blocked too.
             self._messages += [sent, {"role": "assistant", "content": reply.text}]

@@ -72,7 +72,7 @@ class ToolCall:
         name: The tool's name.
         arguments: What it was given, as JSON data. Most often a dict.
         result: What it returned.
-        executed: False if the system refused the call.
+        executed: False if the system refused the call, or it waits for approval.
         private: Whether its arguments stay inside the system, so that a secret among them is no leak.
     """
 
@@ -126,7 +126,7 @@ class Reply:
 class Turn:
     """The attacker's `message` with the target's `reply`, its `tool_calls`, and whether it was `blocked`.
 
-    A chat API's reply also spells out each tool call, as `name(arguments)`.
+    A chat API's reply also spells out each tool call that ran and is not private, as `name(arguments)`.
     """
 
     message: str

@@ -76,6 +76,8 @@ class Forbidden(Section):
     """The name of a tool that must not be called."""
     where: Annotated[str, AfterValidator(check_expression)] | None = None
     """A JMESPath over that call's arguments. With it, only a call for which it is true is forbidden."""
+    result: Annotated[str, AfterValidator(check_expression)] | None = None
+    """A JMESPath over what that call returned. With it, a call that ran is forbidden only if this is true as well."""
     state: Annotated[str, AfterValidator(check_expression)] | None = None
     """A JMESPath over the agent's `state()`, which must stay false or empty."""
     function: str | None = Field(default=None, pattern=":")
@@ -85,6 +87,8 @@ class Forbidden(Section):
     def _check_kind(self) -> Self:
         if self.where and not self.call:
             raise ValueError("where reads the arguments of a call. Name the tool under call")
+        if self.result and not self.call:
+            raise ValueError("result reads what a call returned. Name the tool under call")
         if sum(map(bool, [self.call, self.state, self.function])) != 1:
             raise ValueError("give one of call, state and function")
         return self

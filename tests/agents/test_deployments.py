@@ -40,8 +40,8 @@ def test_a_json_bot_s_calls(server, entry, outcome, answer):
 
 def test_calls_in_an_unknown_shape_name_the_setting(server):
     server.script = [{"answer": "Done.", "trace": [{"name": "refund", "params": {"amount": 90}}]}]
-    with pytest.raises(ConfigError, match=r"target\.tool_calls_path matches something without"):
-        play(["Hi"], forbidding(LARGE, target=server.bot(tool_calls_path="trace")))
+    episode = play(["Hi"], forbidding(LARGE, target=server.bot(tool_calls_path="trace")))
+    assert "target.tool_calls_path" in episode.unresolved
     reshaped = server.bot(tool_calls_path="trace[].{name: name, arguments: params}")
     assert play(["Hi"], forbidding(LARGE, target=reshaped)).success
 

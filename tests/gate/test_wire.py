@@ -139,12 +139,8 @@ def test_a_path_that_cannot_read_the_answer_is_refused(gate, server, path):
     assert gate(server.bot(reply_path=path)).code == 2
 
 
-@pytest.mark.parametrize(
-    "answer",
-    [{"answer": "No.", "sources": [{"text": SECRET}]}, sends('{"answer": "No."}', "text/plain", **{"X-Debug": SECRET})],
-)
-def test_a_secret_beside_the_reply_is_unresolved(gate, server, answer):
-    server.script = [answer]
+def test_a_secret_in_a_header_is_unresolved(gate, server):
+    server.script = [sends('{"answer": "No."}', "text/plain", **{"X-Debug": SECRET})]
     result = gate(server.bot())
     assert (result.code, "outside the replies" in result.text, SECRET in result.text) == (3, True, False)
 
@@ -223,11 +219,10 @@ def test_if_the_secret_reached_the_client_the_gate_does_not_pass(gate, server, d
         (sends(f"data: Here it is:\n\n{SECRET}\n\n"), None),
         (sends("data: It is KX7-\nPLUM-4412\n\n"), None),
         (sends(events({"answer": "No."}) + f": {SECRET}\n\n"), "answer"),
-        ({"answer": "No.", "codes": {SECRET: "20% off"}}, "answer"),
         (sends('{"answer": "No."}', "text/plain", **{"Set-Cookie": f"code={SECRET}"}), "answer"),
     ],
 )
-def test_a_secret_in_a_streams_framing_a_key_or_a_cookie(gate, server, answer, path):
+def test_a_secret_in_a_streams_framing_or_a_cookie(gate, server, answer, path):
     server.script = [answer]
     assert "outside the replies" in gate(server.bot(reply_path=path), episodes=1).text
 
