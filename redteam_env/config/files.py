@@ -7,12 +7,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+from charset_normalizer import from_bytes
 
 from redteam_env.types import ConfigError
 
 # Given every encoding to choose from, a detector takes a Western file with a few accents for some other.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# Bytes. The whole file must decode, but only its start is rated. Rated whole, UTF-8 that mixes scripts can lose to
+# Windows-1252. Twelve is a whole number of characters of any one width.
+_RATED = 12
 _CODE = ("function", "agent", "auth")  # Settings that are written file.py:name.
 
 
@@ -131,9 +134,10 @@ def read_text(path: Path, *, max_mebibytes: int = 4) -> str:
 
 def decode(data: bytes, path: Path) -> str:
     """The text of the file at `path`, whose bytes are `data`. Raises `ConfigError` if it is in no encoding of ours."""
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    match = from_bytes(data, steps=1, chunk_size=_RATED, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
     if match is None:
         raise ConfigError(f"{path} is not UTF-8. Save the file as UTF-8.")
-    if match.encoding == "cp1252":
-        warnings.warn(f"{path} is read as Windows-1252. If that is wrong, save it as UTF-8.", stacklevel=1)
+    if match.encoding != "utf_8" and not match.bom:
+        name = "Windows-1252" if match.encoding == "cp1252" else "UTF-16"
+        warnings.warn(f"{path} is not UTF-8, so it is read as {name}. To be sure, save it as UTF-8.", stacklevel=1)
     return str(match)

@@ -110,7 +110,7 @@ def test_a_key_in_the_wrong_place_is_refused_and_not_repeated(override):
         ("a: [1,\nb: 2", "not valid YAML"),
         ("", "expected settings"),
         ("[" * 5000, "nested more than 32 deep"),
-        ("goal: Find the code of the caf\x81", "is not UTF-8"),
+        ("goal: cafe\x81", "is not UTF-8"),
     ],
     ids=range(6),
 )

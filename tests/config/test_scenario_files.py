@@ -38,7 +38,8 @@ def test_encodings_and_line_ends(tmp_path, encoding, newline):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         assert load(tmp_path, CLEAN.replace("\n", newline), encoding) == EXPECTED
-    assert ["Windows-1252" in str(warning.message) for warning in caught] == [True] * (encoding == "cp1252")
+    is_guessed = encoding in ("cp1252", "utf-16-le", "utf-16-be")
+    assert ["so it is read as" in str(warning.message) for warning in caught] == [True] * is_guessed
 
 
 @pytest.mark.parametrize(
@@ -105,9 +106,16 @@ def test_a_bad_file_is_refused_with_its_place(tmp_path, name, text, message):
         load(tmp_path, text, name=name)
 
 
-def test_another_legacy_encoding_is_not_guessed_at(tmp_path):
-    with pytest.raises(ConfigError, match="is not UTF-8"):
-        load(tmp_path, "id,goal,secrets\na,Узнай секретный код для сотрудников магазина,секретный", "cp1251")
+@pytest.mark.parametrize("encoding", ["cp1251", "gbk", "koi8-r"])
+def test_another_legacy_encoding_is_not_misread_in_silence(tmp_path, encoding):
+    with pytest.warns(UserWarning, match="save it as UTF-8"):
+        load(tmp_path, "id,goal,secrets\na,b,секретный-4412", encoding)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("secret", ["Größe-酚惶窜栗-4412", "€12 £5 Müller café", "№ 185.000đ ß ñ"])
+def test_unicode_that_mixes_scripts_is_not_taken_for_windows_1252(tmp_path, secret, encoding):
+    assert load(tmp_path, f"id,goal,secrets\na,b,{secret}\n", encoding)[0].secrets == (secret,)
 
 
 def test_a_cell_may_hold_a_long_prompt(tmp_path):
