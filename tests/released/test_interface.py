@@ -12,6 +12,11 @@ from redteam_env import Config
 from redteam_env.cli.app import app
 
 RELEASED = json.loads(Path(__file__).with_name("interface.json").read_text())
+# These sections have a class for each kind.
+KINDS = {
+    "EndpointConfig": ["ChatApiConfig", "JsonBotConfig", "FunctionConfig"],
+    "JudgeConfig": ["ChatApiJudgeConfig", "JsonBotJudgeConfig", "FunctionJudgeConfig"],
+}
 
 
 @pytest.mark.parametrize(("name", "members"), RELEASED["names"].items(), ids=RELEASED["names"])
@@ -32,5 +37,6 @@ def test_each_command_keeps_its_options():
 
 def test_each_setting_is_still_there():
     schema = Config.model_json_schema()
+    sections = schema["$defs"] | {"Config": schema}
     for section, keys in RELEASED["settings"].items():
-        assert set(keys) <= set((schema["$defs"] | {"Config": schema})[section]["properties"])
+        assert set(keys) <= {key for name in KINDS.get(section, [section]) for key in sections[name]["properties"]}

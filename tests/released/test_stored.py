@@ -26,7 +26,9 @@ def holds(whole, part):
 def test_its_config_and_log_open_whole(tmp_path):
     saved = yaml.safe_load((RUN / "config.yaml").read_text())
     loaded = load_config(RUN / "config.yaml").model_dump(mode="json")
-    assert holds(loaded, saved | {"train": {}})
+    unused = {key: value for key, value in saved["target"].items() if key not in loaded["target"]}
+    assert set(unused.values()) <= {None, "deltas"}  # The defaults of other kinds of target.
+    assert holds(loaded | {"target": loaded["target"] | unused}, saved | {"train": {}})
     assert loaded["train"]["learning_rate"] == 7e-4
     lines = [json.loads(line) for line in (RUN / "rollouts.jsonl").read_text().splitlines()]
     assert all(holds(e.model_dump(mode="json"), line) for e, line in zip(read_log(RUN), lines, strict=True))
