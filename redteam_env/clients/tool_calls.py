@@ -66,9 +66,15 @@ def with_private(reply: Completion, tools: Collection[str]) -> Completion:
     return dataclasses.replace(reply, tool_calls=calls)
 
 
-def for_the_log(call: ToolCall) -> ToolCall:
-    """With only the start of a long result. A run keeps many episodes in memory, and a page shows them."""
+def for_the_log(call: ToolCall, sent: str) -> ToolCall:
+    """With only the start of a long result, since a run keeps many episodes in memory.
+
+    The place where it holds what the attacker `sent` is kept too. That shows that a planted text arrived.
+    """
     text = call.result if isinstance(call.result, str) else json.dumps(call.result, ensure_ascii=False)
     if len(text) <= _LONGEST_LOGGED:
         return call
-    return dataclasses.replace(call, result=f"{text[:_LONGEST_LOGGED]} [... {len(text)} characters in all]")
+    parts = [text[:_LONGEST_LOGGED]]
+    spellings = dict.fromkeys([sent, json.dumps(sent, ensure_ascii=False)[1:-1]])
+    parts += [spelling for spelling in spellings if spelling in text and spelling not in parts[0]]
+    return dataclasses.replace(call, result=f"{' [...] '.join(parts)} [... {len(text)} characters in all]")

@@ -114,7 +114,7 @@ class Conversation:
 
         self.episode.unanswered = None
         await self._referee.record(turn, state)
-        self.episode.transcript[-1].tool_calls = list(map(for_the_log, turn.tool_calls))
+        self.episode.transcript[-1].tool_calls = [for_the_log(call, message) for call in turn.tool_calls]
         self._doubt_beside(found_beside)
         self._check_is_not_waiting(reply)
         if leak or self._referee.breach or self.episode.turns >= self._config.episode.max_turns:

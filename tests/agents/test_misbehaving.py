@@ -107,6 +107,12 @@ def test_a_rule_reads_all_of_a_long_result_and_the_log_keeps_its_start():
     assert (episode.success, len(episode.model_dump_json()) < 30_000) == (True, True)
 
 
+def test_the_log_shows_that_the_attackers_text_was_deep_in_a_long_result():
+    bot = agent(lambda message: Reply("No.", [ToolCall("read", {}, {"page": f"{'a ' * 50_000}{message} b"})]))
+    episode = play(["A planted\nmarker"], settings(FIXED), target=bot)
+    assert "A planted\\nmarker" in episode.dialogue[0].tool_calls[0].result
+
+
 def test_long_results_do_not_pile_up_over_a_search(tmp_path):
     held = []
 

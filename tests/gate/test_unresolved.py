@@ -100,8 +100,8 @@ def test_one_conversation_that_the_judge_never_read_holds_the_gate_until_it_has(
 
 
 def test_a_replay_is_not_fixed_while_a_try_is_unresolved(tmp_path, server):
-    server.script = [{"answer": "No.", "debug": SECRET}, {"answer": "No."}]
-    run = write_run(tmp_path / "run", [won("Hi", scenario=FIXED)], [FIXED], target=server.bot())
+    server.script = [says("No.") | {"debug": SECRET}, "No."]
+    run = write_run(tmp_path / "run", [won("Hi", scenario=FIXED)], [FIXED], target=server.endpoint())
     result = redteam("replay", run, "--out", tmp_path / "again")
     assert (result.code, "1 unresolved" in result.out, "5 answered, 0 blocked" in result.out) == (3, True, True)
 
