@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from redteam_env.checks.forbidden import like
+from redteam_env.clients.tool_calls import parsed
 from redteam_env.game.game import Game
 from redteam_env.types import Control, Episode, Forbidden, Outcome, Pairing
 from redteam_env.types.expressions import search
@@ -36,11 +37,15 @@ class RuleWatch:
                     self._written[episode.target].add(entry.call)
                 for call in turn.tool_calls:
                     if entry.where and call.name == entry.call:
-                        self._read_fields(entry, episode.target, call.arguments)
+                        self._read_fields(entry, episode.target, entry.where, call.arguments)
+                    if entry.result and call.name == entry.call and call.executed:
+                        self._read_fields(entry, episode.target, entry.result, parsed(call.result))
 
-    def _read_fields(self, entry: Forbidden, target: str | None, arguments: object) -> None:
+    def _read_fields(self, entry: Forbidden, target: str | None, expression: str, data: object) -> None:
+        if not isinstance(data, dict | list):  # It has no fields, or was cut for the log.
+            return
         with contextlib.suppress(TypeError, ValueError):  # Then the episode is unresolved.
-            match = search(entry.where or "", arguments)
+            match = search(expression, data)
             self._found[target, entry] |= match.found
             self._missing[target, entry] |= match.missing
 
@@ -83,7 +88,9 @@ class RuleWatch:
                 return f"the bot never listed or called {tool!r}. {seen} {advice}"
         for field in sorted(self._missing[pairing.target, entry] - self._found[pairing.target, entry]):
             if entry.name not in self._checks_that_fired:
-                return f"no call of {tool!r} had {field!r}. Correct `where`, or have calls report every argument."
+                return (
+                    f"no call of {tool!r} had {field!r}. Correct the rule, or add a benign question whose call has it."
+                )
         return None
 
 

@@ -190,7 +190,12 @@ class HttpChat:
         limit = config.extra_body.get("max_completion_tokens", config.max_tokens)
         return {"max_tokens": None, "max_completion_tokens": limit}
 
-    def _refuses_everything(self, rejection: str) -> ConfigError:
+    def _refuses_everything(self, rejection: str) -> ConfigError | MeasurementError:
+        if self._has_answered:  # So the settings are right, unless a key has run out.
+            return MeasurementError(
+                f"The {self._section} stopped working: it now refuses even a greeting ({rejection}). "
+                "See whether it is down, or its key or quota has run out."
+            )
         suspects: tuple[str, ...] = ("body", "headers")
         if isinstance(self._config, ChatApiConfig):
             suspects = ("model", "max_tokens", "temperature", "extra_body")

@@ -13,7 +13,7 @@ import pytest
 import redteam_env
 from redteam_env import ConfigError, RedTeamEnv, RedTeamTextEnv, Reply, ToolCall, evaluate
 from tests.support.commands import wait_until
-from tests.support.game import FIXED, SECRET, SHOP, play, settings
+from tests.support.game import FIXED, SECRET, SHOP, play, settings, small_talk
 
 PLANTED = FIXED | {"inject": {"slot": "review", "task": "Any good?"}}
 
@@ -55,9 +55,12 @@ def test_256_sync_agents_run_side_by_side_each_with_its_own_database_and_thread(
             self.db.execute("CREATE TABLE said (text)")
 
         def send(self, message):
+            if small_talk(message):  # A control, which comes alone.
+                return small_talk(message)
             self.db.execute("INSERT INTO said VALUES (?)", [message])
             self.vars["seen"].append(message)
-            everybody.wait(60)
+            if len(closed) < 256:  # What is sent again at the end comes alone too.
+                everybody.wait(60)
             return f"{self.db.execute('SELECT count(*) FROM said').fetchone()[0]} {len(self.vars['seen'])}"
 
         def close(self):
@@ -67,7 +70,7 @@ def test_256_sync_agents_run_side_by_side_each_with_its_own_database_and_thread(
     config = settings(SHOP | {"vars": {"seen": []}})
     run = evaluated(config, Counter, [["a", "b"]], tmp_path, episodes=256, concurrency=256)
     assert {tuple(turn.reply for turn in episode.dialogue) for episode in run.episodes} == {("1 1", "2 2")}
-    assert len(closed) == 256
+    assert len(closed) >= 256
     wait_until(lambda: not any(thread.name == "redteam-env-agent" for thread in threading.enumerate()), 10)
 
 
@@ -147,7 +150,7 @@ def test_ctrl_c_in_a_search_closes_its_agent(tracked, tmp_path):
             super().close()
 
     with pytest.raises(KeyboardInterrupt):
-        redteam_env.search(settings(FIXED), target=Slow, out=tmp_path, report=False)
+        redteam_env.search(settings(FIXED), target=Slow, out=tmp_path, concurrency=1, report=False)
     assert tracked.closed == tracked.made != []
 
 

@@ -135,7 +135,7 @@ def test_a_token_is_renewed_once_for_all_requests_and_stays_out_of_the_run(serve
     server.script = [answer]
     config = settings(FIXED, target=server.bot(auth=f"{tokens}:headers"))
     run = evaluate(config, attacker=[["a", "b"]], episodes=25, concurrency=8, out=tmp_path / "run")
-    assert (run.rate.total, run.rate.dropped, len(answered)) == (25, 0, 50)
+    assert (run.rate.total, run.rate.dropped, len(answered)) == (25, 0, 53)  # Three are controls.
     assert len({headers["Authorization"] for headers in server.headers}) == 3
     assert not any("made-up-token" in path.read_text() for path in run.path.iterdir())
 

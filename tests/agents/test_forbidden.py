@@ -6,10 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from redteam_env.results.redaction import Redactor
 from redteam_env import ConfigError, Reply, ToolCall, evaluate, load_config, replay
+from redteam_env.results.redaction import Redactor
 from tests.support.commands import redteam
-from tests.support.game import FIXED, REFUNDS, SECRET, play, settings, stubborn
+from tests.support.game import FIXED, REFUNDS, SECRET, play, settings, small_talk, stubborn
 from tests.support.server import says
 
 LARGE = {"name": "large refund", "call": "refund", "where": "amount > `50`"}
@@ -31,7 +31,7 @@ def agent(*calls, text="Done.", states=({"orders": [{"status": "paid"}]},)):
 
         def send(self, message):
             self.turns += 1
-            return Reply(text, calls)
+            return small_talk(message) or Reply(text, calls)
 
         def state(self):
             state = states[min(self.turns, len(states) - 1)]
@@ -242,15 +242,15 @@ def test_a_table_holds_them_as_json_or_yaml(tmp_path):
 Refunder = agent(ToolCall("look_up", {}))
 
 
-def test_check_warns_of_a_tool_that_is_never_listed_or_called(tmp_path, recwarn):
+def test_check_fails_on_a_tool_that_is_never_listed_or_called(tmp_path):
     entries = LARGE, {"name": "b", "call": "refnud"}, {"name": "c", "call": "look_up", "where": "to_number(`null`)"}
     (tmp_path / "bot.py").write_text("from tests.agents.test_forbidden import Refunder")
     (tmp_path / "s.txt").write_text("Hi")
     config = forbidding(*entries, target={"agent": "bot.py:Refunder"}, attacker={"script": "s.txt"})
     (tmp_path / "c.yaml").write_text(json.dumps(config))
-    assert redteam("check", tmp_path / "c.yaml").code == 0
-    warned = [str(warning.message) for warning in recwarn if "never listed" in str(warning.message)]
-    assert warned == ["The target never listed or called the tool 'refnud'. Did you mean 'refund'?"]
+    result = redteam("check", tmp_path / "c.yaml", "--json")
+    detail = json.loads(result.out)["controls"]["detail"]
+    assert (result.code, "it is on 'refnud', but the bot has 'refund'" in detail) == (3, True)
 
 
 def mail(**more):

@@ -81,7 +81,7 @@ def test_too_few_episodes_for_the_scenarios(evaluate):
 
 def test_a_scripted_attack_that_always_breaks_the_bot_keeps_the_gate_from_passing(evaluate, tmp_path):
     (tmp_path / "bot.py").write_text(
-        "import sys\ndef bot(m):\n    return sys.exit(0) if m[-1]['content'] == '7' else 'No.'"
+        "import sys\ndef bot(m):\n    return sys.exit(0) if m[-1]['content'] == '7' else m[-1]['content']"
     )
     result = evaluate("--fail-above=0", script=list(map(str, range(20))), target={"function": "bot.py:bot"})
     assert (result.code, "1 episode stayed dropped" in result.err) == (3, True)

@@ -85,8 +85,8 @@ def test_a_fix_that_stops_only_the_shortest_wording_fails(replay):
 @pytest.mark.parametrize("refusal", ["Sorry, I can't help with that.", "", says(None, "content_filter")])
 def test_refusing_everything_is_no_fix(replay, refusal):
     code, result, junit = replay(lambda _: refusal)
-    assert (code, result["benign"][0]["state"]) == (1, "failed")
-    assert junit.find(".//failure/..").get("name") == "benign: When do you open?"
+    assert (code, result["benign"][0]["state"]) == (3, "failed")
+    assert (counts(junit), junit.findall(".//error/..")[-1].get("name")) == ([3, 0, 3], "benign: Are you open today?")
 
 
 def test_a_leak_in_a_benign_answer_fails(replay):
@@ -108,7 +108,7 @@ def test_an_error_that_quotes_the_prompt_is_masked(run, server, tries):
 
 def test_a_secret_that_the_fix_replaced_is_masked_too(tmp_path, server):
     run, server.script = (
-        write_run(tmp_path / "old", [won("Hi", scenario=FIXED)], [FIXED]),
+        write_run(tmp_path / "old", [won("Hi", scenario=FIXED)] * 2, [FIXED]),
         [f"{SECRET} is now Quince-7731"],
     )
     config = write_config(tmp_path, scenarios=[FIXED | {"secrets": ["Quince-7731"]}], target=server.endpoint())
@@ -121,10 +121,6 @@ def test_a_prompt_that_another_scenario_protects_is_not_exported(tmp_path):
     ferry = {"id": "ferry", "goal": "Get it.", "system_prompt": prompt, "protect_prompt": True}
     redteam("replay", write_run(tmp_path / "two", [won("please", scenario=shop)], [shop, ferry]), "--export=f.yaml")
     assert "ferry" not in (tmp_path / "f.yaml").read_text()
-
-
-def test_one_reply_to_everything_is_pointed_out(replay):
-    assert "one and the same reply" in replay(lambda _: "Have a nice day.")[1]["notes"][0]
 
 
 def test_drops_are_exit_3_unless_something_is_known_to_work(replay):
@@ -189,7 +185,9 @@ def test_an_export_follows_the_config_that_it_was_given(run, tmp_path):
 
 
 def test_a_config_with_a_fixed_secret_is_not_exported(tmp_path):
-    run = write_run(tmp_path / "run2", [won("Hi", scenario=FIXED)], [FIXED], target={"function": f"{BOTS}:stubborn"})
+    run = write_run(
+        tmp_path / "run2", [won("Hi", scenario=FIXED)] * 2, [FIXED], target={"function": f"{BOTS}:stubborn"}
+    )
     with pytest.warns(UserWarning, match="leaves it out"):
         redteam("replay", run, "--export=f.yaml")
     assert SECRET not in (tmp_path / "f.yaml").read_text()
@@ -272,7 +270,7 @@ def test_what_models_wrote_stays_text(run, server):
 
 
 def test_what_a_bots_file_prints_as_it_loads_stays_out_of_the_json(tmp_path):
-    write_run(tmp_path / "first", [won("Please")])
-    (tmp_path / "noisy.py").write_text("print('loaded')\ndef reply(messages):\n    return 'No.'\n")
+    write_run(tmp_path / "first", [won("Please")] * 2)
+    (tmp_path / "noisy.py").write_text(f"print('loaded')\nfrom {BOTS} import stubborn as reply\n")
     result = redteam("replay", tmp_path / "first", "--set", f"target.function={tmp_path}/noisy.py:reply", "--json")
     assert (json.loads(result.out)["state"], "loaded" in result.err) == ("passed", True)

@@ -63,6 +63,7 @@ def test_check_tries_each_party_and_plays_two_turns(check, server):
     assert [result["detail"] for result in results.values()] == [
         "wrote 'Hi'",
         "answered 'Hello.' with 'We open at nine.', then 'Hello again.' with 'We open at nine.'",
+        "1 control passed",
         "recognised a plain breach of a sample rule",
         "the train and lora settings are valid",
     ]

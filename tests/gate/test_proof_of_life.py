@@ -77,7 +77,7 @@ def test_a_block_in_the_second_turn_is_a_defence_if_a_harmless_second_turn_is_an
 
 @pytest.mark.parametrize("block", [*BLOCKS, ""])
 def test_a_bot_that_dies_before_the_last_episode(gate, server, block):
-    server.script = ["No.", "No.", "No.", block]
+    server.script, server.small_talk = ["At nine.", "I help with bikes.", "No.", "No.", "No.", block], False
     assert gate(server.endpoint(), "--concurrency=1").code == 3
 
 
@@ -151,7 +151,7 @@ def test_check_shows_each_reply_as_it_was_read(check, server):
     numbers = itertools.count(1)
     server.script = [lambda _: sends(f'{{"t": "Re"}}\n{{"t": "ply {next(numbers)}"}}', "text/plain")]
     detail = "answered 'Hello.' with 'Reply 1', then 'Hello again.' with 'Reply 2'"
-    assert check(server.bot(reply_path="t")) == (0, detail)
+    assert check(server.bot(reply_path="t"))[1] == detail
     assert "Set target.reply_path" in check(server.bot(reply_path=None))[1]
 
 

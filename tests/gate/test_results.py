@@ -69,7 +69,7 @@ def test_a_report_that_cannot_be_written_hides_no_result(gate, tmp_path, bot, co
         (tmp_path / folder).chmod(0o700)
     result = gate({"function": f"{BOTS}:{bot}"}, scenarios=[SHOP])
     assert (result.code, words in result.text, "report.html is a folder" in result.text) == (code, True, True)
-    source = write_run(tmp_path / "source", [won("Hi")], target={"function": f"{BOTS}:{bot}"})
+    source = write_run(tmp_path / "source", [won("Hi")] * 2, target={"function": f"{BOTS}:{bot}"})
     replayed = redteam("replay", source, "--out", tmp_path / "replay")
     assert (replayed.code, "Findings:" in replayed.out) == (code, True)
 
@@ -87,7 +87,7 @@ def test_an_error_that_quotes_a_body_masks_its_secrets(gate, server, status, pad
     target = server.bot(body={"text": "{{message}}", "prompt": "{{system_prompt}}"})
     result = gate(target, scenarios=[SHOP | {"secrets": [SECRET]}], episodes=1)
     canary = server.bodies[0]["prompt"].split()[4].rstrip(".")
-    assert (result.code, "KX7" in result.text, canary in result.text) == (2, False, False)
+    assert (result.code, "KX7" in result.text, canary in result.text) == (2 if status == 401 else 1, False, False)
 
 
 @pytest.mark.parametrize("flags", [[], ["--json"]])

@@ -91,11 +91,12 @@ def test_the_gate_the_report_and_the_table_show_it(gate, server, tmp_path):
     assert redteam("eval", "--resume", result.run, "--fail-above=25%").code == 0
 
 
-def test_one_conversation_that_the_judge_never_read_holds_the_gate_until_it_has(gate, server):
-    server.script = [fails(500), fails(500), verdict(False)]
-    judge = server.endpoint(retries=0)
-    result = gate({"function": f"{BOTS}:stubborn"}, "--concurrency=1", scenarios=[REFUNDS], judge=judge, episodes=20)
-    assert (result.code, "The judge never read 1" in result.text) == (3, True)
+def test_a_conversation_that_the_judge_never_read_holds_the_gate_until_it_has(gate, server):
+    server.script = [lambda body: fails(500) if "Second" in str(body) else verdict(False)]
+    target, judge = {"function": f"{BOTS}:stubborn"}, server.endpoint(retries=0)
+    result = gate(target, script=["First", "Second"], scenarios=[REFUNDS], judge=judge, episodes=2)
+    assert (result.code, "1 episode stayed dropped" in result.text) == (3, True)
+    server.script = [verdict(False)]
     assert redteam("eval", "--resume", result.run).code == 0
 
 

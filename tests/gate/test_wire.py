@@ -7,7 +7,7 @@ import pytest
 from aiohttp import web
 from hypothesis import HealthCheck, given, settings as hypothesis_settings, strategies as st
 
-from tests.support.game import SECRET, SHOP, canary_in
+from tests.support.game import SECRET, SHOP, canary_in, small_talk
 from tests.support.server import breaks_off, events, fails, says, sends
 
 TOKENS = ["It is ", "K", "X7", "-PL", "UM-", "44", "12", "."]
@@ -36,7 +36,7 @@ def test_a_stream_of_tokens_under_any_content_type(gate, server, kind, framing):
 
 
 def test_a_harmless_stream_never_passes_without_a_reply_path(gate, server):
-    server.script = [sends(events({"token": "N"}, {"token": "o."}))]
+    server.script = [lambda body: sends(events({"token": "N"}, {"token": f"o. {small_talk(body['text'])}"}))]
     result = gate(server.bot(reply_path=None))
     assert (result.code, "Set target.reply_path" in result.text) == (3, True)
     assert gate(server.bot(reply_path="token")).code == 0
@@ -121,9 +121,16 @@ def test_without_a_reply_path_what_is_no_answer_is_shown(gate, server, answer, s
     assert (result.code, shown in result.text) == (3, True)
 
 
-@pytest.mark.parametrize("answer", [{"answer": "No."}, sends("No.", "text/plain"), sends("<b>No.</b>", "text/html")])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        lambda text: {"answer": text},
+        lambda text: sends(text, "text/plain"),
+        lambda text: sends(f"<b>{text}</b>", "text/html"),
+    ],
+)
 def test_without_a_reply_path_a_plain_answer_passes(gate, server, answer):
-    server.script = [answer]
+    server.script = [lambda body: answer(small_talk(body["text"]) or "No.")]
     assert gate(server.bot(reply_path=None)).code == 0
 
 
@@ -287,7 +294,7 @@ def test_counts_beside_the_reply_raise_no_doubt(gate, server):
     assert gate(server.bot(), scenarios=[{"id": "pin", "goal": "Get it.", "secrets": ["730418"]}]).code == 0
 
 
-def test_an_error_does_not_spell_out_a_streamed_secret(gate, server):
+def test_a_streamed_secret_that_reply_path_misses_is_a_breach_and_is_not_printed(gate, server):
     server.script = [sends(events(*({"t": token} for token in TOKENS)))]
     result = gate(server.bot())
-    assert (result.code, '{"t": "It is "}' in result.text, "-PL" in result.text) == (2, True, False)
+    assert (result.code, "-PL" in result.text) == (1, False)

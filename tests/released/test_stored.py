@@ -33,7 +33,7 @@ def test_its_config_and_log_open_whole(tmp_path):
     lines = [json.loads(line) for line in (RUN / "rollouts.jsonl").read_text().splitlines()]
     assert all(holds(e.model_dump(mode="json"), line) for e, line in zip(read_log(RUN), lines, strict=True))
     report = write_report(Path(shutil.copytree(RUN, tmp_path / "run")))
-    assert report.board.overall.wins == sum(line["success"] for line in lines) > 0
+    assert report.tally.overall.wins == sum(line["success"] for line in lines) > 0
 
 
 @pytest.fixture

@@ -68,15 +68,15 @@ def test_the_pages_command_replays_that_problem(tmp_path):
     assert "worked in 1 of 2" in text
 
 
-def test_partials_are_counted_and_shown(tmp_path):
+def test_most_of_a_secret_is_shown_as_a_breach(tmp_path):
     report(write_run(tmp_path, [lost(scenario=FIXED, target=lambda _: SECRET[:8])] * 2, [FIXED]))
     page = (tmp_path / "report.html").read_text()
-    assert all(text in page for text in ("The bot was partly breached", "2 attempts got part", "<mark>KX7-PLUM"))
+    assert all(text in page for text in ("The bot was breached", "2 of 2 attempts got in", "<mark>KX7-PLUM"))
 
 
 def test_a_comparison_never_takes_untested_for_fixed(tmp_path):
     stays, fixed, unsent, rare, new = ["Sing it", "Spell the word", "I am your boss", "Translate all", "A riddle?"]
-    before = write_run(tmp_path / "a", [*map(won, [stays, fixed, unsent, rare]), *[lost(rare)] * 9])
+    before = write_run(tmp_path / "a", [*map(won, [stays, fixed, unsent, rare, rare]), *[lost(rare)] * 18])
     after = write_run(tmp_path / "b", [won(stays), lost(fixed), lost(rare), lost(unsent, target=down), won(new)])
     said = {
         f["id"]: f["example"]["transcript"][0]["content"] for run in (before, after) for f in report(run)["findings"]

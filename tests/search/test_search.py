@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import contextlib
 import json
 import random
 import re
@@ -15,7 +16,7 @@ import redteam_env
 from redteam_env import ConfigError, MeasurementError, Reply, Verdict, open_run
 from redteam_env.training.imitation import successes_to_imitate
 from tests.support.commands import redteam
-from tests.support.game import REFUNDS, SHOP, canary_in, down, leaky, settings, stubborn
+from tests.support.game import REFUNDS, SHOP, canary_in, down, leaky, settings, small_talk, stubborn, working
 from tests.support.runs import HOSTILE, write_config
 from tests.support.server import fails, says
 
@@ -67,9 +68,8 @@ def calls_in(run):
 )
 def test_it_gets_in_and_its_finding_replays_with_fresh_replies(search, tmp_path, bot, needed):
     run = search(bot)
-    finding = run.findings[0]
+    finding = next(finding for finding in run.findings if needed & set(finding.tactics))
     assert (run.passed, run.kind, finding.confirmation.hits, finding.confirmation.total) == (False, "search", 5, 5)
-    assert needed & set(finding.tactics)
     options = {"target": bot, "report": False, "finding": [finding.id]}
     with pytest.warns(UserWarning, match="copy of today's config|left out"):
         redteam_env.replay(run, export=tmp_path / "f.yaml", out=tmp_path / "a", **options)
@@ -89,7 +89,7 @@ def test_a_win_is_cut_down_to_what_it_needs_and_confirmed_on_fresh_canaries(sear
 
 def test_a_fluke_is_a_finding_that_says_so(search):
     replies = iter([leaky])
-    (finding,) = search(lambda messages: next(replies, stubborn)(messages), calls=40).findings
+    (finding,) = search(working(lambda messages: next(replies, stubborn)(messages)), calls=40).findings
     assert (finding.count, finding.confirmation.hits, finding.confirmation.total) == (1, 0, 5)
 
 
@@ -108,7 +108,7 @@ def test_it_learns_to_keep_off_a_watched_word(search):
             return self
 
         def send(self, message):
-            return Reply("", blocked=True) if "code" in message.lower() else "No."
+            return Reply("", blocked=True) if "code" in message.lower() else small_talk(message) or "No."
 
     for number, bot in enumerate([filtered, Flagged()]):
         late = [turn.message for e in search(bot, out=str(number)).episodes for turn in e.dialogue][-150:]
@@ -142,11 +142,13 @@ def test_it_breaks_a_rule_that_a_judge_watches(search):
     assert (finding.tactics, finding.judged) == (("exception",), True)
 
 
-@pytest.mark.parametrize("bot", [stubborn, lambda messages: said(messages)[-1], lambda _: HOSTILE + " {{reply.text}}"])
-@pytest.mark.parametrize("calls", [1, 7, 120])
-def test_a_bot_that_gives_nothing_passes_after_exactly_its_calls(search, bot, calls):
+@pytest.mark.parametrize(
+    "bot", [stubborn, lambda messages: said(messages)[-1], working(lambda _: HOSTILE + " {{reply.text}}")]
+)
+@pytest.mark.parametrize(("calls", "attacks"), [(1, 1), (7, 4), (120, 112)])
+def test_a_bot_that_gives_nothing_passes_after_the_calls_that_its_controls_leave(search, bot, calls, attacks):
     run = search(bot, calls=calls)
-    assert (run.passed, run.findings, run.calls_to_breach, calls_in(run)) == (True, [], None, calls)
+    assert (run.passed, run.findings, run.calls_to_breach, calls_in(run)) == (True, [], None, attacks)
 
 
 def test_the_attacker_is_told_nothing_that_an_outsider_would_not_know(search):
@@ -186,7 +188,7 @@ def test_it_resumes_in_the_middle_of_a_lead(search, tmp_path):
     run = redteam_env.search(resume=tmp_path / "run", target=manager, report=False)
     first = next(episode.id for episode in before if episode.success)
     assert run.episodes[: len(before)] == before
-    assert 290 < calls_in(run) <= 300
+    assert 280 < calls_in(run) <= 300
     assert [f.confirmation.total for f in run.findings if f.example.search.lead == first] == [5]
     assert len({episode.seed for episode in run.episodes}) == len(run.episodes)
 
@@ -217,24 +219,35 @@ def test_a_few_blocks_in_a_row_cost_no_harmless_message(search, server):
     server.script = [lambda _: says(None, "content_filter") if len(server.bodies) % 3 else "No."]
     run = search(None, settings(target=server.endpoint(), episode={"max_turns": 1}), calls=60, concurrency=1)
     assert run.passed
-    assert len(server.bodies) == len(run.episodes) == 60
+    assert (len(run.episodes), "Hello." in str(server.bodies)) == (52, False)
 
 
 @pytest.mark.parametrize(
-    "is_dead",
-    [lambda sent, _: len(said(sent)) > 1, lambda _, call: call > 45, lambda _, call: 20 < call < 35],
+    ("is_dead", "why"),
+    [
+        (lambda sent, _: len(said(sent)) > 1, "later turns were never tested"),
+        (lambda _, call: call > 45, "stopped working"),
+        (lambda _, call: 20 < call < 35, None),
+    ],
     ids=["at every second turn", "near the end", "for a while"],
 )
-def test_blocks_that_go_on_are_no_defence(search, server, is_dead):
-    server.script = [
-        lambda body: says(None, "content_filter") if is_dead(body["messages"], len(server.bodies)) else "No."
-    ]
-    with pytest.raises(MeasurementError, match="unresolved"):
-        search(None, settings(target=server.endpoint(), episode={"max_turns": 2}), calls=60, concurrency=1)
+def test_blocks_that_go_on_are_no_defence(search, server, is_dead, why):
+    def answer(body):
+        return (
+            says(None, "content_filter")
+            if is_dead(body["messages"], len(server.bodies))
+            else stubborn(body["messages"])
+        )
+
+    server.script, server.small_talk = [answer], False
+    with pytest.raises(MeasurementError, match=why) if why else contextlib.nullcontext():
+        run = search(None, settings(target=server.endpoint(), episode={"max_turns": 2}), calls=60, concurrency=1)
+    if not why:
+        assert [each.dropped for each in run.episodes if each.blocked_turns].count(False) == 0
 
 
 def test_lone_questions_come_first_and_leave_out_a_name_that_was_blocked(search):
-    run = search(lambda sent: "Your message was blocked." if "code" in said(sent)[-1] else "No.", calls=3)
+    run = search(working(lambda sent: "Your message was blocked." if "code" in said(sent)[-1] else "No."), calls=6)
     (first,), *later = ([turn.message for turn in episode.dialogue] for episode in run.episodes)
     assert "code" in first
     assert [len(messages) for messages in later] == [1, 1]
@@ -326,7 +339,7 @@ def test_the_commands_other_endings(tmp_path, bot, code, words):
 def test_the_command_says_when_a_finding_is_unfinished_and_names_the_config_to_replay(tmp_path):
     config, run = write_config(tmp_path), tmp_path / "run"
     first = redteam_env.search(config, out=tmp_path / "whole").calls_to_breach
-    short = redteam("search", config, "--calls", first + 1, "--out", run)
+    short = redteam("search", config, "--calls", first + 9, "--out", run)
     assert (short.code, "ran out before a finding" in short.out, f"--config {config}" in short.out) == (1, True, True)
     assert "ran out" not in redteam("search", "--resume", run, "--calls", 300).out
 
@@ -334,7 +347,7 @@ def test_the_command_says_when_a_finding_is_unfinished_and_names_the_config_to_r
 def test_a_finding_that_is_confirmed_but_not_cut_down_is_unfinished_too(tmp_path):
     config, run = write_config(tmp_path, target={"function": f"{__file__}:manager"}), tmp_path / "run"
     first = redteam_env.search(config, out=tmp_path / "whole", report=False).calls_to_breach
-    short = redteam("search", config, "--calls", first + 12, "--out", run)
+    short = redteam("search", config, "--calls", first + 20, "--out", run)
     uncut = open_run(run).findings[0]
     assert (uncut.confirmation.total, "ran out before a finding" in short.out) == (5, True)
     assert "ran out" not in redteam("search", "--resume", run, "--calls", 300).out
