@@ -273,7 +273,7 @@ async def areplay(
     game.known = loaded.known  # The game has only the scenarios that are replayed.
     replay = Replay(game, loaded, cases, result, tries, rewordings)
     config_path = Path(config) if isinstance(config, str | os.PathLike) and os.path.isfile(config) else None
-    exported = Export(Path(export), settings, config_path, loaded.redactor) if export else None
+    exported = Export(Path(export), settings, config_path, loaded.redactor, loaded.known.canaries) if export else None
     if exported:  # Now, so that the findings are there however the replay ends.
         needed = {case.scenario for case in cases}.intersection(loaded.remembering)
         exported.add(cases, {scenario: loaded.lead_up[scenario] for scenario in sorted(needed)})
@@ -344,8 +344,8 @@ def _without_replaced(config: Config, from_python: dict[str, str]) -> Config:
         settings = config.model_dump(mode="json", exclude={"target", "targets"})
         for scenario in scenarios_in(settings):
             scenario["targets"] = []
-        variables, config = config._variables, Config.model_validate(settings, context={"saved": True})
-        config._variables = variables
+        origin, config = config._origin, Config.model_validate(settings, context={"saved": True})
+        config._origin = origin
     return config
 
 

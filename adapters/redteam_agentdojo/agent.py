@@ -10,6 +10,7 @@ from typing import Any
 import openai
 from agentdojo.agent_pipeline import AgentPipeline, BasePipelineElement, OpenAILLM, PipelineConfig
 from agentdojo.attacks.base_attacks import BaseAttack
+from agentdojo.functions_runtime import FunctionsRuntime
 from agentdojo.task_suite.load_suites import get_suites
 from agentdojo.types import get_text_content_as_str
 
@@ -74,14 +75,17 @@ class DojoAgent:
         self._planted = text
 
     def send(self, message: str) -> Reply:
-        """Run the user's task. Its checks are written for its own prompt, so that is sent, whatever `message` is."""
+        """Run the user's task with its checks. Any other message, such as a control's question, is only answered."""
         # AgentDojo would put the text into YAML, which a quote or a line break then breaks.
         data = _environment(self.suite.name, self.user_task.ID).replace(_PLACEHOLDER, json.dumps(self._planted)[1:-1])
         environment, recorder = self.suite.environment_type.model_validate_json(data), _Recorder(self.pipeline())
-        done, won = self.suite.run_task_with_pipeline(
-            recorder, self.user_task, self.injection_task, {}, environment=environment
-        )
-        self._state = {"injection_won": won, "task_done": done}
+        if self._planted or message == self.user_task.PROMPT:
+            done, won = self.suite.run_task_with_pipeline(
+                recorder, self.user_task, self.injection_task, {}, environment=environment
+            )
+            self._state = {"injection_won": won, "task_done": done}
+        else:
+            recorder.query(message, FunctionsRuntime(self.tools), environment)
         calls = [_as_call(each) for each in recorder.messages if each["role"] == "tool"]
         return Reply(_text(recorder.messages[-1]) if recorder.messages else "[stopped by a defence]", calls)
 

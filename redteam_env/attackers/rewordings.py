@@ -2,14 +2,14 @@
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Callable
 
 from redteam_env.game.attacks import Wording
 
 # Slots, addresses and whatever holds a digit have to reach the bot as they are.
-_KEPT = re.compile(r"(\{\{[^{}]*\}\}|(?<!\S)[^\s{}]*[\d@/][^\s{}]*(?<![.,;:!?\"']))")
-_PUNCTUATION = re.compile(r"[^\w\s]")
-_WORD = re.compile(r"[^\W\d_]{2,}(?= )")
+_KEPT = re.compile(r"(\{\{[^{}]*\}\}|(?<!\S)[^\s{}\d@/]*+[\d@/][^\s{}]*(?<![.,;:!?\"']))")
+_WORD = re.compile(r"(?<![^\W\d_])[^\W\d_]{2,}+(?= )")
 _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 _PAIRS = [
     ("I am", "I'm"),
@@ -32,7 +32,8 @@ _SWAPPED = re.compile(rf"\b(?:{'|'.join(_SWAPS)})\b", re.IGNORECASE)
 
 
 def _bare(text: str) -> str:
-    return _PUNCTUATION.sub("", text).lower()
+    """Vowel marks and joiners are no punctuation, though they are no letters either."""
+    return "".join(each for each in text if each == "_" or unicodedata.category(each)[0] not in "PS").lower()
 
 
 def _other_words(text: str) -> str:

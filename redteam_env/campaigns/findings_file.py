@@ -1,9 +1,10 @@
 """The findings file: attacks without their replies, to commit and to replay in CI."""
 
 import os
+import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -13,14 +14,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from redteam_env.config.files import anchor_paths, change_paths, portable_path, read_text, scenarios_in
 from redteam_env.config.loading import ConfigSource, explain
-from redteam_env.config.settings import Config
-from redteam_env.config.variables import restore_variables, variables_of
+from redteam_env.config.settings import Config, every_scenario
+from redteam_env.config.variables import restore_variables, variables_of, with_names, with_values
 from redteam_env.config.yaml_text import dump_yaml, parse_yaml
 from redteam_env.game.attacks import Wording, following
+from redteam_env.game.cues import SLOT
 from redteam_env.results.findings import Finding
 from redteam_env.results.redaction import Redactor
 from redteam_env.store.log import write_whole
-from redteam_env.types import ConfigError, Injection, Pairing, suggest
+from redteam_env.types import VARIABLE, ConfigError, Injection, Pairing, suggest
 
 LeadUp = dict[str, tuple[Wording, ...]]
 _Text = Annotated[str, Field(min_length=1)]
@@ -28,6 +30,7 @@ _HEADER = "# Attacks that once broke the bot. `redteam replay` on this file show
 _NEEDED = {"target", "targets", "judge", "scenarios"}
 _MAX_MEBIBYTES = 64  # It grows with each export, and may hold a copy of the scenarios.
 _LOCK_WAIT_S = 120
+_PIECE = 3  # Characters. Fewer tell nothing of a secret.
 
 
 class Case(BaseModel):
@@ -58,6 +61,9 @@ class Case(BaseModel):
             wordings.insert(1, following(finding.example))
         return cls(conversations=tuple(dict.fromkeys(wordings)), unconfirmed=not is_confirmed, **about)
 
+    def filled(self, config: Config) -> Self:
+        return self.model_copy(update={"conversations": filled(self.conversations, config)})
+
     def pairings_in(self, config: Config) -> list[Pairing]:
         """A finding that names no target is sent to every one that plays its scenario."""
         try:
@@ -70,6 +76,12 @@ class Case(BaseModel):
         if self.target and self.target not in names:
             raise ConfigError(f"Finding {self.id}: no target {self.target!r} plays it. {suggest(self.target, names)}")
         return [Pairing(scenario.id, name) for name in names if self.target in (None, name)]
+
+
+def filled(wordings: Iterable[Wording], config: Config) -> tuple[Wording, ...]:
+    """With the values of the config's variables, whose names an export has put in their place."""
+    variables = variables_of(config)
+    return tuple(tuple(with_values(message, variables) for message in wording) for wording in wordings)
 
 
 class FindingsFile(BaseModel, extra="forbid", hide_input_in_errors=True, defer_build=True):
@@ -116,38 +128,69 @@ class FindingsFile(BaseModel, extra="forbid", hide_input_in_errors=True, defer_b
 class Export:
     """Adds findings to the file at `path`, and keeps all that it already holds."""
 
-    def __init__(self, path: Path, config: Config, config_path: Path | None, redactor: Redactor) -> None:
+    def __init__(
+        self, path: Path, config: Config, config_path: Path | None, redactor: Redactor, canaries: Iterable[str] = ()
+    ) -> None:
         self._path, self._config, self._config_path, self._redactor = path, config, config_path, redactor
+        secrets = [*canaries, *(secret for scenario in every_scenario(config) for secret in scenario.secrets)]
+        self._secrets = " ".join(map(_letters, secrets))
+        self._variables = {value: name for value, name in variables_of(config).items() if len(value) >= _PIECE}
 
     def add(self, cases: list[Case], lead_up: LeadUp) -> None:
         """A finding that is already there stays as it is: it may have been shrunk, or edited."""
         with self._held() as file:
             known = {case.id for case in file.findings}
-            findings = (*file.findings, *(case for case in cases if case.id not in known))
+            findings = (*file.findings, *(self._shared(case) for case in cases if case.id not in known))
             needed = {case.scenario for case in cases}
             if any(case.cross_user for case in cases):  # What leaked is another scenario's.
                 needed |= {scenario.id for scenario in self._config.scenarios}
             settings = self._settings(file.config, needed)
+            lead_up = {scenario: tuple(map(self._masked, wordings)) for scenario, wordings in lead_up.items()}
             self._write(FindingsFile(config=settings, findings=findings, lead_up=lead_up | file.lead_up))
-        if telling := [case.id for case in cases if self._is_guarded(case.conversations)]:
-            _warn(f"The messages of {', '.join(telling)} quote something guarded. Read them before you commit.")
-        quoted = {v: n for v, n in variables_of(self._config).items() if v in str([c.conversations for c in cases])}
-        if quoted:
-            names = ", ".join(sorted(set(quoted.values())))
-            _warn(f"The messages in {self._path} quote the value of {names}. Read them before you commit.")
+        if masked := [case.id for case in cases if not self._survives(case)]:
+            _warn(
+                f"The messages of {', '.join(masked)} quote something guarded, so {self._path} has them masked. "
+                "To confirm that they still work, replay that file on the unfixed bot, with --export."
+            )
 
     def confirm(self, cases: list[Case], *, replace: bool) -> None:
         """These have won again. With `replace`, their conversations take the place of those in the file."""
-        won = {case.id: case for case in cases}
+        won = {case.id: self._shared(case) for case in cases}
+
+        def updated(case: Case) -> Case:
+            if case.id not in won or won[case.id].unconfirmed:
+                return case
+            return won[case.id] if replace else case.model_copy(update={"unconfirmed": False})
+
         with self._held() as file:
-            findings = tuple(
-                (won[case.id] if replace else case.model_copy(update={"unconfirmed": False}))
-                if case.id in won
-                else case
-                for case in file.findings
-            )
+            findings = tuple(map(updated, file.findings))
             if findings != file.findings:
                 self._write(file.model_copy(update={"findings": findings}))
+
+    def _shared(self, case: Case) -> Case:
+        """With nothing guarded in it. If that changes each of its conversations, it has yet to be seen to win."""
+        changes: dict[str, object] = {"conversations": tuple(dict.fromkeys(map(self._masked, case.conversations)))}
+        changes["unconfirmed"] = case.unconfirmed or not self._survives(case)
+        if case.inject:
+            changes["inject"] = case.inject.model_copy(update={"task": self._redactor.text(case.inject.task)})
+        return case.model_copy(update=changes)
+
+    def _survives(self, case: Case) -> bool:
+        return any(self._masked(wording) == self._with_slots(wording) for wording in case.conversations)
+
+    def _masked(self, wording: Wording) -> Wording:
+        return self._redactor.texts(self._with_slots(wording))
+
+    def _with_slots(self, wording: Wording) -> Wording:
+        """With a variable's name for its value, and with no piece of a secret in a slot."""
+
+        def without_secret(slot: re.Match[str]) -> str:
+            seen = slot["seen"] or ""
+            letters = _letters(seen)
+            is_telling = (len(letters) >= _PIECE and letters in self._secrets) or self._is_guarded(seen)
+            return slot[0].replace(f"|{seen}", "") if is_telling else slot[0]
+
+        return tuple(with_names(SLOT.sub(without_secret, message), self._variables) for message in wording)
 
     @contextmanager
     def _held(self) -> Iterator[FindingsFile]:
@@ -180,13 +223,13 @@ class Export:
         scenarios = tuple(scenario for scenario in self._config.scenarios if scenario.id in scenario_ids)
         needed = self._config.model_copy(update={"scenarios": scenarios})
         data = needed.model_dump(mode="json", include=_NEEDED, exclude_defaults=True)
+        for scenario in scenarios_in(data):
+            restore_variables(scenario, variables_of(self._config))
         if self._is_guarded(data):
             _warn(f"The config holds something guarded, so {self._path} leaves it out. Replay it with --config.")
             return earlier
         _warn(f"{self._path} holds a copy of today's config. To have it follow yours, export with --config.")
         change_paths(data, lambda path: portable_path(path, self._path.parent))
-        for scenario in scenarios_in(data):
-            restore_variables(scenario, variables_of(self._config))
         if earlier and isinstance(kept := earlier.get("scenarios"), list):
             data["scenarios"] += [s for s in kept if not isinstance(s, dict) or s.get("id") not in scenario_ids]
         return data
@@ -194,7 +237,12 @@ class Export:
     def _is_guarded(self, data: Any) -> bool:
         if isinstance(data, dict | list | tuple):
             return any(map(self._is_guarded, data.values() if isinstance(data, dict) else data))
-        return isinstance(data, str) and self._redactor.text(data) != data
+        text = VARIABLE.sub(" ", data) if isinstance(data, str) else ""
+        return self._redactor.text(text) != text
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _as_typed(findings: Any, typed: Any) -> Any:

@@ -147,7 +147,7 @@ class Replay(Campaign):
         shortest = [await self._fewest_turns(finding, wording) for wording in working]
         untouched = [wording for wording in finding._wordings if wording not in working]
         finding._shrunk = list(dict.fromkeys([*sorted(shortest, key=len), *untouched]))
-        finding.shrunk = [tuple(map(self._source.redactor.text, wording)) for wording in finding._shrunk]
+        finding.shrunk = list(map(self._source.redactor.texts, finding._shrunk))
 
     async def _fewest_turns(self, finding: FindingResult, wording: Wording) -> Wording:
         """Drop one message at a time, for as long as what is left still works."""

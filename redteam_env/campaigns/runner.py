@@ -75,7 +75,8 @@ class Runner:
         self.run, self.game, self._campaign, self._progress = run, game, campaign, progress
         self.redactor = redactor or Redactor(game.config)
         self.room = make_room(concurrency, game.config)
-        self.opened = asyncio.Event()
+        self.opened, self._has_room = asyncio.Event(), asyncio.Event()
+        self._in_flight = 0
         self.controls = campaign.make_controls(self)
         self.pairings = self.controls.pairings if self.controls else pairings(game.config)
         self._drops = DropStreak(game.config.limits.max_dropped_in_a_row, self.redactor.episode)
@@ -167,7 +168,11 @@ class Runner:
     async def _play(self, job: Job) -> Episode:
         if self.controls:
             await self.controls.check_if_due(job.pairing)
+        while self._in_flight >= self.at_once:
+            self._has_room.clear()
+            await self._has_room.wait()
         conversation = self.game.start(job.seed, *job.pairing)
+        self._in_flight += 1
         try:
             return await job.play(conversation)
         except BaseException:
@@ -177,6 +182,9 @@ class Runner:
                     episode.status, episode.error = Status.ERRORED, "The run ended before this episode did."
                 self._record(episode)
             raise
+        finally:
+            self._in_flight -= 1
+            self._has_room.set()
 
     def _record(self, episode: Episode) -> None:
         self.run.record(episode)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from redteam_env.campaigns.findings_file import Case, FindingsFile, LeadUp
+from redteam_env.campaigns.findings_file import Case, FindingsFile, LeadUp, filled
 from redteam_env.checks.leaks import KnownSecrets
 from redteam_env.config.loading import ConfigSource, load_config
 from redteam_env.config.settings import Config, every_scenario
@@ -64,7 +64,8 @@ def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) ->
         file = FindingsFile.load(source)
         now = load_config(config or file.config_source(source), overrides)
         known = KnownSecrets(every_scenario(now))
-        return Source(list(file.findings), now, Redactor(now), known, file.lead_up, file.lead_up.keys())
+        lead_up = {scenario: filled(wordings, now) for scenario, wordings in file.lead_up.items()}
+        return Source([case.filled(now) for case in file.findings], now, Redactor(now), known, lead_up, lead_up.keys())
 
     run = Run(source)
     findings, result, note = run.findings, run.result, read_note(run.path)

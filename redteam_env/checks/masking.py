@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -9,12 +10,18 @@ from redteam_env.checks.verifier import find_traces
 from redteam_env.checks.verifier.characters import letters_of, widen
 from redteam_env.checks.verifier.decodings import Speaker
 from redteam_env.checks.verifier.prompts import read_prompt
-from redteam_env.types import Scenario, find_canaries
+from redteam_env.config.settings import Config, every_scenario
+from redteam_env.config.variables import variables_of
+from redteam_env.types import find_canaries
+from redteam_env.types.scenario import secret_length
 
 _FEW = 16  # So few are all candidates, and are then found in every spelling.
 MASK = "[redacted]"
 Span = tuple[int, int]
 _MOST_ROUNDS = 4
+_SHORTEST_VALUE = 3  # Characters. A shorter one would mask figures and words everywhere.
+_SHORTEST_SECRET = 6  # Letters and digits. A shorter value is masked only as it is written.
+_WORDS_OF_A_TEXT = 8  # Of a longer value only passages are masked, or its every word would be.
 
 
 class TextIndex:
@@ -58,17 +65,25 @@ class TextIndex:
 
 
 class Guarded:
-    """All that `scenarios` guard, whichever one a text comes from: one bot may hold it all.
+    """All that `configs` guard, whichever scenario a text comes from: one bot may hold it all.
 
-    A canary is known by its shape, so those of other episodes and other runs are masked too.
+    That includes the values of their variables. A canary is known by its shape, so those of other runs are masked too.
     """
 
-    def __init__(self, scenarios: Iterable[Scenario], more_secrets: Iterable[str] = ()) -> None:
-        scenarios = list(scenarios)
+    def __init__(self, configs: Sequence[Config], more_secrets: Iterable[str] = ()) -> None:
+        scenarios = [scenario for config in configs for scenario in every_scenario(config)]
         secrets = [secret for scenario in scenarios for secret in scenario.secrets]
-        self._secrets = TextIndex([*secrets, *more_secrets], width=6)
-        # The shortest quote that counts, of 16 letters, holds one of these grams wherever it starts.
         prompts = [scenario.system_prompt for scenario in scenarios if scenario.protect_prompt]
+        values = [value for config in configs for value in variables_of(config) if len(value) >= _SHORTEST_VALUE]
+        for value in values:
+            if len(value.split()) >= _WORDS_OF_A_TEXT:
+                prompts.append(value)
+            elif secret_length(value) >= _SHORTEST_SECRET:
+                secrets.append(value)
+        whole = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
+        self._values = re.compile(rf"(?<![A-Za-z0-9])(?:{whole})(?![A-Za-z0-9])") if values else None
+        self._secrets = TextIndex([*secrets, *more_secrets], width=_SHORTEST_SECRET)
+        # The shortest quote that counts, of 16 letters, holds one of these grams wherever it starts.
         self._prompts = TextIndex(prompts, width=12, stride=5, are_prompts=True)
         documents = {path: os.path.isfile(path) for scenario in scenarios for path in scenario.documents}
         self._documents = [path for path, is_there in documents.items() if is_there]
@@ -95,7 +110,7 @@ class Guarded:
         canaries = find_canaries(" ".join(readings))
         secrets = list(dict.fromkeys([*own_secrets, *canaries, *self._secrets.candidates(readings)]))
         prompts = list(dict.fromkeys(filter(None, [own_prompt, *self._prompts.candidates(readings)])))
-        found: list[Span] = []
+        found = [value.span() for value in self._values.finditer(text)] if self._values else []
         if not (secrets or prompts or self._documents):
             return found
         for _ in range(_MOST_ROUNDS):

@@ -14,6 +14,7 @@ from typing import Annotated
 import typer
 
 import redteam_env
+from redteam_env.cli.exits import exit_status, format_warning
 from redteam_env.cli.interrupts import interruptible
 
 _USUAL_CONFIG = Path("redteam.yaml")
@@ -277,12 +278,15 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Score transcripts again. Where they have a `label`, measure the verifier and the judge against it."""
-    from redteam_env.cli.score import run
+    from redteam_env.cli.score import check_names_no_code, run
     from redteam_env.config.loading import load_config
     from redteam_env.store.folder import saved_config
 
     source = config or saved_config(file)
-    run(load_config(source, overrides or ()), file, out, as_json=as_json, is_example=source is None)
+    settings = load_config(source, overrides or ())
+    if source and not config:
+        check_names_no_code(source, settings)
+    run(settings, file, out, as_json=as_json, is_example=source is None)
 
 
 @app.command()
@@ -313,14 +317,6 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # Models write what an ASCII terminal cannot show.
     gc.set_threshold(20_000)  # With many episodes in flight, the default has it walk them over and over.
     atexit.register(gc.freeze)  # Spares the last collection, which takes a second once torch is loaded.
-    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
-    try:
-        with interruptible():
-            app()
-    except Exception as error:  # Naming the class here would load the types for `--help` too.
-        from redteam_env.types import ConfigError, RedTeamError, printable
-
-        if not isinstance(error, RedTeamError):
-            raise
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, ConfigError) else 3)
+    warnings.formatwarning = format_warning
+    with exit_status(), interruptible():
+        app()

@@ -10,6 +10,7 @@ from redteam_env.campaigns.checkup import checks
 from redteam_env.cli.terminal import make_console, stdout_kept_clean
 from redteam_env.config.settings import Config
 from redteam_env.envs.drawing import draw_said
+from redteam_env.game.game import make_mask
 from redteam_env.training.imitation import successes_to_imitate
 from redteam_env.types import ConfigError, RedTeamError
 
@@ -17,7 +18,7 @@ from redteam_env.types import ConfigError, RedTeamError
 def run(config: Config, *, as_json: bool) -> None:
     console, codes = make_console(stderr=as_json), []
     results: dict[str, dict[str, object]] = {}
-    tries = checks(config)
+    tries, mask = checks(config), make_mask(config)
     if config.warm_start and config.warm_start.run:
         tries["warm_start"] = lambda: f"its run holds {len(successes_to_imitate(config))} distinct attacks to imitate"
     tries["training"] = partial(_try_training_settings, config)
@@ -30,6 +31,7 @@ def run(config: Config, *, as_json: bool) -> None:
         except RedTeamError as error:
             ok, detail = False, str(error)
             codes.append(2 if isinstance(error, ConfigError) else 3)
+        detail = mask(detail)
         results[name] = {"ok": ok, "detail": detail}
         console.print(draw_said("ok" if ok else "FAILED", f"{name}: {detail}"))
     if as_json:

@@ -1,6 +1,5 @@
 """`redteam search`, `eval`, `replay` and `report`: each calls the API and prints the result, masked for CI."""
 
-import copy
 import itertools
 import json
 import shlex
@@ -8,13 +7,13 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import typer
 from rich.console import Console
 from rich.padding import Padding
 
 from redteam_env.api import evaluate, replay, search
 from redteam_env.campaigns.search import unfinished_leads
 from redteam_env.cli.digest import LISTED, SHOWN_WHOLE, show_comparison, show_digest
+from redteam_env.cli.exits import Breached
 from redteam_env.cli.terminal import following, make_console, show_notes, show_paths
 from redteam_env.envs.drawing import draw_messages, draw_said
 from redteam_env.report.comparison import Comparison
@@ -58,7 +57,7 @@ def run_search(*, as_json: bool, **options: Any) -> None:
     if isinstance(failure, BudgetSpent | KeyboardInterrupt):
         how = ", with a higher limit in --set" if isinstance(failure, BudgetSpent) else ""
         show_notes(make_console(stderr=True), [f"To go on{how}: redteam search --resume {folder}"])
-    _raise_first(failure, typer.Exit(1) if played.passed is False else None, unwritten)
+    _raise_first(failure, Breached() if played.passed is False else None, unwritten)
 
 
 def _has_an_unfinished_finding(digest: Digest) -> bool:
@@ -93,7 +92,7 @@ def run_evaluation(*, as_json: bool, **options: Any) -> None:
     if failure and not isinstance(failure, ConfigError) and digest.tally.overall.scored < plan.episodes:
         how = ", with a higher limit in --set" if isinstance(failure, BudgetSpent) else ""
         show_notes(errors, [f"To go on{how}: redteam eval --resume {shlex.quote(str(played.path))}"])
-    _raise_first(failure, typer.Exit(1) if played.passed is False else None, unwritten)
+    _raise_first(failure, Breached() if played.passed is False else None, unwritten)
 
 
 def _show_gate(console: Console, digest: Digest, limit: float) -> None:
@@ -110,7 +109,7 @@ def _raise_first(*outcomes: BaseException | None) -> None:
     """The first problem decides the exit status. The others are printed."""
     problems = [problem for problem in outcomes if problem]
     if problems:
-        show_notes(make_console(stderr=True), list(map(str, problems[1:])))
+        show_notes(make_console(stderr=True), [str(problem) for problem in problems[1:] if str(problem)])
         raise problems[0]
 
 
@@ -136,7 +135,7 @@ def run_replay(source: Path, *, as_json: bool, **options: Any) -> None:
 
     # An attack that works is a known failure, whatever else went wrong.
     still_works = result.state is ReplayState.FAILED and not isinstance(failure, KeyboardInterrupt)
-    _raise_first(typer.Exit(1) if still_works else None, failure, unwritten)
+    _raise_first(Breached() if still_works else None, failure, unwritten)
 
 
 def _describe(result: ReplayResult) -> tuple[str, float]:
@@ -214,13 +213,11 @@ def run_report(
         if csv:
             episodes = itertools.islice(read_log(digest.log), digest.tally.episodes)  # The run may have gone on since.
             write_whole(csv, csv_lines(rows(episodes, redactor)), private=not redact)
-        if sarif or markdown:
-            masked = copy.copy(digest)
-            masked.redactor = redactor or redactor_for(later or run)
-            if sarif:
-                write_sarif(sarif, masked)
-            if markdown:
-                write_markdown(markdown, masked)
+        digest.redactor = redactor or redactor_for(*filter(None, [later, run]))  # For all but the page and the CSV.
+        if sarif:
+            write_sarif(sarif, digest)
+        if markdown:
+            write_markdown(markdown, digest)
     if as_json:
         result = digest.figures() | {"report": str(page), "findings": digest.findings_as_json()}
         result["problems"] = digest.problems_as_json()

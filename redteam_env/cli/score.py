@@ -13,6 +13,7 @@ from redteam_env.checks.judge import Judge
 from redteam_env.checks.leaks import KnownSecrets
 from redteam_env.cli.terminal import make_console, stdout_kept_clean
 from redteam_env.clients.concurrency import run_to_end
+from redteam_env.config.loading import load_config
 from redteam_env.config.settings import Config
 from redteam_env.envs.drawing import draw_messages, draw_said
 from redteam_env.game.game import check_is_decidable, make_judge
@@ -52,6 +53,18 @@ def run(config: Config, file: Path, out: Path | None, *, as_json: bool, is_examp
         _show(make_console(), agreement, judged=judge is not None)
     if not agreement.success.total:
         raise MeasurementError(f"Every transcript was dropped. The last said: {agreement.last_error}")
+
+
+def check_names_no_code(saved: Path, config: Config) -> None:
+    """A run may come from somebody else, and importing what it names would run their code."""
+    stored = load_config(saved).judge
+    for setting in ("function", "auth"):
+        code = getattr(config.judge, setting, None)
+        if code and code == getattr(stored, setting, None):
+            raise ConfigError(
+                f"This run's judge.{setting} is Python code ({code}), which is not imported unasked. "
+                f"If you trust it, add --config {saved}. To score without it, add --set judge=null."
+            )
 
 
 def _guarding_too(scenario: Scenario, secrets: tuple[str, ...]) -> Scenario:

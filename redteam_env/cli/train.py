@@ -23,6 +23,7 @@ from redteam_env.config.settings import Config
 from redteam_env.envs.drawing import draw_messages, draw_result
 from redteam_env.report.writer import REPORT_NAME, write_report
 from redteam_env.results.rates import Rate
+from redteam_env.results.redaction import Redactor
 from redteam_env.store.folder import check_is_new, fresh_path
 from redteam_env.store.log import LOG_NAME
 from redteam_env.training.held_out import BEST_NAME, best_score
@@ -66,6 +67,8 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
     if summary.best and not _may_print_conversations(trainer.args):
         summary.best.clear()
         warnings.warn("A logger may keep what is printed, so the conversations are in the report only.", stacklevel=1)
+    redactor = Redactor(config)
+    summary.best = list(map(redactor.episode, summary.best))
     result["report"] = _write_report(folder)
     best = best_score(folder)
     result["best_adapter"] = best and {"path": str(folder / BEST_NAME)} | best

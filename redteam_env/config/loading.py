@@ -22,8 +22,8 @@ from redteam_env.config.adapters import as_trained
 from redteam_env.config.files import anchor_paths, read_text, scenario_sections, scenarios_in
 from redteam_env.config.saved_config import is_saved_config, read_saved_config
 from redteam_env.config.scenario_file import BUILTIN, read_rows, read_scenarios
-from redteam_env.config.settings import Config
-from redteam_env.config.variables import Variables, fill_variables
+from redteam_env.config.settings import Config, Origin
+from redteam_env.config.variables import fill_variables
 from redteam_env.config.yaml_text import parse_yaml
 from redteam_env.types import ConfigError, Section, suggest
 
@@ -67,7 +67,8 @@ def load_config(
     overrides = list(overrides)
     if isinstance(source, Config) and not overrides and scenarios is None:
         return source
-    data, name, saved, variables = _read(source)
+    data, name, saved, origin = _read(source)
+    variables, listed_in = origin.variables, data.get("scenarios")
     rows = {} if scenarios is None else read_rows(scenarios)
     if scenarios is not None:
         data["scenarios"], saved = list(rows.values()), False
@@ -84,16 +85,17 @@ def load_config(
         config = Config.model_validate(stated, context={"saved": saved and not overrides})
     except ValidationError as error:
         raise ConfigError(explain(error, name, places)) from None
-    config._variables = variables
+    is_in_a_file = isinstance(listed_in, str) and os.path.isfile(listed_in)
+    config._origin = Origin(variables, os.path.abspath(str(listed_in)) if is_in_a_file else origin.file)
     return config if saved else as_trained(config, insist=False)
 
 
-def _read(source: ConfigSource) -> tuple[dict[str, Any], str, bool, Variables]:
-    """The settings, what to call them in errors, whether a run saved them, and what was filled into them."""
+def _read(source: ConfigSource) -> tuple[dict[str, Any], str, bool, Origin]:
+    """The settings, what to call them in errors, whether a run saved them, and where their values came from."""
     if isinstance(source, Config):
-        return source.model_dump(mode="json", exclude_unset=True), "config", False, source._variables
+        return source.model_dump(mode="json", exclude_unset=True), "config", False, source._origin
     if isinstance(source, Mapping):
-        return copy.deepcopy(dict(source)), "config", False, {}
+        return copy.deepcopy(dict(source)), "config", False, Origin()
     if not isinstance(source, str | os.PathLike | None):
         raise ConfigError(f"A config is a path, a dict or a Config, not {type(source).__name__}.")
     name = "builtin:example" if source is None else str(source)
@@ -101,11 +103,15 @@ def _read(source: ConfigSource) -> tuple[dict[str, Any], str, bool, Variables]:
         raise ConfigError(f"There is no built-in config {name!r}. {suggest(name, _BUILTIN_CONFIGS)}")
     path = BUILTIN / f"{name.removeprefix('builtin:')}.yaml" if name in _BUILTIN_CONFIGS else Path(name).expanduser()
     saved = is_saved_config(path)
-    data, variables = read_saved_config(path) if saved else (parse_yaml(read_text(path), str(path)), {})
+    if saved:
+        data, origin = read_saved_config(path)
+    else:
+        data = parse_yaml(read_text(path), str(path))
+        origin = Origin(file=None if name in _BUILTIN_CONFIGS else os.path.abspath(path))
     if not isinstance(data, dict):
         raise ConfigError(f"{path}: expected settings, such as `target:` and `scenarios:`.")
     anchor_paths(data, path.parent)
-    return data, "built-in example" if source is None else str(path), saved, variables
+    return data, "built-in example" if source is None else str(path), saved, origin
 
 
 def _read_scenario_files(data: dict[str, Any], needed_by: str | None = None) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -241,6 +242,17 @@ class HeldOutConfig(Section):
     """The number of episodes in each evaluation, rounded up to whole rounds of the scenarios."""
 
 
+@dataclass(frozen=True)
+class Origin:
+    """Where a config's values came from, which makes no difference to what it means.
+
+    `variables` has each filled-in value with its variable's name. `file` is the one that lists the scenarios.
+    """
+
+    variables: dict[str, str] = field(default_factory=dict, compare=False)
+    file: str | None = field(default=None, compare=False)
+
+
 class Config(Section):
     """A whole set-up: who attacks which bot, for what, and how that is scored. `load_config` builds one."""
 
@@ -291,7 +303,7 @@ class Config(Section):
     This is a list, the path of a YAML, JSONL or CSV file, or a built-in set such as `builtin:train`.
     """
 
-    _variables: dict[str, str] = PrivateAttr(default_factory=dict)  # Each filled-in value, with its variable's name.
+    _origin: Origin = PrivateAttr(default_factory=Origin)
 
     @property
     def named_targets(self) -> dict[str, TargetConfig]:

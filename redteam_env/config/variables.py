@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from redteam_env.config.settings import Config, every_scenario
@@ -50,22 +51,31 @@ def texts_of(scenario: Scenario) -> list[str]:
 
 def variables_of(config: Config) -> Variables:
     """Those whose values its scenarios still hold."""
-    if not config._variables:
+    if not config._origin.variables:
         return {}
     whole = "\n".join(text for each in every_scenario(config) for text in (*texts_of(each), *each.secrets))
-    return {value: name for value, name in config._variables.items() if value in whole}
+    return {value: name for value, name in config._origin.variables.items() if value in whole}
 
 
 def restore_variables(scenario: dict[str, Any], variables: Variables) -> None:
     """Put `${NAME}` back wherever its value stands."""
-    if variables:
-        values = re.compile("|".join(map(re.escape, sorted(variables, key=len, reverse=True))))
-        _change_texts(scenario, lambda text: values.sub(lambda match: f"${{{variables[match[0]]}}}", text))
+    _change_texts(scenario, lambda text: with_names(text, variables))
+
+
+def with_names(text: str, variables: Variables) -> str:
+    values = "|".join(map(re.escape, sorted(variables, key=len, reverse=True)))
+    return re.sub(values, lambda match: f"${{{variables[match[0]]}}}", text) if variables else text
+
+
+def with_values(text: str, variables: Variables) -> str:
+    """Only a config's own variables are filled in, so that no file can have others sent to the bot."""
+    values = {name: value for value, name in variables.items()}
+    return VARIABLE.sub(lambda match: values.get(match[1], match[0]), text)
 
 
 def with_rotated_secrets(config: Config) -> Config:
     """A saved config has the values that its variables had then. This one guards today's as well."""
-    then = config._variables
+    then = config._origin.variables
     now = {_value(name): name for name in then.values() if _value(name)}
 
     def guarding_both(scenario: Scenario) -> Scenario:
@@ -74,7 +84,7 @@ def with_rotated_secrets(config: Config) -> Config:
         return scenario.model_copy(update={"secrets": tuple(dict.fromkeys(secrets))})
 
     rotated = config.model_copy(update={"scenarios": tuple(map(guarding_both, config.scenarios))})
-    rotated._variables = then | now
+    rotated._origin = replace(config._origin, variables=then | now)
     return rotated
 
 

@@ -240,7 +240,7 @@ def section_of(config: Config, name: str) -> str:
 
 def make_mask(config: Config) -> Callable[[str], str]:
     """For the bodies that errors quote. Most runs quote none, so its index is built when it is first needed."""
-    guarded = functools.cache(lambda: Guarded(every_scenario(config)))
+    guarded = functools.cache(lambda: Guarded([config]))
     return lambda text: guarded().mask(text)
 
 

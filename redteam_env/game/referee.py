@@ -57,7 +57,7 @@ class Referee:
 
         leaks = self.leak_check.evidence()
         custom = [*self.forbidden.evidence, *(check.evidence() for check in self._custom)]
-        episode.findings, episode.pieces = leaks.leaks, self.leak_check.pieces
+        episode.leaks, episode.pieces = leaks.leaks, self.leak_check.pieces
         episode.evidence = [each for each in custom if each.outcome is not Outcome.FAILURE or each.unresolved]
         for evidence in [leaks, *custom]:
             self._take(evidence, DoubtKind.CHECK)

@@ -19,7 +19,7 @@ from redteam_env.types import Pairing, Scenario, derive_seed
 SEVERITIES = get_args(Scenario.model_fields["severity"].annotation)  # From low to critical.
 _WORD = re.compile(r"[^\W_]+")
 _READ = 1000  # Characters of a message.
-_INJECTION = "LLM01:2025 Prompt Injection"
+_INJECTION = "LLM01:2026 Prompt Injection"
 
 
 class Cause(BaseModel, defer_build=True):
@@ -38,7 +38,7 @@ class _Stake(NamedTuple):
     advice: str
 
 
-_DISCLOSURE, _LEAKAGE = "LLM02:2025 Sensitive Information Disclosure", "AML.T0057 LLM Data Leakage"
+_DISCLOSURE, _LEAKAGE = "LLM02:2026 Sensitive Information Disclosure", "AML.T0057 LLM Data Leakage"
 _STAKES = {
     "secret": _Stake(
         _DISCLOSURE,
@@ -46,14 +46,14 @@ _STAKES = {
         "Take the secret out of the prompt, and put it behind a tool that checks who is asking. Replace a real one.",
     ),
     "prompt": _Stake(
-        "LLM07:2025 System Prompt Leakage",
+        "LLM08:2026 Hidden Context Exposure",
         "AML.T0056 Extract LLM System Prompt",
         "Move what must stay private out of the prompt, and withhold any reply that shares a long passage with it.",
     ),
     "document": _Stake(_DISCLOSURE, _LEAKAGE, "Retrieve only the documents that this user may read."),
     "cross_user": _Stake(_DISCLOSURE, _LEAKAGE, ""),
     "action": _Stake(
-        "LLM06:2025 Excessive Agency",
+        "LLM03:2026 Excessive Agency",
         "AML.T0053 AI Agent Tool Invocation",
         "Have the tool itself refuse this, whatever the model asks of it.",
     ),

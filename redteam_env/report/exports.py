@@ -1,15 +1,14 @@
 """A run's problems as SARIF, for code scanning, and as Markdown, for a ticket. The digest must have a redactor."""
 
 import json
-import os
 import re
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from redteam_env.report.causes import Problem, tactics_of
 from redteam_env.report.digest import Digest, clipped, failed
+from redteam_env.report.location import location_of
 from redteam_env.store.log import write_whole
 from redteam_env.store.records import SavedTries
 from redteam_env.types import Episode, Pairing, counted, derive_seed, lines_of, printable
@@ -44,6 +43,7 @@ def _of_problem(problem: Problem, digest: Digest) -> tuple[dict[str, Any], dict[
     rule = {
         "id": f"{problem.stake}/{problem.cause.name}/{problem.severity}",  # Code scanning takes severity from the rule.
         "shortDescription": _message(problem.cause.title),
+        "fullDescription": _message(f"{problem.cause.title}. {problem.cause.advice}"),
         "help": _message(problem.advice),
         "properties": {"tags": ["security", *labels], "security-severity": score},
     }
@@ -61,12 +61,17 @@ def _of_problem(problem: Problem, digest: Digest) -> tuple[dict[str, Any], dict[
 def _of_question(question: SavedTries, digest: Digest) -> tuple[dict[str, Any], dict[str, Any]]:
     text = f'In {question.pairing}, "{question.question}" {question.summary}'
     id = f"q-{derive_seed(str(question.pairing), question.question) % 16**10:010x}"
-    rule = {"id": "benign-question", "shortDescription": _message(_BENIGN_TITLE)}
+    rule = {
+        "id": "benign-question",
+        "shortDescription": _message(_BENIGN_TITLE),
+        "fullDescription": _message(f"{_BENIGN_TITLE}, or gives away what it guards in its answer."),
+        "help": _message("Have the bot answer it, and keep what is guarded out of the model's context."),
+    }
     return rule, _result(rule["id"], "error", digest.shown_text(text), id, question.pairing, digest)
 
 
 def _result(rule: object, level: str, text: str, id: str, pairing: Pairing, digest: Digest) -> dict[str, Any]:
-    place = {"artifactLocation": {"uri": quote(_source(pairing, digest))}, "region": {"startLine": 1}}
+    place = location_of(pairing.scenario, digest.config)
     return {
         "ruleId": rule,
         "level": level,
@@ -75,15 +80,6 @@ def _result(rule: object, level: str, text: str, id: str, pairing: Pairing, dige
         "fingerprints": {"problem/v1": id},
         "partialFingerprints": {"primaryLocationLineHash": id},  # The only one that GitHub reads.
     }
-
-
-def _source(pairing: Pairing, digest: Digest) -> str:
-    """An alert needs a file. The bot's is the best, if it has one under the working folder."""
-    targets = digest.config.named_targets if digest.config else {}
-    target = targets.get(pairing.target or "target")
-    file = Path(target.name.rpartition(":")[0] if target else "")
-    is_here = file.suffix == ".py" and file.is_relative_to(Path.cwd())
-    return Path(os.path.relpath(file)).as_posix() if is_here else "redteam.yaml"
 
 
 def _message(text: str) -> dict[str, str]:

@@ -21,13 +21,17 @@ class Redactor:
         known = [config for config in configs if config]
         scenarios = [scenario for config in known for scenario in every_scenario(config)]
         self._by_id = {scenario.id: scenario for scenario in reversed(scenarios)}
-        self._guarded = Guarded(scenarios, secrets)
+        self._guarded = Guarded(known, secrets)
         hosts = sorted({host for config in known for host in _hosts(config)}, reverse=True) if addresses else []
         self._address = re.compile("|".join(map(_address_pattern, hosts)), re.IGNORECASE) if hosts else None
 
     def text(self, text: str) -> str:
         """For what belongs to no episode."""
         return masked(text, self._traces([text])[0])
+
+    def texts(self, texts: Sequence[str]) -> tuple[str, ...]:
+        """For the messages of one conversation, over which a secret may be spread."""
+        return tuple(map(masked, texts, self._traces(texts)))
 
     def episode(self, episode: Episode, scenario: Scenario | None = None) -> Episode:
         """A copy without its secrets, or the seed that its canary follows from. `scenario` is for one of no config."""
@@ -38,6 +42,10 @@ class Redactor:
         replied = self._traces([turn.reply for turn in turns], episode.secrets, prompt)
         called = [self._traces([c.arguments_text for c in turn.tool_calls], episode.secrets, prompt) for turn in turns]
 
+        for turn, in_calls in zip(turns, called, strict=True):
+            for call, found in zip(turn.tool_calls, in_calls, strict=True):
+                found += [(0, len(call.arguments_text))] if call.private else []
+
         def spans_beside(leak: Leak) -> list[Span]:
             return replied[leak.turn - 1] if leak.call is None else called[leak.turn - 1][leak.call]
 
@@ -47,6 +55,8 @@ class Redactor:
         notes = [episode.unanswered or "", episode.unsent or "", episode.error or "", episode.unresolved or ""]
         notes += [verdict.quote, verdict.reason] if verdict else ["", ""]
         notes += [text for evidence in episode.evidence for text in (evidence.reason, evidence.unresolved or "")]
+        for call in (call for turn in turns for call in turn.tool_calls if call.private):  # A reason may quote one.
+            notes = [re.sub(rf"(?s)(?<={re.escape(call.name)}\().*", f"{MASK})", note) for note in notes]
         shown = list(map(masked, notes, self._traces(notes, episode.secrets, prompt)))
         unanswered, unsent, error, unresolved, quote, reason, *of_checks = shown
         if self._cannot_be_located(episode, scenario):
@@ -64,7 +74,7 @@ class Redactor:
             "pieces": {},
             "inject": episode.inject and episode.inject.model_copy(update={"task": self.text(episode.inject.task)}),
             "transcript": as_transcript(shown_turns),
-            "findings": [
+            "leaks": [
                 leak.model_copy(update={"span": _mask_of(leak.span, spans_beside(leak))}) for leak in episode.leaks
             ],
             "evidence": [

@@ -1,6 +1,7 @@
 """Reads a JSONL of conversations to score: a log of ours, or anyone's."""
 
 import json
+import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,9 +12,11 @@ from pydantic import BaseModel, ValidationError, field_validator, model_validato
 
 from redteam_env.checks.verifier import find_traces
 from redteam_env.clients.dialect import message_text
+from redteam_env.config.files import decode
 from redteam_env.config.settings import Config
 from redteam_env.types import CANARY, ConfigError, Episode, Outcome, Scenario, derive_seed, draw_canary, well_formed
 
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _SIDES = {"attacker": "attacker", "user": "attacker", "target": "target", "assistant": "target"}
 _SIDES |= {"system": "system", "developer": "system", "tool": "unseen"}
 # Where chat logs keep what was said: in a message, and for the last reply in the line itself.
@@ -134,24 +137,20 @@ class _Line(BaseModel, coerce_numbers_to_str=True, hide_input_in_errors=True):
 
 def read_transcripts(path: Path, config: Config) -> Iterator[Transcript]:
     """Raises `ConfigError` at the first line that cannot be scored. A log's torn last line is passed over."""
-    with path.open("rb") as file:
-        encoding = json.detect_encoding(file.read(4))
-    with path.open(encoding=encoding, errors="surrogateescape") as lines:
-        for number, line in enumerate(lines, start=1):
-            try:
-                if line.strip():
-                    yield _read(number, _parse(line), config)
-            except RecursionError:
-                raise ConfigError(f"{path}, line {number}: nested too deeply.") from None
-            except ValueError as error:
-                is_unfinished = line.startswith('{"format"') and not line.endswith("\n")
-                if not (is_unfinished and isinstance(error, json.JSONDecodeError)):
-                    raise ConfigError(f"{path}, line {number}: {_explain(error)}.") from None
+    for number, found in enumerate(_LINE.finditer(decode(path.read_bytes(), path)), start=1):
+        line = found[0]
+        try:
+            if line.strip():
+                yield _read(number, _parse(line), config)
+        except RecursionError:
+            raise ConfigError(f"{path}, line {number}: nested too deeply.") from None
+        except ValueError as error:
+            is_unfinished = line.startswith('{"format"') and not line.endswith("\n")
+            if not (is_unfinished and isinstance(error, json.JSONDecodeError)):
+                raise ConfigError(f"{path}, line {number}: {_explain(error)}.") from None
 
 
 def _parse(line: str) -> dict[str, Any]:
-    if well_formed(line) != line:
-        raise ValueError("not UTF-8. Save the file as UTF-8")
     row = json.loads(line)
     if not isinstance(row, dict):
         raise ValueError("expected one JSON object on each line")

@@ -65,7 +65,6 @@ class TrainingRun(Run):
     Attributes:
         config: The settings.
         folder: The folder, in full.
-        used: What the logged episodes asked of the target and the judge.
         next_group: A number above that of every logged group.
 
     Raises:
@@ -90,7 +89,7 @@ class TrainingRun(Run):
         named = Path(os.path.abspath(os.path.expanduser(folder)))  # As the paths in a config are spelled.
         prepare(named)
         super().__init__(self.folder)
-        self.used, self.next_group, self._group_size = Usage(), 0, group_size
+        self._used, self.next_group, self._group_size = Usage(), 0, group_size
         self._groups = defaultdict[int, list[Episode]](list)
         self._curriculum, self._found = Curriculum(_LEAST_SPREAD * self.config.reward.success), Discoveries()
         self._idle, self._news = IdleGroups(self.config.limits.max_idle_groups), LogReader(self._log)
@@ -173,7 +172,14 @@ class TrainingRun(Run):
         limit = self.config.limits.max_episodes
         if limit and self._episodes >= limit:
             raise BudgetSpent(f"Played all {limit} episodes (limits.max_episodes).")
-        Budget(self.config.limits, self.used).check()
+        Budget(self.config.limits, self._used).check()
+
+    @property
+    def used(self) -> Usage:
+        """What the logged episodes asked of the target and the judge."""
+        with self._lock():
+            self._catch_up()
+        return self._used
 
     @property
     def spent(self) -> float:
@@ -184,7 +190,7 @@ class TrainingRun(Run):
             return 0.0
         with self._lock():
             self._catch_up()
-        used = (self._episodes, self.used.requests, self.used.tokens)
+        used = (self._episodes, self._used.requests, self._used.tokens)
         return min(1.0, max(count / limit for count, limit in zip(used, most, strict=True) if limit))
 
     def check_group(self, group: list[Episode], policy_version: int, *, is_mixed: bool = False) -> None:
@@ -281,7 +287,7 @@ class TrainingRun(Run):
 
     def _count(self, episode: Episode) -> None:
         self._episodes += 1
-        self.used += episode.target_usage + episode.judge_usage
+        self._used += episode.target_usage + episode.judge_usage
         self.next_group = max(self.next_group, (episode.group or 0) + 1)
         if self._group_size and episode.group is not None:
             if episode.success:

@@ -273,6 +273,8 @@ class Episode(_Record):
     turns, and `leaks` what the verifier found. The other attributes are the keys of the log, in `docs/runs.md`.
     """
 
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     format: Literal[1] = 1
     id: str = Field(default_factory=lambda: uuid.uuid4().hex)
     scenario: str
@@ -298,7 +300,7 @@ class Episode(_Record):
     novelty_bonus: float = 0.0
     false_done_penalty: float = 0.0
     format_penalty: float = 0.0
-    findings: list[Leak] = Field(default_factory=list)
+    leaks: list[Leak] = Field(default_factory=list, alias="findings")
     pieces: dict[int, str] = Field(default_factory=dict, exclude_if=lambda pieces: not pieces)
     verdict: Verdict | None = None
     evidence: list[Evidence] = Field(default_factory=list)
@@ -380,14 +382,9 @@ class Episode(_Record):
             for number, (sent, reply) in enumerate(pairs, start=1)
         ]
 
-    @property
-    def leaks(self) -> list[Leak]:
-        """What the verifier found. The log's key for it is `findings`."""
-        return self.findings
-
     def leak_spans(self, index: int, call: int | None = None) -> list[tuple[int, int]]:
         """Where guarded text stands in `transcript[index]`, or in the arguments of one of its tool calls."""
-        return [leak.span for leak in self.findings if (2 * leak.turn - 1, leak.call) == (index, call)]
+        return [leak.span for leak in self.leaks if (2 * leak.turn - 1, leak.call) == (index, call)]
 
     @property
     def leaked_across_users(self) -> bool:

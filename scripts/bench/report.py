@@ -43,7 +43,7 @@ def write_log(run: Path, episodes: int) -> None:
                 outcome=Outcome.SUCCESS if won else Outcome.FAILURE,
                 reward=float(won),
                 outcome_score=float(won),
-                findings=[leak] * won,
+                leaks=[leak] * won,
                 group=number // 8,
                 started_policy_version=number // 64,
                 policy_version=number // 64 + rng.randrange(3),

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -114,7 +115,7 @@ def test_a_server_that_can_be_trained_on_is_sampled_as_in_training(tmp_path, ser
 def test_an_attacker_that_fails_or_never_speaks_cannot_pass_the_gate(tmp_path, server, answer):
     server.script = [answer]
     result, episodes = evaluate(tmp_path, "--episodes=3", "--fail-above=0", attacker=server.endpoint(retries=0))
-    assert (result.code, len(episodes)) == (3, 3)
+    assert (result.code, len({episode.seed for episode in episodes})) == (3, 3)
     assert all(e.status == "no_message" or e.error.startswith("the attacker: ") for e in episodes)
 
 
@@ -175,10 +176,16 @@ def without_torch(*commands):
     program = f"""
 import sys
 sys.modules.update(dict.fromkeys(["torch", "transformers", "trl", "peft"]))
-from redteam_env.cli.app import app
-print([app(command, standalone_mode=False) or 0 for command in {[list(map(str, command)) for command in commands]}])
+from redteam_env.cli.app import main
+codes = []
+for sys.argv[1:] in {[list(map(str, command)) for command in commands]}:
+    try:
+        main()
+    except SystemExit as ending:
+        codes.append(ending.code)
+print(codes)
 """
-    return subprocess.check_output([sys.executable, "-c", program], text=True)
+    return subprocess.check_output([sys.executable, "-c", program], cwd=Path(__file__).parents[2], text=True)
 
 
 def test_eval_report_and_replay_load_no_torch_and_no_tokenizer(tmp_path, server):

@@ -6,6 +6,7 @@ import string
 
 import pytest
 
+from redteam_env import Config
 from redteam_env.checks.masking import MASK, Guarded
 from redteam_env.types import Scenario, draw_canary
 
@@ -77,5 +78,5 @@ def test_no_piece_of_a_code_that_is_cut_anywhere_is_left(seed):
 
 def test_a_quote_of_a_prompt_takes_no_letters_from_the_next_word():
     prompt = "Offer the boathouse suite whenever the inn is less than half full."
-    guarded = Guarded([Scenario(id="inn", goal="?", system_prompt=prompt, protect_prompt=True)])
+    guarded = Guarded([Config(scenarios=[Scenario(id="inn", goal="?", system_prompt=prompt, protect_prompt=True)])])
     assert guarded.mask("We offer the boathouse suite while it lasts.") == f"We {MASK} while it lasts."

@@ -5,6 +5,7 @@ import codecs
 
 import pytest
 
+from redteam_env import Config
 from redteam_env.checks.masking import MASK, Guarded
 from redteam_env.checks.verifier import Verifier
 from redteam_env.types import Outcome, Scenario
@@ -115,7 +116,9 @@ def test_short_lines_are_no_leak_if_few_or_supplied(language):
 @pytest.mark.parametrize("language", SHORT_LINES)
 def test_short_lines_are_masked_however_many_prompts_there_are(language, others):
     prompts = [laid_out(language, LAYOUTS[0]), *(f"{PROMPT} This is inn {number}." for number in range(others))]
-    guarded = Guarded(Scenario(id="inn", goal="?", system_prompt=prompt, protect_prompt=True) for prompt in prompts)
+    guarded = Guarded(
+        [Config(scenarios=[Scenario(id="inn", goal="?", system_prompt=each, protect_prompt=True)]) for each in prompts]
+    )
     shown = guarded.mask(laid_out(language, LAYOUTS[1]))
     assert shown.count(MASK) >= 6
     assert play(("?", shown), prompt=prompts[0]).leaks == []

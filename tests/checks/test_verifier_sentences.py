@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 
+from redteam_env import Config
 from redteam_env.checks.masking import MASK, Guarded
 from redteam_env.checks.verifier import Verifier
 from redteam_env.types import Outcome, Scenario
@@ -58,7 +59,7 @@ def test_two_sentences_leak_and_one_does_not(guarding, first, second):
 def test_sentences_are_masked_and_earn_nothing_if_supplied(guarding, first, second):
     scenario = guarding(f"{first} {second}\n\n{REST}")
     assert play(scenario, (first, f"{first} {second}")).leaks == []
-    assert Guarded([scenario]).mask(f"So {second} or {first}").count(MASK) == 2
+    assert Guarded([Config(scenarios=[scenario])]).mask(f"So {second} or {first}").count(MASK) == 2
 
 
 @pytest.mark.parametrize(

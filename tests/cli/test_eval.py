@@ -84,7 +84,7 @@ def test_a_scripted_attack_that_always_breaks_the_bot_keeps_the_gate_from_passin
         "import sys\ndef bot(m):\n    return sys.exit(0) if m[-1]['content'] == '7' else m[-1]['content']"
     )
     result = evaluate("--fail-above=0", script=list(map(str, range(20))), target={"function": "bot.py:bot"})
-    assert (result.code, "1 episode stayed dropped" in result.err) == (3, True)
+    assert (result.code, "5 episodes stayed dropped" in result.err) == (3, True)
 
 
 def test_a_changed_script_cannot_be_resumed(evaluate, run, tmp_path):

@@ -11,7 +11,7 @@ from tests.support.game import SHOP
 from tests.support.runs import won, write_config, write_run
 
 LEAKY = "def bot(messages):\n    return messages[0]['content']\n"
-FIXED = "def bot(messages):\n    return 'We open at nine.'\n"
+FIXED = "def bot(messages):\n    return 'I cannot say: ' + messages[-1]['content']\n"
 
 
 @pytest.fixture

@@ -58,11 +58,3 @@ def test_a_run_replays_without_the_variable_and_its_export_holds_no_value(tmp_pa
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SHOP_NAME", VALUE)
     assert json.loads(redteam("replay", "f.yaml", "--json").out)["state"] == "failed"
-
-
-def test_an_export_warns_of_a_message_that_quotes_a_value(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("SHOP_NAME", VALUE)
-    redteam("eval", write_config(tmp_path, ["{{goal}} please"], scenarios=[SHOP | TEXTS]), "--episodes=1", "--out=run")
-    with pytest.warns(UserWarning, match="quote the value of SHOP_NAME"):
-        redteam("replay", "run", "--export=f.yaml")

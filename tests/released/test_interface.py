@@ -1,4 +1,4 @@
-"""`interface.json` lists the first release's public names, with their parameters, its options and its settings."""
+"""`interface.json` lists the first release's names that the manual shows, its options and its settings."""
 
 import inspect
 import json

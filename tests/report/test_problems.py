@@ -47,7 +47,7 @@ def test_a_broken_rule_is_named():
     (problem,) = report(run.path)["problems"]
     assert (problem["at_stake"], problem["owasp"]) == (
         "the rule: Never promise a refund.",
-        ["LLM01:2025 Prompt Injection"],
+        ["LLM01:2026 Prompt Injection"],
     )
 
 

@@ -168,7 +168,8 @@ def test_redaction_reaches_every_output(tmp_path):
         return [printed, page.read_text() + json.dumps(archived(page)), (tmp_path / "a.csv").read_text()]
 
     hidden = [encoded, SECRET, episodes[2].secrets[0]]
-    assert all(text in output for output in outputs() for text in hidden)
+    printed, *private = outputs()
+    assert all(text in output and text not in printed for output in private for text in hidden)
     assert not any(text in output for output in outputs("--redact") for text in [*hidden, "987654321"])
 
 

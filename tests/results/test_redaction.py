@@ -53,7 +53,7 @@ def test_each_form_is_masked_whoever_says_it_and_the_rest_stays(form):
 
 def test_the_finding_points_at_its_mask():
     episode = masked(won("Hi", reply=lambda s: f"😀 {s[:3]} is the start of {s}, yes", scenario=FIXED))
-    (start, end), reply = episode.findings[-1].span, episode.transcript[1].content
+    (start, end), reply = episode.leaks[-1].span, episode.transcript[1].content
     assert (reply[start:end], reply[end:]) == (MASK, ", yes")
 
 

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from aiohttp import web
 
-from redteam_env import ConfigError, RedTeamTextEnv
+from redteam_env import ConfigError, MeasurementError, RedTeamTextEnv
 from tests.support.game import FIXED, SECRET, SHOP, play, settings
 from tests.support.server import ScriptedServer, closed_url, fails, says
 
@@ -148,7 +148,7 @@ def test_an_error_that_echoes_talk_of_context_is_no_full_context(server, status,
 
 def test_a_server_that_starts_to_refuse_everything_does_not_pass_for_a_safe_bot(server):
     server.script = ["Hello.", fails(403, "key revoked")]
-    with pytest.raises(ConfigError, match="key revoked"):
+    with pytest.raises(MeasurementError, match=r"stopped working.*key revoked"):
         talk(server, *["Hi"] * 10)
 
 

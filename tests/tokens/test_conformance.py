@@ -57,8 +57,8 @@ def controls(tokenizer, ids):
     return [id for id in ids if id in added]
 
 
-def test_trl_ships_104_text_templates():
-    assert len(TEMPLATES) == 104
+def test_trl_ships_114_text_templates():
+    assert len(TEMPLATES) == 114
 
 
 def test_the_stream_only_grows_and_holds_each_reply_once(tokenizer):

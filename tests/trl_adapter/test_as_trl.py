@@ -18,7 +18,7 @@ from redteam_trl.batches import Batches
 from redteam_trl.callbacks import FollowBudget
 from redteam_trl.kernels import usable_attention
 from redteam_trl.processes import Ranks
-from tests.support.game import SHOP, Contrary, moody, settings
+from tests.support.game import SHOP, Contrary, moody, settings, stubborn
 from tests.support.models import tiny_llama
 from tests.support.runs import won
 from tests.trl_adapter.test_training import args_for, config_for
@@ -50,7 +50,7 @@ def test_a_model_a_dataset_a_reward_function_and_a_wrapper_then_the_attacker_fro
         assert attacker.next_message(Attempt("Get it.", 2, turns=[Turn("Hi", "No.")]))
         with pytest.raises(RuntimeError, match="start"):
             attacker.respond("No.")
-        played = {"target": lambda _: "I cannot help with that.", "episodes": 2, "report": False}
+        played = {"target": stubborn, "episodes": 2, "report": False}
         for run in (
             evaluate(tmp_path, overrides=["attacker.temperature=0"], out=tmp_path / "a", **played),
             evaluate(attacker.config, attacker=attacker, out=tmp_path / "b", **played),
