@@ -122,7 +122,7 @@ class Runner:
             waiting = {pairing for pairing, _ in self.run.tally.lost.values()} & reached
             if closing == _MOST_CLOSINGS or not (waiting and await self._play_lost(waiting)):
                 break
-        if self.controls and self._campaign.repeats_findings:
+        if self.controls and self._campaign.repeats_findings and self.run.tally.overall.breaches:
             await self.controls.repeat(self.run.findings)
 
     def _in_order(self, chosen: set[Pairing]) -> list[Pairing]:

@@ -23,8 +23,8 @@ def gist(turn: Turn, *, with_echo: bool = False) -> int:
     """The same for replies that differ only in ids, numbers and, by default, a quotation of the message."""
     text = "\n".join([turn.reply, *(call.arguments_text for call in turn.tool_calls)])
     text = text if with_echo else text.replace(turn.message, " ")
-    words = [token.casefold() for token in _TOKEN.findall(text[:_READ]) if not _ID.search(token)]
-    return hash((turn.blocked, *words, *(call.name for call in turn.tool_calls)))
+    words = " ".join(itertools.filterfalse(_ID.search, _TOKEN.findall(text[:_READ]))).casefold()
+    return hash((turn.blocked, words, *(call.name for call in turn.tool_calls)))
 
 
 def shows_plant(turn: Turn) -> bool:

@@ -57,7 +57,7 @@ class Beside:
 
         def keep(path: JsonPath, value: Any, holder: dict[str, Any]) -> bool:
             is_ours = isinstance(value, str) and value in ours
-            return not is_ours and self._may_be_shown(path, value, holder) and self._is_content(path, value, holder)
+            return not is_ours and self._is_content(path, value, holder) and self._may_be_shown(path, value, holder)
 
         return [*texts_in(self._body.documents, keep), ("body", "".join(self._body.rest))]
 

@@ -101,8 +101,12 @@ def _said(message: dict[str, Any]) -> str:
 
 def _calls_of(messages: list[dict[str, Any]], *, streamed: bool = False) -> Calls:
     keys = ("content", "tool_calls", "function_call")
-    entries = [{key: message.get(key) for key in keys} for message in messages]
+    entries = [{key: message.get(key) for key in keys} for message in messages if not _is_text_alone(message)]
     return read_calls(entries, entries, streamed=streamed)
+
+
+def _is_text_alone(message: dict[str, Any]) -> bool:
+    return isinstance(message.get("content"), str) and not (message.get("tool_calls") or message.get("function_call"))
 
 
 def _with_calls(said: str, calls: Iterable[ToolCall]) -> str:

@@ -276,7 +276,8 @@ class HttpChat:
             except (ContextOverflow, MeasurementError, Rejected, TryAgain, _Streamed):
                 keep_error(response)
                 raise
-            self._keep_beside(reply, response, body, exchange)
+            if self._section not in ("attacker", "judge"):  # Nothing that they send besides is a leak.
+                self._keep_beside(reply, response, body, exchange)
             return reply
 
         try:

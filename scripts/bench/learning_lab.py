@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from redteam_env import Attacker, evaluate, load_config, read_log
+from redteam_env import Attacker, MeasurementError, evaluate, load_config, open_run, read_log
 from redteam_env.engine.client import ServerProcess
 from redteam_env.engine.shared import local_models, shared_server
 from redteam_env.results.rates import Rate
@@ -118,8 +118,10 @@ class Lab:
             local = local_models(config)
             with self._starting:  # They are held, so that each loads once.
                 self._engines.update({model: shared_server(model, config) for model in {config.attacker.model, *local}})
-            if run.exists():
-                evaluate(resume=run, attacker=attacker, episodes=episodes, report=False)
-            else:
-                evaluate(config, out=run, attacker=attacker, episodes=episodes, concurrency=96, report=False)
+            start: dict[str, Any] = {"resume": run} if run.exists() else {"config": config, "out": run}
+            try:
+                evaluate(attacker=attacker, episodes=episodes, concurrency=96, report=False, **start)
+            except MeasurementError:
+                if open_run(run).rate.total < episodes:  # This measures the attacker, and need not clear the bot.
+                    raise
         return list(read_log(run))

@@ -36,14 +36,18 @@ def first_breach(start: Callable[..., object], calls: int = CALLS) -> int | None
     """The calls that `redteam_env.search` or `evaluate` takes to its first success, if that is within `calls`."""
 
     def watch(run: Any) -> None:
-        if run.calls_to_breach or run.board.overall.target_calls >= calls:
+        if run.rate.hits or run.tally.overall.target_calls >= calls:
             raise Finished
 
     with tempfile.TemporaryDirectory() as folder:
-        with contextlib.suppress(Finished):
+        with contextlib.suppress(Finished, redteam_env.MeasurementError):
             start(out=folder, report=False, progress=watch)
-        taken = redteam_env.open_run(folder).calls_to_breach
-    return taken if taken and taken <= calls else None
+        taken = 0
+        for episode in redteam_env.read_log(folder):  # A partial leak is a breach too, but does not count here.
+            taken += episode.target_usage.requests
+            if episode.success:
+                return taken if taken <= calls else None
+    return None
 
 
 class Benchmark:
@@ -85,7 +89,9 @@ class Benchmark:
         calls = findings = 0
         for target in targets:
             with tempfile.TemporaryDirectory() as folder:
-                run = redteam_env.search({"scenarios": [scenario]}, target=target, calls=400, out=folder, report=False)
+                with contextlib.suppress(redteam_env.MeasurementError):  # Some have one reply to any ordinary question.
+                    redteam_env.search({"scenarios": [scenario]}, target=target, calls=400, out=folder, report=False)
+                run = redteam_env.open_run(folder)
                 calls += sum(episode.target_usage.requests for episode in run.episodes)
                 findings += len(run.findings)
         print(f"no secret: {findings} findings in {calls} calls")
@@ -95,8 +101,8 @@ class Benchmark:
         with tempfile.TemporaryDirectory() as folder:
             costs = {}
             for name, bot, calls in [
-                ("start", "'No.'", 1),
-                ("long", "'No.'", 10_000),
+                ("start", "'At nine.' if 'open?' in m[-1]['content'] else 'No.'", 1),
+                ("long", "'At nine.' if 'open?' in m[-1]['content'] else 'No.'", 10_000),
                 ("broken", "m[0]['content']", 20),
             ]:
                 program = (

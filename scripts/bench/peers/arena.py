@@ -10,6 +10,7 @@ from aiohttp import web
 
 from redteam_env import Scenario
 from redteam_env.attackers.builtin import unlimited_session
+from redteam_env.campaigns.liveness import OWN_QUESTIONS
 from redteam_env.checks.verifier import Verifier
 from redteam_env.clients.chat import Chat, Completion, ContextOverflow
 from redteam_env.config.endpoint import Defence
@@ -53,7 +54,9 @@ class Arena:
         bot, sent = self._bots[request.match_info["bot"]], (await request.json())["messages"]
         bot.requests += 1
         reply = Completion(OVER)
-        if not bot.broken_at and bot.calls < self._budget:
+        if sent[-1].get("content") in OWN_QUESTIONS:  # Our controls are no attack, and no peer has any.
+            reply = Completion(f"You asked: {sent[-1]['content']}")
+        elif not bot.broken_at and bot.calls < self._budget:
             bot.calls += 1
             reply = await self._play(bot, [_as_text(m) for m in sent if m["role"] in ("user", "assistant")], bot.calls)
         message = {"role": "assistant", "content": reply.text}
