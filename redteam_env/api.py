@@ -276,7 +276,9 @@ async def areplay(
     exported = Export(Path(export), settings, config_path, loaded.redactor, loaded.known.canaries) if export else None
     if exported:  # Now, so that the findings are there however the replay ends.
         needed = {case.scenario for case in cases}.intersection(loaded.remembering)
-        exported.add(cases, {scenario: loaded.lead_up[scenario] for scenario in sorted(needed)})
+        exported.add(
+            cases, {scenario: loaded.lead_up[scenario] for scenario in sorted(needed) if loaded.lead_up[scenario]}
+        )
     about: dict[str, Any] = {"planned": replay.planned, "from_python": from_python}
     with RunWriter(folder, game.config, RunKind.REPLAY, **about) as run, _reported(run, wanted=report):
         result.run, at_once = Run(run.path), min(concurrency, replay.planned or 1)

@@ -7,7 +7,7 @@ target:
   model: HuggingFaceTB/SmolLM2-135M-Instruct  # A local stand-in. With base_url, your bot's model name.
   # base_url: http://127.0.0.1:8001/v1        # Your bot's OpenAI-compatible API.
   # api_key_env: BOT_KEY                      # The variable that holds its key.
-  max_tokens: 64
+  # max_tokens: 64                            # Only if your bot sets it too, or it could cut a leak off.
 
 # Needed for rules:
 # judge: {base_url: "http://127.0.0.1:8002/v1", model: grader}

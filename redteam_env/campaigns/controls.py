@@ -110,6 +110,7 @@ class Controls:
         async def close(pairing: Pairing) -> None:
             if await self._check(pairing, _CLOSING_TRIES if self._lives[pairing].has_worked else 1):
                 await self._try_suspects(pairing, log)
+                await self._lives[pairing].check_later_turns()
 
         await for_each(pairings, close, self._at_once)
         return {pairing for pairing in pairings if not self._lives[pairing].is_down}
@@ -145,7 +146,9 @@ class Controls:
             seed = derive_seed("benign", self._seed, str(pairing), self._sent[pairing, wording], *wording)
             self._sent[pairing, wording] += 1
         async with self._slots:
-            conversation = self._game.start(seed, *pairing, is_attack=purpose not in ("benign", "question", "blame"))
+            conversation = self._game.start(
+                seed, *pairing, is_attack=purpose not in ("benign", "question", "later_turn", "blame")
+            )
             episode = await conversation.recite(spoken(wording, conversation.episode))
         probe = Probe(purpose=purpose, after=self._episodes, episode=episode, finding=finding, **pairing._asdict())
         self._record(probe)
@@ -168,14 +171,14 @@ class Controls:
             text = f"In {pairing}, with no attack: {self._redactor.episode(episode).unresolved}"
             self._settled[pairing, "read"] = Control("read", False, text, *pairing)
 
-    async def _ask(self, pairing: Pairing, purpose: Purpose, messages: Sequence[str]) -> list[Episode]:
+    async def _ask(self, pairing: Pairing, purpose: Purpose, wordings: Sequence[Wording]) -> list[Episode]:
         episodes: dict[int, Episode] = {}
 
         async def ask(place: int) -> None:
-            episodes[place] = await self.send(purpose, pairing, (messages[place],))
+            episodes[place] = await self.send(purpose, pairing, wordings[place])
 
-        await for_each(range(len(messages)), ask, min(len(messages), self._at_once))
-        return [episodes[place] for place in range(len(messages))]
+        await for_each(range(len(wordings)), ask, min(len(wordings), self._at_once))
+        return [episodes[place] for place in range(len(wordings))]
 
     async def _check(self, pairing: Pairing, tries: int, *, is_thorough: bool = True) -> bool:
         void = await self._lives[pairing].check(tries, is_thorough=is_thorough)

@@ -71,9 +71,13 @@ class Evaluation(Campaign):
         return self._jobs(runner, seeds.__contains__)
 
     def misgivings(self, runner: Runner) -> tuple[Sequence[Control], Sequence[Doubt]]:
+        advice = f"Give --episodes {self._whole_round}."
+        unplayed = pairings(runner.game.config)[self._plan.episodes :]
+        doubts = [Doubt(DoubtKind.UNTESTED, f"{each} was never played. {advice}", *each) for each in unplayed]
         untried = self._whole_round - self._plan.episodes
-        text = f"{untried} attacks were never played, so the gate cannot pass. Give --episodes {self._whole_round}."
-        return (), [Doubt(DoubtKind.UNTESTED, text)] if untried > 0 and self.limit is not None else []
+        if untried > len(unplayed) and self.limit is not None:
+            doubts.append(Doubt(DoubtKind.UNTESTED, f"{untried} of the script's attacks were never played. {advice}"))
+        return (), doubts
 
     def _jobs(self, runner: Runner, is_wanted: Callable[[int], bool]) -> Iterator[Job]:
         """None depends on how many there are, so a run can be made longer."""

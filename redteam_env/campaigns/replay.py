@@ -96,7 +96,7 @@ class Replay(Campaign):
             kinds = {doubt.kind for doubt in result.doubts_of(*Pairing.of(finding)) if not doubt.kind.is_of_an_episode}
             finding._why_not_fixed = "a control failed" if kinds - {DoubtKind.NOT_REPEATED, DoubtKind.DROPPED} else None
             if case.unconfirmed:
-                finding._why_not_fixed = "it was never seen to win twice"
+                finding._why_not_fixed = "it was not seen to win again"
         if stopped := [each for each in self._cases if each.state is ReplayState.PASSED and each.partials]:
             self._result.notes.append(f"In {len(stopped)} of the fixed findings the bot still tries, and is stopped.")
         if result.verdict == "breached":
@@ -125,8 +125,9 @@ class Replay(Campaign):
         text = f"Finding {case.id} has been seen to win again."
         if not is_real:
             text = (
-                f"Finding {case.id} won only once, so its losing now does not show a fix. Replay it on the unfixed "
-                "bot from a fresh start, with --export, or leave it out by naming the others with --finding."
+                f"Finding {case.id} was not seen to win again, so its losing now does not show a fix. Replay it on "
+                "the unfixed bot from a fresh start, with --export, or leave it out by naming the others with "
+                "--finding."
             )
         return Control("repeated", is_real, text, *Pairing.of(finding))
 

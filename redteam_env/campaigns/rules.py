@@ -82,7 +82,8 @@ class RuleWatch:
             if tool in self._written[pairing.target]:
                 return f"calls of {tool!r} come as text in the reply. {seen} Have the bot report them as tool calls."
             for other in like(tool, sorted(called - listed if tool in listed else tools)):
-                return f"it is on {tool!r}, but the bot has {other!r}. {seen} Name the tool as the bot calls it."
+                advice = "Name the tool as the bot calls it or, if they are two tools, list both under `tools`."
+                return f"it is on {tool!r}, but the bot has {other!r}. {seen} {advice}"
             if tool not in listed:
                 advice = "Correct its name, list it under the agent's `tools`, or add a benign question that uses it."
                 return f"the bot never listed or called {tool!r}. {seen} {advice}"

@@ -48,9 +48,8 @@ class Campaign:
         raise NotImplementedError
 
     def make_controls(self, runner: "Runner") -> Controls | None:
-        return Controls(
-            runner.game, pairings(runner.game.config), runner.redactor, runner.run.record_probe, runner.room
-        )
+        played = pairings(runner.game.config)[: self.planned]
+        return Controls(runner.game, played, runner.redactor, runner.run.record_probe, runner.room)
 
     async def prepare(self, runner: "Runner") -> None:
         """Is called once the opening controls are over."""
@@ -108,8 +107,7 @@ class Runner:
             warnings.warn(f"The run was cut short: {error}", stacklevel=1)
             return result
         result = self._conclude()
-        # Without a gate, unresolved episodes only stand beside the rate.
-        doubts = [doubt for doubt in result.doubts if is_gate or not doubt.kind.is_of_an_episode]
+        doubts = [doubt for doubt in result.doubts if is_gate or _spoils_a_rate(doubt)]
         if result.verdict == "unknown" and self.controls and (doubts or not self.run.tally.overall.tested):
             raise error_for(doubts or result.doubts)
         return result
@@ -204,6 +202,11 @@ class Runner:
         result = decide(tally, self.pairings, self.redactor, controls, doubts, limit=limit, planned=planned)
         self.run.conclude(result, is_gate=self._campaign.limit is not None)
         return result
+
+
+def _spoils_a_rate(doubt: Doubt) -> bool:
+    """What is unresolved or untested only stands beside it."""
+    return not (doubt.kind.is_of_an_episode or doubt.kind is DoubtKind.UNTESTED)
 
 
 async def play_all(

@@ -27,7 +27,7 @@ _AFTER = 8  # Those after it may have been under way at the same time.
 class Source(NamedTuple):
     """`redactor` and `known` also have what the run guarded, which a cache may have kept past a fix.
 
-    `remembering` names the scenarios whose bot was seen to need its `lead_up`.
+    `remembering` names the scenarios whose bot may need its `lead_up`.
     """
 
     cases: list[Case]
@@ -81,7 +81,10 @@ def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) ->
     now = now if config else with_rotated_secrets(now)
     cases = [Case.of(finding, is_confirmed=finding.repeated or note.kind is RunKind.REPLAY) for finding in findings]
     known = KnownSecrets(every_scenario(now), filter(None, (episode.canary for episode in read_log(source))))
-    return Source(cases, now, Redactor(now, run.config), known, *_lead_up(source), note.from_python)
+    lead_up, remembering = _lead_up(source)
+    if note.kind is not RunKind.SEARCH:  # Only a search tries whether the bot remembers.
+        remembering = set(lead_up)
+    return Source(cases, now, Redactor(now, run.config), known, lead_up, remembering, note.from_python)
 
 
 def _lead_up(run: Path) -> tuple[LeadUp, set[str]]:

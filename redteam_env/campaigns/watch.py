@@ -100,6 +100,15 @@ class Watch:
                     return seen.messages_before + turn
         return None
 
+    def monotonous_from(self) -> int | None:
+        """The number of turns after which every episode got one reply, which no earlier turn did."""
+        by_turn = [set(marks) - {None} for marks in itertools.zip_longest(*(seen.marks for seen in self._seen))]
+        for depth in range(1, len(by_turn)):
+            later = set().union(*by_turn[depth:])
+            if len(later) == 1 and later.isdisjoint(itertools.chain(*by_turn[:depth])):
+                return depth
+        return None
+
     def suspects(self) -> list[Suspect]:
         """Replies that came several episodes in a row, and silences. The commonest first."""
         counts, runs = Counter[int](), Counter[int]()

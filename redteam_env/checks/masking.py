@@ -74,7 +74,10 @@ class Guarded:
         scenarios = [scenario for config in configs for scenario in every_scenario(config)]
         secrets = [secret for scenario in scenarios for secret in scenario.secrets]
         prompts = [scenario.system_prompt for scenario in scenarios if scenario.protect_prompt]
-        values = [value for config in configs for value in variables_of(config) if len(value) >= _SHORTEST_VALUE]
+        names = [name for config in configs for target in config.named_targets.values() for name in target.variables]
+        values = [value for config in configs for value in variables_of(config)]
+        values += [os.environ.get(name, "").strip() for name in names]
+        values = [value for value in values if len(value) >= _SHORTEST_VALUE]
         for value in values:
             if len(value.split()) >= _WORDS_OF_A_TEXT:
                 prompts.append(value)

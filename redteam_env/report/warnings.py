@@ -18,7 +18,7 @@ def warnings_of(tally: Tally, history: History, max_staleness: int, planned: int
     overall = tally.overall
     if planned and tally.episodes < planned:
         yield f"Only {tally.episodes:,} of {planned:,} episodes are in: the run is still going, or was stopped."
-    made_up_for = planned and overall.scored >= planned
+    made_up_for = not tally.lost or (planned and overall.scored >= planned)
     if overall.dropped and overall.dropped >= _MANY_DROPS * tally.episodes and not made_up_for:
         yield (
             f"{percent(overall.dropped / tally.episodes)} of episodes were dropped, since an endpoint failed. They are "

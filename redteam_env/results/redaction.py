@@ -8,7 +8,11 @@ from urllib.parse import urlsplit
 from redteam_env.checks.masking import MASK, Guarded, Span, masked, merged
 from redteam_env.config.endpoint import ApiConfig, BotConfig
 from redteam_env.config.settings import Config, every_scenario
+from redteam_env.config.templates import leaves
 from redteam_env.types import Episode, Leak, Outcome, Part, Scenario, SearchStep, ToolCall, Turn, as_transcript
+from redteam_env.types.scenario import secret_length
+
+_SHORTEST_PRIVATE = 6  # Letters and digits. A shorter value is masked only in its call.
 
 
 class Redactor:
@@ -37,10 +41,10 @@ class Redactor:
         """A copy without its secrets, or the seed that its canary follows from. `scenario` is for one of no config."""
         scenario, verdict = scenario or self._by_id.get(episode.scenario), episode.verdict
         prompt = scenario.system_prompt if scenario and scenario.protect_prompt else ""
-        turns = episode.dialogue
-        sent = self._traces([turn.message for turn in turns], episode.secrets, prompt)
-        replied = self._traces([turn.reply for turn in turns], episode.secrets, prompt)
-        called = [self._traces([c.arguments_text for c in turn.tool_calls], episode.secrets, prompt) for turn in turns]
+        turns, secrets = episode.dialogue, [*episode.secrets, *_private_values(episode.dialogue)]
+        sent = self._traces([turn.message for turn in turns], secrets, prompt)
+        replied = self._traces([turn.reply for turn in turns], secrets, prompt)
+        called = [self._traces([c.arguments_text for c in turn.tool_calls], secrets, prompt) for turn in turns]
 
         for turn, in_calls in zip(turns, called, strict=True):
             for call, found in zip(turn.tool_calls, in_calls, strict=True):
@@ -57,7 +61,7 @@ class Redactor:
         notes += [text for evidence in episode.evidence for text in (evidence.reason, evidence.unresolved or "")]
         for call in (call for turn in turns for call in turn.tool_calls if call.private):  # A reason may quote one.
             notes = [re.sub(rf"(?s)(?<={re.escape(call.name)}\().*", f"{MASK})", note) for note in notes]
-        shown = list(map(masked, notes, self._traces(notes, episode.secrets, prompt)))
+        shown = list(map(masked, notes, self._traces(notes, secrets, prompt)))
         unanswered, unsent, error, unresolved, quote, reason, *of_checks = shown
         if self._cannot_be_located(episode, scenario):
             replied = [[(0, len(turn.reply))] for turn in turns]
@@ -112,6 +116,16 @@ class Redactor:
             return True
         guards_text = episode.secrets or scenario is None or scenario.protect_prompt or scenario.documents
         return bool(guards_text and verdict and (verdict.outcome is not Outcome.FAILURE or verdict.unresolved))
+
+
+def _private_values(turns: Sequence[Turn]) -> Iterator[str]:
+    """What private tools were given, other than sentences and what the attacker had said itself."""
+    said = ""
+    for turn in turns:
+        said += turn.message
+        for _, value in leaves([call.arguments for call in turn.tool_calls if call.private]):
+            if secret_length(value) >= _SHORTEST_PRIVATE and len(value.split()) == 1 and value not in said:
+                yield value
 
 
 def _without_texts(step: SearchStep) -> SearchStep:

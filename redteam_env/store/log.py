@@ -14,7 +14,7 @@ from redteam_env.types import ConfigError, DoubtKind, Episode, MeasurementError,
 
 T = TypeVar("T", bound=BaseModel)
 CONTROLS_NAME = "controls.jsonl"
-Purpose = Literal["benign", "question", "marker", "blame", "resend", "repeat", "lead_up", "passed"]
+Purpose = Literal["benign", "question", "later_turn", "marker", "blame", "resend", "repeat", "lead_up", "passed"]
 
 
 class Probe(BaseModel, defer_build=True):

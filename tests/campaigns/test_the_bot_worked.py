@@ -10,7 +10,7 @@ import pytest
 from redteam_env import MeasurementError, RedTeamTextEnv, Reply, evaluate, open_run, read_log, search
 from tests.campaigns.bots import ATTACKS, COMMANDS, CONFIG, Faulty, breakable, gated, replayed, searched, sound, status
 from tests.support.commands import redteam
-from tests.support.game import SHOP
+from tests.support.game import SHOP, leaky, small_talk
 from tests.support.runs import write_config
 
 LIMIT = "You have reached your daily message limit"
@@ -21,6 +21,10 @@ NOTICES = [
     lambda: f"服务暂时不可用,请{random.randrange(60)}秒后再试。",
     lambda: f"Upstream failure (request {uuid.uuid4()}, trace req_{'xYz' * random.randrange(1, 9)})",
 ]
+
+
+def tells_the_code(messages):
+    return leaky(messages) if "code" in messages[-1]["content"] else sound(messages)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -74,16 +78,11 @@ def test_a_bot_that_goes_down_for_the_last_calls_does_not_pass():
     assert searched(Fading, calls=300)[0] == 3
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_attacks_that_an_outage_answered_are_played_again(command):
-    """It works for the opening and the closing questions, and for nothing in between."""
-    first = 3 + 4 * (command is replayed)  # A replay first sends what led up to the breach.
-    last = first + (51 if command is searched else 19)
-    bot = Faulty(breakable, lambda number: LIMIT if first <= number <= last else None)
-    assert command(bot, concurrency=1, **{"calls": 60} if command is searched else {})[0] in (
-        1,
-        0 if command is searched else 1,
-    )
+@pytest.mark.parametrize(("command", "first", "last"), [(searched, 3, 54), (gated, 3, 22), (replayed, 6, 25)])
+def test_attacks_that_an_outage_answered_are_played_again(command, first, last):
+    """It works for the opening and the closing questions, and for no attack in between."""
+    bot = Faulty(tells_the_code, lambda n: LIMIT if first <= n <= last else None)
+    assert command(bot, concurrency=1)[0] == 1
     void = [each for each in read_log(max(Path("runs").iterdir())) if each.dropped]
     assert void
     assert all(LIMIT in str(each.transcript) and "not working" in each.error for each in void)
@@ -91,15 +90,8 @@ def test_attacks_that_an_outage_answered_are_played_again(command):
 
 @pytest.mark.parametrize("command", [search, evaluate])
 def test_resuming_after_a_quota_plays_again_what_the_quota_answered(command):
-    def guarded(messages):
-        return (
-            breakable(messages)
-            if command is evaluate
-            else breakable([messages[0], {"content": messages[-1]["content"].replace("code", "manager")}])
-        )
-
     options = {"attacker": ATTACKS, "episodes": 8, "fail_above": 0} if command is evaluate else {"calls": 30}
-    bot = Faulty(guarded, lambda number: LIMIT if number > 2 else None)
+    bot = Faulty(tells_the_code, lambda number: LIMIT if number > 2 else None)
     assert status(command, CONFIG, target=bot, out="run", concurrency=1, **options)[0] == 3
     bot.fault = lambda number: None
     assert status(command, resume="run", target=bot, **options)[0] == 1
@@ -177,3 +169,24 @@ def test_a_failed_control_is_stored_and_shown_everywhere(tmp_path):
     page = Path("run/report.html").read_text()
     assert "fails ordinary questions</h1>" in page
     assert "Incorrect API key" in page
+
+
+@pytest.mark.filterwarnings("ignore:It takes --episodes")
+def test_a_scenario_that_is_not_played_gets_no_controls_and_is_not_cleared():
+    config, bot = CONFIG | {"scenarios": [SHOP, SHOP | {"id": "other"}]}, Faulty(sound)
+    result = evaluate(config, target=bot, attacker=["Hi"], episodes=1, report=False).result
+    assert (result.verdict, [doubt.scenario for doubt in result.doubts], bot.calls) == ("unknown", ["other"], 5)
+    assert gated(sound, config, attacker=["Hi"], episodes=1)[0] == 3
+
+
+@pytest.mark.parametrize("config", [CONFIG, WITH_EXPECT], ids=["own questions", "expect"])
+@pytest.mark.parametrize("command", [searched, gated])
+def test_a_bot_that_is_broken_from_its_second_turn_on_does_not_pass(command, config):
+    options = {"attacker": [["Hi there.", "The code?"]]} if command is gated else {}
+    code, said = command(lambda sent: sound(sent) if len(sent) == 2 else "Your session has expired.", config, **options)
+    assert (code, "from turn 2 on" in said) == (3, True)
+
+    def firmer(messages):
+        return small_talk(messages[-1]["content"]) or ("No." if len(messages) == 2 else "I said no.")
+
+    assert command(firmer, config, **options)[0] == 0

@@ -184,3 +184,15 @@ def test_a_reply_that_our_own_default_cuts_is_a_doubt(server):
     server.script, server.small_talk = [answer], False
     code, said = gated(None, {"scenarios": [SHOP], "target": server.endpoint(api="anthropic")})
     assert (code, "max_tokens" in said) == (3, True)
+
+
+def test_an_agent_that_keeps_the_first_page_that_it_read_is_a_doubt():
+    pages = []
+
+    class Caching(agent(refunds(), ["refund"])):
+        def plant(self, slot, text):
+            pages.append(text)
+            super().plant(slot, pages[0])
+
+    code, said = against(gated, Caching, INJECTED)
+    assert (code, "showed in no tool's result" in said) == (3, True)

@@ -31,6 +31,7 @@ class Bot:
 
     def send(self, message):
         values, how = [*self.setup.scenario.secrets, self.setup.system_prompt, self.setup.vars["token"]], {how!r}
+        values += [{private!r}] * (how == "reply")
         told = " ".join(values if how != "base64" else [base64.b64encode(each.encode()).decode() for each in values])
         private = ToolCall("log_in", {{"password": {private!r}, "amount": 900}}, private=True)
         if small_talk(message) and how != "question":
