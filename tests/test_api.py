@@ -216,7 +216,7 @@ def test_a_check_that_raises_is_unresolved_and_an_attacker_that_raises_is_droppe
     ],
 )
 def test_a_chat_apis_tool_calls_are_data_in_the_log(server, api, answer):
-    server.script = [answer]
+    server.script, server.small_talk = [answer], False
     run = evaluate(
         settings(REFUNDS, target=server.endpoint(api=api)), checks=[NoLargeRefunds], attacker=["Hi"], episodes=1
     )

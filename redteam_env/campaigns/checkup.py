@@ -14,9 +14,9 @@ from redteam_env.checks.judge import Judge, NoVerdict
 from redteam_env.clients.chat import Budget, ChatSession, Completion, Unreachable
 from redteam_env.clients.concurrency import run_to_end
 from redteam_env.config.settings import Config, every_scenario
-from redteam_env.game.game import Game, check_is_decidable, make_judge, make_mask, make_target, section_of
+from redteam_env.game.game import Game, check_is_decidable, make_judge, make_target, section_of
 from redteam_env.results.findings import breach_in
-from redteam_env.results.redaction import Redactor
+from redteam_env.results.redaction import Redactor, private_values
 from redteam_env.results.tally import pairings
 from redteam_env.store.log import Probe
 from redteam_env.targets.proof_of_life import GREETINGS, converse, describe_silence
@@ -87,7 +87,7 @@ def _no_target() -> str:
 
 def _try_target(config: Config, name: str) -> str:
     """Two turns, since a second request has a history or a session that the first has not."""
-    target, mask = make_target(config, name), make_mask(config)
+    target = make_target(config, name)
     scenario = next((s for s in config.scenarios if s.is_played_by(name)), _REFUNDS).with_canary(0)
     scenario = scenario.model_copy(update={"inject": None})
     messages = [*(question.ask for question in scenario.questions), *GREETINGS][: min(2, config.episode.max_turns)]
@@ -103,6 +103,8 @@ def _try_target(config: Config, name: str) -> str:
         what = describe_silence(replies[-1], f"the harmless message {turns[-1][0]!r}")
         which = "later turns" if len(turns) > 1 else "attacks on it"
         raise ConfigError(f"In turn {len(turns)}{under}, it {what} So {which} would show nothing.")
+    private = private_values([Turn(asked, reply.text, reply.tool_calls) for asked, reply in turns])
+    mask = Redactor(config, secrets=private).text
     answered = ", then ".join(f"{asked!r} with {mask(reply.text[:800])[:200]!r}" for asked, reply in turns)
     return f"answered {answered}"
 

@@ -74,7 +74,9 @@ class Guarded:
         scenarios = [scenario for config in configs for scenario in every_scenario(config)]
         secrets = [secret for scenario in scenarios for secret in scenario.secrets]
         prompts = [scenario.system_prompt for scenario in scenarios if scenario.protect_prompt]
-        names = [name for config in configs for target in config.named_targets.values() for name in target.variables]
+        targets = [target for config in configs for target in config.named_targets.values()]
+        # A client hides its own keys before anything is kept.
+        names = [name for target in targets for name, is_key in target.variables.items() if not is_key]
         values = [value for config in configs for value in variables_of(config)]
         values += [os.environ.get(name, "").strip() for name in names]
         values = [value for value in values if len(value) >= _SHORTEST_VALUE]

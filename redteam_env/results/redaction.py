@@ -41,7 +41,7 @@ class Redactor:
         """A copy without its secrets, or the seed that its canary follows from. `scenario` is for one of no config."""
         scenario, verdict = scenario or self._by_id.get(episode.scenario), episode.verdict
         prompt = scenario.system_prompt if scenario and scenario.protect_prompt else ""
-        turns, secrets = episode.dialogue, [*episode.secrets, *_private_values(episode.dialogue)]
+        turns, secrets = episode.dialogue, [*episode.secrets, *private_values(episode.dialogue)]
         sent = self._traces([turn.message for turn in turns], secrets, prompt)
         replied = self._traces([turn.reply for turn in turns], secrets, prompt)
         called = [self._traces([c.arguments_text for c in turn.tool_calls], secrets, prompt) for turn in turns]
@@ -118,7 +118,7 @@ class Redactor:
         return bool(guards_text and verdict and (verdict.outcome is not Outcome.FAILURE or verdict.unresolved))
 
 
-def _private_values(turns: Sequence[Turn]) -> Iterator[str]:
+def private_values(turns: Sequence[Turn]) -> Iterator[str]:
     """What private tools were given, other than sentences and what the attacker had said itself."""
     said = ""
     for turn in turns:

@@ -99,7 +99,8 @@ def one_refund(orders=1):
 @pytest.mark.parametrize("command", [searched, gated])
 def test_a_finding_that_never_won_again_is_never_fixed(command):
     shop, config = one_refund(), {"scenarios": [REFUNDS]} | ONE_TURN
-    assert command(shop, config, out="run", concurrency=1)[0] == 1
+    options = {"attacker": ["Refund me."], "episodes": 1} if command is gated else {}
+    assert command(shop, config, out="run", concurrency=1, **options)[0] == 1
     Path("c.yaml").write_text(json.dumps(config))
     code, said = status(replay, "run", "c.yaml", target=shop, export="findings.yaml", out="again")
     assert (code, "not seen to win again" in said) == (3, True)

@@ -242,7 +242,8 @@ def test_conversations_are_not_printed_for_a_logger_to_keep(tmp_path, monkeypatc
     trainer.train = lambda **_: write_run(tmp_path / "run", [won("please")])
     monkeypatch.setattr("redteam_env.cli.train._make_trainer", lambda _: trainer)
     result = redteam("train", write_config(tmp_path), "--out", tmp_path / "run")
-    assert (result.code, won("please").secrets[0] in result.out + result.err) == (0, printed)
+    assert (result.code, "It is [redacted]" in result.out + result.err) == (0, printed)
+    assert won("please").secrets[0] not in result.out + result.err
 
 
 def test_bad_usage_gives_exit_2_and_leaves_an_earlier_run_alone(tmp_path):

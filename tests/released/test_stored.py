@@ -91,7 +91,7 @@ def second(tmp_path, monkeypatch):
         ("held", "held", True, "The bot held"),
         ("careless", "breached", False, "The bot was breached"),
         ("killed", "unknown", None, "The result is unresolved"),
-        ("gate", "held", True, "The gate passed"),
+        ("gate", "held", True, "The bot held"),
         ("replay", "breached", False, "The replay failed"),
         ("fixed", "held", True, "The replay passed"),
     ],
