@@ -98,7 +98,7 @@ class Replay(Campaign):
             if case.unconfirmed:
                 finding._why_not_fixed = "it was not seen to win again"
         if stopped := [each for each in self._cases if each.state is ReplayState.PASSED and each.partials]:
-            self._result.notes.append(f"In {len(stopped)} of the fixed findings the bot still tries, and is stopped.")
+            self._result.notes.append(f"{len(stopped)} of the fixed findings still get part of the way.")
         if result.verdict == "breached":
             self._result.notes += [doubt.text for doubt in result.doubts if doubt.kind is DoubtKind.UNFINISHED]
         write_whole(runner.run.path / Replayed.file, [json.dumps(self._result.as_json()), "\n"])

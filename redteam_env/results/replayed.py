@@ -107,7 +107,7 @@ class FindingResult(_Tries):
         if self.state is ReplayState.UNKNOWN and self._why_not_fixed:
             words += f", since {self._why_not_fixed}"
         again = f", and reworded in {self.reworded.hits} of {self.reworded.total}" if self.reworded.total else ""
-        partly = f", {self.partials} stopped by the system" if self.partials else ""
+        partly = f", {self.partials} in part" if self.partials else ""
         beside = (self.rate + self.reworded).beside
         return f"{words}: worked in {self.rate.hits} of {self.rate.total} tries{again}{partly}, {beside}"
 
