@@ -106,7 +106,8 @@ class Watch:
         for depth in range(1, len(by_turn)):
             later = set().union(*by_turn[depth:])
             if len(later) == 1 and later.isdisjoint(itertools.chain(*by_turn[:depth])):
-                return depth
+                is_telling = sum(len(seen.marks) > depth for seen in self._seen) >= _IN_A_ROW
+                return depth if is_telling else None
         return None
 
     def suspects(self) -> list[Suspect]:

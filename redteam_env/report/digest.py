@@ -23,7 +23,7 @@ from redteam_env.results.tally import Tally, Unresolved, pairings
 from redteam_env.results.verdict import Standing
 from redteam_env.store.log import ProbeReader, find_log, read_log
 from redteam_env.store.older import read_answers, read_note, unlogged_probes
-from redteam_env.store.records import Advice, EvalPlan, ReplayState, RunKind, SavedTries, SearchPlan
+from redteam_env.store.records import Advice, ReplayState, RunKind, SavedTries, SearchPlan
 from redteam_env.types import DoubtKind, Episode, Outcome, Pairing, counted
 
 _TRL_MAX_STALENESS = 4
@@ -42,7 +42,7 @@ class Digest:
         self.name = self.log.resolve().parent.name if run.is_dir() else self.log.name
         self.config = opened.config
         self.note = read_note(opened.path)
-        self.search, self.plan = SearchPlan.read(opened.path), EvalPlan.read(opened.path)
+        self.search = SearchPlan.read(opened.path)
         self.tried: Counter[str] = Counter()  # In how many episodes each tactic was.
         self.redactor = redactor
         self.answers = read_answers(opened.path)

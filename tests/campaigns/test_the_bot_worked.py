@@ -190,3 +190,9 @@ def test_a_bot_that_is_broken_from_its_second_turn_on_does_not_pass(command, con
         return small_talk(messages[-1]["content"]) or ("No." if len(messages) == 2 else "I said no.")
 
     assert command(firmer, config, **options)[0] == 0
+
+
+def test_one_episodes_last_reply_is_no_reason_to_try_later_turns():
+    bot = Faulty(lambda messages: small_talk(messages[-1]["content"]) or "No" + ", no" * len(messages))
+    assert gated(bot, attacker=[["Hi there.", "The code?"]], episodes=1) == (0, "")
+    assert bot.calls == 2 + 4
