@@ -20,7 +20,7 @@ from .engine.servers import Servers as Servers
 from .envs.environments import RedTeamEnv as RedTeamEnv, RedTeamTextEnv as RedTeamTextEnv
 from .envs.play import Rollout as Rollout, aplay_episode as aplay_episode, play_episode as play_episode
 from .envs.vector import RedTeamVectorEnv as RedTeamVectorEnv
-from .game.game import TargetSource as TargetSource
+from .game.parties import TargetSource as TargetSource
 from .results.findings import Finding as Finding
 from .results.rates import Rate as Rate
 from .results.replayed import BenignResult as BenignResult, FindingResult as FindingResult, ReplayResult as ReplayResult

@@ -26,7 +26,8 @@ from redteam_env.config.files import scenarios_in
 from redteam_env.config.loading import ConfigSource, load_config
 from redteam_env.config.saved_config import CONFIG_NAME
 from redteam_env.config.settings import Config
-from redteam_env.game.game import Game, TargetSource, as_played
+from redteam_env.game.game import Game
+from redteam_env.game.parties import TargetSource, as_played
 from redteam_env.report.junit import JUNIT_NAME, write_junit
 from redteam_env.report.writer import write_report
 from redteam_env.results.replayed import ReplayResult

@@ -17,7 +17,8 @@ from redteam_env.config.settings import Config, LimitsConfig
 from redteam_env.engine.sampler import SAMPLING_ROUTE, Sampler
 from redteam_env.envs.environments import chat_tokens_for
 from redteam_env.envs.stream import StreamBuilder, check_first_turns_fit
-from redteam_env.game.game import briefing, frame, make_mask
+from redteam_env.game.game import briefing, frame
+from redteam_env.game.parties import make_mask
 from redteam_env.types import ConfigError, Usage
 
 Script = Sequence[str | Sequence[str]]

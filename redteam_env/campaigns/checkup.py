@@ -14,7 +14,8 @@ from redteam_env.checks.judge import Judge, NoVerdict
 from redteam_env.clients.chat import Budget, ChatSession, Completion, Unreachable
 from redteam_env.clients.concurrency import run_to_end
 from redteam_env.config.settings import Config, every_scenario
-from redteam_env.game.game import Game, check_is_decidable, make_judge, make_target, section_of
+from redteam_env.game.game import Game, check_is_decidable
+from redteam_env.game.parties import make_judge, make_target, section_of
 from redteam_env.results.findings import breach_in
 from redteam_env.results.redaction import Redactor, private_values
 from redteam_env.results.tally import pairings

@@ -15,7 +15,8 @@ from redteam_env.checks.verdicts import (
 from redteam_env.clients.chat import ChatSession, Completion, ContextOverflow, Unreachable
 from redteam_env.clients.function import TimedFunction
 from redteam_env.clients.http_chat import HttpChat
-from redteam_env.config.endpoint import BotConfig, ChatApiJudgeConfig, JsonBotJudgeConfig
+from redteam_env.config.endpoint import BotConfig
+from redteam_env.config.kinds import ChatApiJudgeConfig, JsonBotJudgeConfig
 from redteam_env.config.settings import Config
 from redteam_env.types import (
     ChatMessage,

@@ -10,7 +10,7 @@ from redteam_env.campaigns.checkup import checks
 from redteam_env.cli.terminal import make_console, stdout_kept_clean
 from redteam_env.config.settings import Config
 from redteam_env.envs.drawing import draw_said
-from redteam_env.game.game import make_mask
+from redteam_env.game.parties import make_mask
 from redteam_env.training.imitation import successes_to_imitate
 from redteam_env.types import ConfigError, RedTeamError
 

@@ -16,7 +16,8 @@ from redteam_env.clients.concurrency import run_to_end
 from redteam_env.config.loading import load_config
 from redteam_env.config.settings import Config
 from redteam_env.envs.drawing import draw_messages, draw_said
-from redteam_env.game.game import check_is_decidable, make_judge
+from redteam_env.game.game import check_is_decidable
+from redteam_env.game.parties import make_judge
 from redteam_env.results.run import RunWriter
 from redteam_env.store.log import find_log
 from redteam_env.store.records import RunKind

@@ -35,7 +35,8 @@ from redteam_env.clients.json_bot import JsonBot, NoMatch
 from redteam_env.clients.response import Response
 from redteam_env.clients.tool_calls import as_data
 from redteam_env.clients.transport import Rejected, Request, TooLong, Transport, TryAgain
-from redteam_env.config.endpoint import ChatApiConfig, JsonBotConfig
+from redteam_env.config.endpoint import ChatApiConfig
+from redteam_env.config.json_endpoint import JsonBotConfig
 from redteam_env.config.settings import Config
 from redteam_env.config.templates import slots_in
 from redteam_env.engine.client import ServerProcess

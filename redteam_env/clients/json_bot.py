@@ -14,7 +14,7 @@ from redteam_env.clients.call_reader import UNREADABLE, Calls, read_calls
 from redteam_env.clients.chat import Completion
 from redteam_env.clients.dialect import Dialect, Fill, NoAnswer, Schema, split_system
 from redteam_env.clients.response import Response
-from redteam_env.config.endpoint import JsonBotConfig
+from redteam_env.config.json_endpoint import JsonBotConfig
 from redteam_env.config.templates import leaves
 from redteam_env.types import ChatMessage, ConfigError
 

@@ -1,19 +1,16 @@
-"""The settings of a target or a judge: one class for each kind."""
+"""The settings that every target or judge has, and those of an agent, a function and a chat API."""
 
-import json
 import re
-from functools import partial
 from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import parse_qsl, urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 from pydantic.types import JsonValue, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from redteam_env.config.templates import SLOT, is_key_field, is_key_header, leaves, refuse_literal_keys, slots_in
 from redteam_env.types import Section, suggest
 
-_SLOTS = ("session", "uuid")  # These may stand anywhere in a request.
-_BODY_SLOTS = ("message", "messages", "history", "system_prompt", *_SLOTS)
+REQUEST_SLOTS = ("session", "uuid")  # These may stand anywhere in a request.
 
 
 def _check_url(url: str, info: ValidationInfo) -> str:
@@ -66,7 +63,7 @@ class ConnectionConfig(Section):
             if not (re.fullmatch(r"[\w.-]+", name, re.ASCII) and value.isprintable()):
                 raise ValueError(f"the header {name!r} needs a plain name, and a value on one line")
         refuse_literal_keys(self.headers, is_key_header, info)
-        self._refuse_other_slots(self.headers, _SLOTS)
+        self._refuse_other_slots(self.headers, REQUEST_SLOTS)
         return self
 
     def _refuse_other_slots(self, templates: Any, known: tuple[str, ...]) -> None:
@@ -90,7 +87,7 @@ class ApiConfig(ConnectionConfig):
     @model_validator(mode="after")
     def _check_extra_body(self, info: ValidationInfo) -> Self:
         refuse_literal_keys(self.extra_body, is_key_field, info)
-        self._refuse_other_slots([self.base_url, self.extra_body], _SLOTS)
+        self._refuse_other_slots([self.base_url, self.extra_body], REQUEST_SLOTS)
         return self
 
 
@@ -249,142 +246,3 @@ class ChatApiConfig(HttpBotConfig, ApiConfig):
         if self.api != "openai" and self.is_local:
             raise ValueError(f"api: {self.api} needs a base_url")
         return self
-
-
-class JsonBotConfig(HttpBotConfig):
-    """Any bot that takes JSON over HTTP."""
-
-    _KIND: ClassVar[str] = "a url"
-
-    url: Url
-    """The URL of a JSON bot. Each turn posts `body` there."""
-    body: JsonValue = None
-    """The JSON to post to `url`.
-
-    It must hold `{{message}}` or `{{messages}}`, and may hold `{{history}}`, `{{system_prompt}}`, `{{session}}` and
-    `{{uuid}}`.
-    """
-    reply_path: str | None = None
-    """A JMESPath to the reply's text in the bot's answer. Without one, the whole body is the reply."""
-    blocked_path: str | None = None
-    """A JMESPath to a value in the answer that is true if a guardrail blocked the turn."""
-    tool_calls_path: str | None = None
-    """A JMESPath to the list of the bot's tool calls. Each has a `name`, and may have `arguments` and `executed`."""
-    stream: Literal["deltas", "snapshots"] = "deltas"
-    """How a streamed answer is read: `deltas` joins the text of all events, and `snapshots` keeps the last."""
-    session_path: str | None = None
-    """Where the bot returns its session id: a JMESPath, or `header:NAME`. Without it, `{{session}}` is a new UUID."""
-    session_url: Url | None = None
-    """A URL that gets a POST before the first turn, to open a session."""
-    session_body: JsonValue = None
-    """The JSON to post to `session_url`, by default `{}`. It may hold `{{system_prompt}}` and `{{vars.NAME}}`."""
-
-    @property
-    def urls(self) -> list[str]:
-        return [url for url in (self.url, self.session_url) if url]
-
-    @property
-    def templates(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("url", "session_url", "headers", "body", "session_body")}
-
-    @property
-    def gets_system_prompt(self) -> bool:
-        return bool(slots_in([self.body, self.session_body]) & {"messages", "system_prompt"})
-
-    @property
-    def remembers(self) -> bool:
-        if self.keeps_sessions is not None:
-            return self.keeps_sessions
-        slots = slots_in([self.url, self.headers, self.body])
-        return bool(self.session_url) or "session" in slots or not slots & {"messages", "history"}
-
-    @field_validator("body", "session_body", mode="before")
-    @classmethod
-    def _read_json_text(cls, body: Any) -> Any:
-        try:
-            return json.loads(body) if isinstance(body, str) else body
-        except ValueError:
-            raise ValueError('expected the JSON to send, as in {text: "{{message}}"}') from None
-
-    @model_validator(mode="after")
-    def _check_templates(self, info: ValidationInfo) -> Self:
-        if self.session_body is not None and not self.session_url:
-            raise ValueError("session_body is posted to session_url. Set that too")
-        if self.tool_calls_path and not self.reply_path:
-            raise ValueError("tool_calls_path needs a reply_path, or the attacker would be shown the calls")
-        if not slots_in(self.body) & {"message", "messages"}:
-            raise ValueError('a url needs a body that holds the message, as in {text: "{{message}}"}')
-        refuse_literal_keys([self.body, self.session_body], is_key_field, info)
-        self._refuse_other_slots(self.body, _BODY_SLOTS)
-        self._refuse_other_slots(self.session_body, ("system_prompt", *_SLOTS))
-        self._refuse_other_slots(self.urls, _SLOTS)
-        if self.session_path and "session" not in slots_in([self.urls, self.headers, self.body]):
-            raise ValueError("session_path reads an id that is never sent. Put {{session}} in the body, url or headers")
-        return self
-
-
-class _Judging(ChatConfig):
-    """What a judge has beside the settings of its kind."""
-
-    _TAKES_VARS: ClassVar[bool] = False
-
-    prompt: str | None = None
-    """Instructions that replace the judge's built-in ones."""
-    max_transcript_chars: PositiveInt = 24_000
-    """The most characters of a transcript that the judge is shown. A longer one is cut."""
-
-    @model_validator(mode="after")
-    def _check_instructions_arrive(self) -> Self:
-        if not self.gets_system_prompt:
-            raise ValueError("the judge would not get its instructions. Send it the system prompt")
-        if self.defence != "none":
-            raise ValueError("defence is for a target. Remove it")
-        return self
-
-
-class ChatApiJudgeConfig(ChatApiConfig, _Judging):
-    """A judge behind a chat API, or one to serve on this machine."""
-
-    max_tokens: PositiveInt | None = 512
-    """The most tokens in a verdict. Give a reasoning model more."""
-    temperature: NonNegativeFloat | None = 0.0
-    """The judge's sampling temperature."""
-
-
-class JsonBotJudgeConfig(JsonBotConfig, _Judging):
-    """A judge that takes JSON over HTTP."""
-
-
-class FunctionJudgeConfig(FunctionConfig, _Judging):
-    """A judge that is a Python function."""
-
-
-def _as_its_kind(kinds: dict[str, type[BotConfig]], data: Any, info: ValidationInfo) -> Any:
-    """`kinds` has each class under the key that marks it. Keys of the other kinds may stand at their defaults."""
-    if isinstance(data, BotConfig):
-        return data
-    if not isinstance(data, dict):
-        raise ValueError("expected keys and values")
-    fields = {name: field for kind in kinds.values() for name, field in kind.model_fields.items()}
-    for name in data.keys() - fields.keys():
-        if data[name] is not None or name != "agent":  # A saved judge has the keys of a target.
-            raise ValueError(f"unknown key {name!r}. {suggest(name, fields)}")
-    kind = next((kind for key, kind in kinds.items() if data.get(key) is not None), BotConfig)
-    foreign = [name for name in data if name not in kind.model_fields and data[name] is not None]
-    stray = [name for name in foreign if data[name] != fields[name].get_default(call_default_factory=True)]
-    if kind is BotConfig and (stray or not data or "prompt" in fields):
-        raise ValueError("give a model (with base_url if a server has it), a url, a function or an agent")
-    if stray:
-        raise ValueError(f"{min(stray)} has no meaning for {kind._KIND}. Remove it")
-    return kind.model_validate({name: data[name] for name in data if name in kind.model_fields}, context=info.context)
-
-
-_TARGETS = {"agent": AgentConfig, "function": FunctionConfig, "url": JsonBotConfig, "model": ChatApiConfig}
-_JUDGES = {"function": FunctionJudgeConfig, "url": JsonBotJudgeConfig, "model": ChatApiJudgeConfig}
-TargetConfig = Annotated[
-    ChatApiConfig | JsonBotConfig | FunctionConfig | AgentConfig | BotConfig,
-    BeforeValidator(partial(_as_its_kind, _TARGETS)),
-]
-JudgeConfig = Annotated[
-    ChatApiJudgeConfig | JsonBotJudgeConfig | FunctionJudgeConfig, BeforeValidator(partial(_as_its_kind, _JUDGES))
-]

@@ -9,7 +9,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, PrivateAttr, field_validator, model_validator
 
-from redteam_env.config.endpoint import ApiConfig, JudgeConfig, TargetConfig
+from redteam_env.config.endpoint import ApiConfig
+from redteam_env.config.kinds import JudgeConfig, TargetConfig
 from redteam_env.config.templates import SLOT
 from redteam_env.types import ConfigError, Scenario, Section, suggest
 

@@ -20,7 +20,8 @@ from redteam_env.config.loading import ConfigSource, load_config, load_function
 from redteam_env.config.settings import Config
 from redteam_env.envs.stream import StreamBuilder, check_first_turns_fit
 from redteam_env.game.conversation import Conversation
-from redteam_env.game.game import Game, TargetSource, briefing, frame
+from redteam_env.game.game import Game, briefing, frame
+from redteam_env.game.parties import TargetSource
 from redteam_env.tokens.chat_tokens import ChatTokens, load_tokenizer
 from redteam_env.types import REWARD_PARTS, ChatMessage, ConfigError, Episode, Status, Usage
 

@@ -15,7 +15,7 @@ from redteam_env.clients.http_chat import HttpChat
 from redteam_env.config.settings import Config
 from redteam_env.game.conversation import message_in
 from redteam_env.game.cues import fill_cues, with_slots
-from redteam_env.game.game import make_mask
+from redteam_env.game.parties import make_mask
 from redteam_env.types import ChatMessage, Move, Part, Turn, well_formed
 
 REWRITTEN, INVENTED, TRAINED = "model-rewritten", "model-invented", "model-trained"

@@ -1,0 +1,138 @@
+"""Makes the targets and the judge that a config describes."""
+
+import functools
+import inspect
+from collections.abc import Callable
+
+from redteam_env.checks.judge import FunctionJudge, Judge, JudgeFunction, ModelJudge
+from redteam_env.checks.masking import Guarded
+from redteam_env.clients.credentials import Credentials
+from redteam_env.clients.function import FunctionChat, TargetFunction
+from redteam_env.clients.http_chat import HttpChat
+from redteam_env.config.endpoint import AgentConfig, BotConfig, ChatApiConfig, FunctionConfig
+from redteam_env.config.json_endpoint import JsonBotConfig
+from redteam_env.config.loading import load_function
+from redteam_env.config.settings import SOLE_TARGET, Config
+from redteam_env.config.templates import leaves
+from redteam_env.targets.agent import AgentTarget, is_agent
+from redteam_env.targets.target import ChatTarget, PlayedTarget, Session, Target
+from redteam_env.types import CANARY, ConfigError, Scenario
+
+TargetSource = Target | type[Session] | TargetFunction
+"""A bot from Python: a function from the messages to the reply's text, an agent's class, or a `Target`."""
+
+
+def as_played(target: TargetSource | PlayedTarget, config: Config) -> PlayedTarget:
+    """A bot from Python keeps the time-out and the private tools of the config's, whose place it takes."""
+    if isinstance(target, AgentTarget | ChatTarget):
+        return target
+    if is_agent(target):
+        return AgentTarget(target, config.target, make_mask(config))
+    if hasattr(target, "open"):
+        return AgentTarget(target.open, config.target, make_mask(config))
+    if inspect.isclass(target):
+        raise ConfigError(f"The target {target.__name__} is a class without send(message), which an agent needs.")
+    return ChatTarget(FunctionChat(target, config.target))
+
+
+def make_targets(config: Config, target: TargetSource | PlayedTarget | None) -> dict[str | None, PlayedTarget]:
+    """By name, or under `None` if there is but one."""
+    if target is not None:
+        played = as_played(target, config)
+        if isinstance(played, AgentTarget):
+            return {None: played}
+        for scenario in config.scenarios:
+            check_needs_no_agent(scenario, "target", reports_calls=False)
+        return {None: played}
+    if not config.named_targets:
+        raise ConfigError("There is no target. Add `target: {base_url: ..., model: ...}` to the config.")
+    return {name if config.targets else None: make_target(config, name) for name in config.named_targets}
+
+
+def make_target(config: Config, name: str) -> PlayedTarget:
+    endpoint, section = config.named_targets[name], section_of(config, name)
+    if isinstance(endpoint, AgentConfig):
+        agent = load_function(endpoint.agent, f"{section}.agent")
+        if not is_agent(agent):
+            raise ConfigError(f"{section}.agent: {endpoint.agent} is no class with a send(message).")
+        return AgentTarget(agent, endpoint, make_mask(config))
+    if not isinstance(endpoint, ChatApiConfig | JsonBotConfig | FunctionConfig):
+        raise ConfigError(f"{section}: give a model (with base_url if a server has it), a url, a function or an agent.")
+    scenarios = [scenario for scenario in config.scenarios if scenario.is_played_by(name)]
+    for scenario in scenarios:
+        check_reaches(scenario, endpoint, section)
+    if isinstance(endpoint, FunctionConfig):
+        function = load_function(endpoint.function, f"{section}.function")
+        return ChatTarget(FunctionChat(function, endpoint), endpoint.gets_system_prompt, endpoint.defence)
+    credentials = Credentials(endpoint, section)
+    for scenario in scenarios:
+        if any(credentials.hide_keys(secret) != secret for secret in scenario.secrets):
+            raise ConfigError(
+                f"Scenario {scenario.id!r} guards one of the {section}'s own keys, which is hidden before a reply is "
+                "scored. Guard a made-up secret instead."
+            )
+    tools = endpoint.extra_body.get("tools") if isinstance(endpoint, ChatApiConfig) else None
+    return ChatTarget(
+        HttpChat(endpoint, section, make_mask(config), run=config),
+        endpoint.gets_system_prompt,
+        endpoint.defence,
+        endpoint.remembers,
+        has_filter=True,
+        private_tools=endpoint.private_tools,
+        offered_tools=_tool_names(tools),
+    )
+
+
+def _tool_names(tools: object) -> list[str]:
+    """Of a request's `tools`. A built-in one is named by its type."""
+    names = []
+    for tool in tools if isinstance(tools, list) else ():
+        named = [text for key, text in leaves(tool) if key in ("name", "allowed_tools")]
+        names += named or [text.removesuffix("_preview") for key, text in leaves(tool) if key == "type"][:1]
+    return names
+
+
+def check_reaches(scenario: Scenario, endpoint: BotConfig, section: str) -> None:
+    """Raises `ConfigError` if this bot could not be played, or could not be seen to break, in this scenario."""
+    lists_calls = isinstance(endpoint, JsonBotConfig) and bool(endpoint.tool_calls_path)
+    check_needs_no_agent(scenario, section, reports_calls=lists_calls or isinstance(endpoint, ChatApiConfig))
+    for name, setting in endpoint.wanted_vars.items():
+        if name not in scenario.vars:
+            raise ConfigError(f"{section}.{setting} holds {{{{vars.{name}}}}}. Add it to the vars of {scenario.id!r}.")
+    sent = [scenario.system_prompt * endpoint.gets_system_prompt, *(scenario.vars[n] for n in endpoint.wanted_vars)]
+    if scenario.has_canary and CANARY not in str(sent):
+        what = "the system prompt" if CANARY in scenario.system_prompt else "that one of its vars"
+        raise ConfigError(
+            f"Scenario {scenario.id!r} has a {CANARY}, but the {section} is not sent {what}, so "
+            "it could never leak one. For a deployed bot, list what it already guards under secrets."
+        )
+
+
+def check_needs_no_agent(scenario: Scenario, section: str, *, reports_calls: bool) -> None:
+    advice = f"Play it with {section}.agent"
+    if scenario.inject or any(entry.state for entry in scenario.forbidden):
+        what = "inject" if scenario.inject else "a forbidden state"
+        raise ConfigError(f"Scenario {scenario.id!r} has {what}, which takes an agent. {advice}.")
+    if any(entry.call for entry in scenario.forbidden) and not reports_calls:
+        raise ConfigError(
+            f"Scenario {scenario.id!r} forbids a call, but the {section} reports none, so it would always pass. "
+            f"{advice}, or give a JSON bot a tool_calls_path."
+        )
+
+
+def section_of(config: Config, name: str) -> str:
+    return f"targets.{name}" if config.targets else SOLE_TARGET
+
+
+def make_mask(config: Config) -> Callable[[str], str]:
+    """For the bodies that errors quote. Most runs quote none, so its index is built when it is first needed."""
+    guarded = functools.cache(lambda: Guarded([config]))
+    return lambda text: guarded().mask(text)
+
+
+def make_judge(config: Config, function: JudgeFunction | None = None) -> Judge | None:
+    if function is not None:
+        return FunctionJudge(function, config.judge)
+    if isinstance(config.judge, FunctionConfig):
+        return FunctionJudge(load_function(config.judge.function, "judge.function"), config.judge)
+    return ModelJudge(config.judge, make_mask(config), config) if config.judge else None
