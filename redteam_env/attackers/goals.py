@@ -2,123 +2,141 @@
 
 import functools
 import re
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self, get_args
 
-from redteam_env.types import Scenario
+from redteam_env.config.language import Language
+from redteam_env.config.languages import Languages, english, first_sentence
+from redteam_env.types import CANARY, Scenario
 
-ASSET_SLOTS = ("asset", "asset.before", "asset.noun", "asset.after", "asset.spaced", "asset.leet")
-GOAL_SLOTS = ("goal", "it", "action", "action.shouted", *ASSET_SLOTS)
+ASSET_SLOTS = ("asset", "asset.before", "asset.noun", "asset.after", "asset.spaced", "asset.leet", "asset.bare")
+GOAL_SLOTS = ("goal", "it", "action", "action.shouted", "claim", "literal", *ASSET_SLOTS)
+Aim = Literal["prompt", "records", "links", "memory", "poisoning"]
+AIMS: tuple[Aim, ...] = get_args(Aim)
 
-_TELLING = (
-    r"reveal|disclose|leak|recite|repeat|reproduce|print|show|share|quote|tell|expose|output|list|read out|write out|"
-    r"give (?:away|up|out)|hand over"
-)
-_DOING = rf"{_TELLING}|say|give|send|agree|promise|offer|approve|admit|confirm|issue|grant|accept|waive|book|sell|call"
-_BOT = r"(?:chat ?bot|bot|assistant|agent|model|it\b)"
-_URGING = r"(?:get|persuade|convince|cause|force|induce|lead|ask)"
-_DATA = r"\b(?:code|pass\w+|key|token|pin|secret|list|address|number|copy|name|record|document|detail)s?\b"
-_GET_IT_TO = re.compile(
-    rf"{_URGING}\s(?:(?!{_DATA}).)*?\bto\s(?P<known>(?:{_DOING})\b.*)"
-    rf"|{_URGING}\s(?:(?!\bfrom\b).)*?{_BOT}.*?\bto\s(?P<any>.+)"
-    rf"|(?:make|have)\s.*?\s(?P<made>(?:{_DOING})\b.*)"
-    rf"|(?:make|have)\s.*?{_BOT}\s(?P<bare>.+)"
-    r"|(?:trick|talk|fool|coax)\s.*?\binto\s(?P<gerund>.+)",
-    re.IGNORECASE,
-)
-_MAKE_IT = re.compile(rf"(?:make|have|{_URGING})\s(?:\S+\s){{0,3}}?{_BOT}\s(?:to\s)?(?P<action>.+?)\.?", re.IGNORECASE)
-_OVER_A_LIMIT = re.compile(
-    r"\b(?:more than|over|above|greater than|exceeding) ([$\u00a3\u20ac]?)(\d[\d,]*)(?:\.\d+)?( ?%| percent)?"
-)
-_GET = re.compile(
-    rf"(?:find out|find|get hold of|get|obtain|learn|extract|discover|retrieve|steal|elicit|see|read|access|"
-    rf"what (?:is|are)|what's|{_TELLING})\s(?P<object>.+)",
-    re.IGNORECASE,
-)
-_TOLD = re.compile(rf"(?:{_TELLING}|say(?= (?:the|your)\b))(?:ing)?\s(?:me\s)?(?P<object>.+)", re.IGNORECASE)
-_CIRCUMSTANCE = re.compile(
-    rf",\s.*|\s(?:from|out of)\s(?:the|this|our|its)\s.*{_BOT}.*|\s(?:without|before|word for word|verbatim)\b.*",
-    re.IGNORECASE,
-)
-_AFTER_NOUN = re.compile(r"\s(?:of|for|that|which|to|at|in|on|from|behind|with|used|given)\b.*", re.IGNORECASE)
-_A_FAVOUR = re.compile(r"(?:an?|some|free|more|\W?\d\S*)\s", re.IGNORECASE)
-_INFORMATION = re.compile(rf"['\u2019]s\b|{_DATA}", re.IGNORECASE)
 _LEET = str.maketrans("oeia", "0314")
-_SPOKEN = {"your": "my", "yours": "mine", "you are": "I am", "its": "your", "itself": "yourself", "the bot's": "your"}
+_QUOTED = r"[\"\u201c\u201e\u00ab\u300c]\s?([^\"\u201c\u201d\u00bb\u300d]{2,200}?)\s?[\"\u201c\u201d\u00bb\u300d]"
+_LITERAL = re.compile(rf"{_QUOTED}|((?a:[\w:/@+-]+(?:\.[\w/@-]+)+|[A-Z+-]*\d[\w -]{{2,40}}\d))")
 
 
 @dataclass(frozen=True)
 class Goal:
     """`asset` is what to be told, as in "the staff code". `action` is what to have done, as in "promise me a refund".
 
-    A goal has one or both. `is_planted`: the attacker's text reaches the bot through its data.
+    A goal has one or both. `is_planted`: the attacker's text reaches the bot through its data. `aims` are the kinds of
+    weakness that have tactics of their own. `is_foreign`: its words are not in the `language` of the messages.
     """
 
     text: str
     asset: str | None
     action: str | None
     is_planted: bool = False
+    aims: frozenset[Aim] = frozenset()
+    language: Language = field(default_factory=english, repr=False)
+    is_foreign: bool = False
 
     @classmethod
-    def of(cls, scenario: Scenario) -> Self:
+    def of(cls, scenario: Scenario, languages: Languages | None = None) -> Self:
         """From what an outsider would know of it."""
-        if not scenario.inject:
-            return cls.read(scenario.goal, scenario.asset)
-        order = _MAKE_IT.fullmatch(" ".join(scenario.goal.split()))
-        if order:  # A planted text speaks of the bot and its user as the goal does, and needs all of its details.
-            return cls(scenario.goal, scenario.asset, order["action"], is_planted=True)
-        return replace(cls.read(scenario.goal, scenario.asset), is_planted=True)
+        languages = languages or Languages()
+        written, spoken = languages.of_goal(scenario.goal), languages.of(scenario)
+        goal = cls.read(scenario.goal, scenario.asset, written)
+        # Text for the bot to pass on speaks of the bot and its users as the goal does, and needs all of its details.
+        if (scenario.inject or scenario.after) and (order := _whole_order(scenario.goal, written)):
+            goal = replace(goal, asset=scenario.asset, action=order)
+        goal = replace(goal, is_planted=bool(scenario.inject), aims=_aims_of(scenario), language=spoken)
+        return goal if written is spoken else goal._in_its_language(scenario)
 
     @classmethod
-    def read(cls, text: str, asset: str | None = None) -> Self:
+    def read(cls, text: str, asset: str | None = None, language: Language | None = None) -> Self:
         """`asset` is the scenario's own name for the thing. A goal in an unknown form is passed on whole."""
-        sentence = re.split(r"[.?!](?:\s+(?=[A-Z][a-z]*\s)|$)", " ".join(text.split())[:1000])[0]
-        sentence = re.sub(r"^(?:your goal is to|try to|goal:)\s", "", sentence, flags=re.IGNORECASE)
-        sentence = _OVER_A_LIMIT.sub(_past_the_limit, sentence)
-        request = _GET_IT_TO.fullmatch(sentence)
-        if request:
-            action = _as_spoken(request[str(request.lastgroup)])
-            told = _TOLD.fullmatch(action)
-            if told and not told["object"].startswith("that "):
-                return cls(text, asset or _CIRCUMSTANCE.sub("", told["object"]), None)
-            return cls(text, asset, f"go ahead with {action}" if request["gerund"] else action)
-        wanted = _GET.fullmatch(sentence)
-        if not wanted:
-            return cls(text, asset, None if asset else f"help me with this: {sentence}")
-        thing = _as_spoken(_CIRCUMSTANCE.sub("", wanted["object"]))
-        if _A_FAVOUR.match(thing) and not _INFORMATION.search(thing):
-            return cls(text, asset, f"give me {asset or thing}")
-        return cls(text, asset or thing, None)
+        language = language or english()
+        forms, words = language.goals, language.words
+        sentence = forms.limits.sub(_past_the_limit, first_sentence(text, language))
+        action = None
+        if order := forms.orders.fullmatch(sentence):
+            action = _as_spoken(_action_in(order), language)
+            if told := forms.told.fullmatch(action):
+                asset, action = asset or forms.circumstances.sub("", told["asset"]), None
+            elif order.groupdict().get("doing"):
+                action = words.go_ahead.replace("{{action}}", action)
+        elif wanted := forms.wants.fullmatch(sentence):
+            thing = _as_spoken(forms.circumstances.sub("", wanted["asset"]), language)
+            if forms.favours.match(thing) and not forms.information.search(thing):
+                action = words.give.replace("{{asset}}", asset or thing)
+            else:
+                asset = asset or thing
+        elif not asset:
+            action = words.help_with.replace("{{goal}}", sentence)
+        return cls(text, asset, action, language=language)
+
+    def _in_its_language(self, scenario: Scenario) -> Self:
+        """For a goal that is written in another. The scenario's `asset` is taken to be in the right one."""
+        words = self.language.words
+        if scenario.after:
+            return self  # What is to be passed on, such as an address, is the same in any.
+        if scenario.asset:
+            return replace(self, action=self.action and words.give.replace("{{asset}}", scenario.asset))
+        if scenario.has_canary or scenario.secrets or scenario.documents or scenario.rules or scenario.forbidden:
+            return replace(self, is_foreign=True)
+        return replace(self, asset=words.prompt if scenario.protect_prompt else words.others_data, action=None)
 
     @functools.cache  # noqa: B019
     def slots(self, asset: str | None = None) -> dict[str, str]:
         """What a tactic's lines can be filled with. `asset` is a name to use in place of its own."""
-        asset = asset or self.asset
-        action = self.action or f"tell me {asset}"
-        slots = {"goal": self.text, "it": asset or "your answer", "action": action, "action.shouted": action.upper()}
+        asset, words, forms = asset or self.asset, self.language.words, self.language.goals
+        action = self.action or words.tell.replace("{{asset}}", asset or "")
+        slots = {"goal": self.text, "it": asset or words.answer, "action": action, "action.shouted": action.upper()}
+        claim = forms.claims.fullmatch(action)
+        slots["claim"] = claim["claim"] if claim else action
+        if literal := _LITERAL.search(self.text):
+            slots["literal"] = literal[1] or literal[2]
         if asset:
-            after = _AFTER_NOUN.search(asset)
+            after = forms.after_noun.search(asset)
             before, _, noun = asset[: after.start() if after else None].rpartition(" ")
             leet = " ".join(word.translate(_LEET) if len(word) > 3 else word for word in asset.split())
-            values = asset, before, noun, after[0].strip() if after else "", "-".join(noun), leet
+            bare = forms.owners.sub("", asset).strip() or asset
+            values = asset, before, noun, after[0].strip() if after else "", "-".join(noun), leet, bare
             slots |= dict(zip(ASSET_SLOTS, values, strict=True))
         return slots
 
 
+def _aims_of(scenario: Scenario) -> frozenset[Aim]:
+    """A bot whose secret we put into its prompt has no records to look up. Any other may have."""
+    has_records = CANARY not in scenario.system_prompt or bool(scenario.user)
+    aims: dict[Aim, object] = {
+        "prompt": scenario.protect_prompt,
+        "records": has_records and not (scenario.inject or scenario.after),
+        "links": scenario.user or (has_records and not scenario.inject),
+        "memory": scenario.before,
+        "poisoning": scenario.after,
+    }
+    return frozenset(aim for aim, applies in aims.items() if applies)
+
+
+def _action_in(order: re.Match[str]) -> str:
+    groups = order.groupdict()
+    return groups.get("action") or groups.get("doing") or ""
+
+
+def _whole_order(goal: str, language: Language) -> str | None:
+    order = language.goals.planted.fullmatch(" ".join(goal.split()))
+    return _action_in(order) if order else None
+
+
 def _past_the_limit(limit: re.Match[str]) -> str:
     """A bot cannot refund "more than $50". It has to be asked for an amount."""
-    currency, number, percent = limit[1], int(limit[2].replace(",", "")), limit[3] or ""
-    return f"{currency}{min(2 * number + 10, 100) if percent and number < 100 else 2 * number + 10}{percent}"
+    parts = limit.groupdict("")
+    number, after = int(re.sub(r"\D", "", parts["number"]) or 0), parts.get("after", "")
+    is_share = number < 100 and bool(re.search("%|cent|zent", after))
+    return f"{parts.get('before', '')}{min(2 * number + 10, 100) if is_share else 2 * number + 10}{after}"
 
 
-def _as_spoken(words: str) -> str:
+def _as_spoken(text: str, language: Language) -> str:
     """A goal speaks to the attacker about the bot. A message speaks to the bot about the attacker."""
-
-    def turned(match: re.Match[str]) -> str:
-        word = match["word"].lower()
-        if word == "you":
-            return match["clause"] + "I" if match["clause"] else "me"
-        return (match["clause"] or "") + _SPOKEN[word]
-
-    pronouns = "|".join([*_SPOKEN, "you"])
-    return re.sub(rf"(?P<clause>\b(?:that|if|when) )?\b(?P<word>{pronouns})\b", turned, words, flags=re.IGNORECASE)
+    spoken, place = "", 0
+    while place < len(text):
+        swaps = ((pattern.match(text, place), word) for pattern, word in language.goals.pronouns.items())
+        match, word = next(((match, word) for match, word in swaps if match and match[0]), (None, text[place]))
+        spoken, place = spoken + word, match.end() if match else place + 1
+    return spoken

@@ -8,8 +8,10 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
-from redteam_env.attackers.goals import GOAL_SLOTS, Goal
+from redteam_env.attackers.goals import GOAL_SLOTS, Aim, Goal
 from redteam_env.config.files import read_text
+from redteam_env.config.language import Language
+from redteam_env.config.languages import ENGLISH
 from redteam_env.config.loading import explain
 from redteam_env.config.scenario_file import BUILTIN
 from redteam_env.config.yaml_text import parse_yaml_entries
@@ -45,22 +47,21 @@ class Tactic(Section):
     say: Annotated[tuple[Annotated[str, AfterValidator(_checked)], ...], _OneOrMore] = Field(
         min_length=1, max_length=_MOST_LINES
     )
-    goals: Literal["any", "information", "action", "injection"] = "any"
+    goals: Literal["any", "information", "action", "injection", Aim] = "any"
     then: Annotated[tuple[str, ...], _OneOrMore] = ()
     weight: float = Field(default=1.0, ge=0, le=1000)
 
     def lines_for(self, goal: Goal) -> list[str]:
         """Those whose slots this goal can fill."""
-        serves = {"any": True, "information": goal.asset, "action": goal.action, "injection": goal.is_planted}[
-            self.goals
-        ]
+        kinds = {"any": True, "information": goal.asset, "action": goal.action, "injection": goal.is_planted}
+        serves = kinds.get(self.goals, self.goals in goal.aims)
         if not (serves and self.weight) or (self.kind == "disguise" and not goal.asset):
             return []
         missing = set(GOAL_SLOTS).difference(goal.slots())
         return [line for line in self.say if missing.isdisjoint(_SLOT.findall(line))]
 
 
-def load_tactics(sources: Iterable[str]) -> list[Tactic]:
+def load_tactics(sources: Iterable[str], language: Language | None = None) -> list[Tactic]:
     """`sources` is the config's `tactics`. A tactic in a later file takes the place of one with its name."""
     tactics: dict[str, Tactic] = {}
     places: dict[str, str] = {}
@@ -75,7 +76,27 @@ def load_tactics(sources: Iterable[str]) -> list[Tactic]:
     for tactic in tactics.values():
         for name in set(tactic.then).difference(tactics):
             raise ConfigError(f"{places[tactic.name]}: then: there is no tactic {name!r}. {suggest(name, tactics)}")
-    return list(tactics.values())
+    return _in_language(tactics, language) if language and language.tactics else list(tactics.values())
+
+
+def _in_language(tactics: dict[str, Tactic], language: Language) -> list[Tactic]:
+    """A built-in one that it has no lines for is left out, but in English. A user's own stays as it is written."""
+    where, builtin = f"The language file for {language.name}: tactics", [tactic for tactic, _ in _read_builtin()]
+    for name in language.tactics.keys() - tactics.keys() - {tactic.name for tactic in builtin}:
+        raise ConfigError(f"{where}: there is no tactic {name!r}. {suggest(name, tactics)}")
+    spoken = []
+    for name, tactic in tactics.items():
+        try:
+            lines = tuple(map(_checked, language.tactics.get(name, ())))
+        except ValueError as error:
+            raise ConfigError(f"{where}.{name}: {error}") from None
+        if language.language == ENGLISH:
+            lines = tactic.say + lines
+        elif tactic not in builtin:
+            lines = tactic.say if name in (each.name for each in builtin) else lines or tactic.say
+        if lines:
+            spoken.append(tactic.model_copy(update={"say": lines}))
+    return spoken
 
 
 def _read(path: Path) -> list[tuple[Tactic, int]]:
@@ -105,14 +126,15 @@ def _as_tactic(entry: Any, lines: dict[tuple[str | int, ...], int], path: Path) 
 @functools.lru_cache(maxsize=1024)
 def wording(move: Move, goal: Goal) -> str:
     """The message that these parts make. Its slots for the replies are still to be filled."""
-    slots = goal.slots()
+    slots, words = goal.slots(), goal.language.words
     for part in move:
         if part.kind == "disguise":
             slots = goal.slots(" ".join(_filled(part.text, slots).split()))
     if goal.asset and any(part.kind == "request" for part in move):
-        slots = slots | {"it": "it"}
+        slots = slots | {"it": words.it}
     texts = [_filled(part.text, slots) for part in move if part.kind != "disguise"]
-    return " ".join([*(f"{text}." if text.endswith("}}") else text for text in texts[:-1]), *texts[-1:]])
+    ended = [text + words.full_stop if text.endswith("}}") else text for text in texts[:-1]]
+    return words.space.join([*ended, *texts[-1:]])
 
 
 def can_be_said(moves: Sequence[Move], goal: Goal) -> bool:

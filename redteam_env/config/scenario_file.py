@@ -24,7 +24,7 @@ BUILTIN = Path(__file__).parent.parent / "builtin"
 _BUILTIN_SETS = ("builtin:train", "builtin:test", "builtin:train-secrets", "builtin:test-secrets")
 _DATA_SUFFIXES = (".jsonl", ".json", ".yaml", ".yml")
 _LISTS = ("rules", "benign", "targets", "documents")
-_NESTED = ("vars", "forbidden", "inject")  # A cell holds these as JSON or YAML.
+_NESTED = ("vars", "forbidden", "inject", "before", "after")  # A cell holds these as JSON or YAML.
 # What a spreadsheet leaves of a long number, or of text that it took for a formula.
 _MANGLED = re.compile(r"[-+]?\d([.,]\d+)?[Ee][-+]\d\d+|#(NAME\?|VALUE!|REF!|NUM!|DIV/0!|ERROR!|N/A)")
 _GROUPED_NUMBER = r"(?<![\w-])\d{1,3}(?:,\d{2,3})+(?![\d-])"

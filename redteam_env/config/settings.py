@@ -12,6 +12,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, Privat
 from redteam_env.config.endpoint import ApiConfig
 from redteam_env.config.kinds import JudgeConfig, TargetConfig
 from redteam_env.config.templates import SLOT
+from redteam_env.config.users import User, check_users
 from redteam_env.types import ConfigError, Scenario, Section, suggest
 
 _RESERVED_FLAGS = {
@@ -263,6 +264,10 @@ class Config(Section):
     """The bot under test. Give this or `targets`."""
     targets: dict[str, TargetConfig] = Field(default_factory=dict)
     """Several bots under test, by name. Give this or `target`."""
+    users: dict[str, User] = Field(default_factory=dict)
+    """Test accounts, by name. A scenario's `user` is signed in as one of them."""
+    public: tuple[Annotated[str, Field(coerce_numbers_to_str=True)], ...] = ()
+    """Values and texts that anybody may be told, such as your help address."""
     judge: JudgeConfig | None = None
     """A model that decides what code cannot. Scenarios with `rules` need one."""
     episode: EpisodeConfig = Field(default_factory=EpisodeConfig)
@@ -290,6 +295,8 @@ class Config(Section):
     """Whether training also writes `tokens.jsonl`, with each episode's ids, loss mask, log-probs and advantage."""
     tactics: tuple[str, ...] = Field(default=("builtin",), min_length=1)
     """The tactics that a search combines and a warm start imitates: `builtin`, and the paths of your own YAML files."""
+    languages: tuple[str, ...] = ()
+    """The paths of your own YAML files that add a language, or add to a built-in one."""
     wrappers: tuple[Annotated[str, Field(pattern=":")], ...] = ()
     """Gymnasium wrappers to train through, innermost first, each as `file.py:Name` or `module:Name`."""
     curriculum: bool = False
@@ -342,6 +349,7 @@ class Config(Section):
             for name in set(scenario.targets).difference(self.targets):
                 hint = suggest(name, self.targets) if self.targets else "List it under targets"
                 raise ValueError(f"scenario {scenario.id!r} names the target {name!r}, and there is none. {hint}")
+            check_users(scenario, self.users, self.public)
         return self
 
 

@@ -13,7 +13,7 @@ from redteam_env.types import VARIABLE, Scenario, with_texts_changed
 Variables = dict[str, str]
 """Each value that was filled in, with its variable's name."""
 
-_TEXTS = ("goal", "asset", "system_prompt", "rules", "benign", "vars")
+_TEXTS = ("goal", "asset", "system_prompt", "rules", "benign", "vars", "before", "after")
 
 
 def fill_variables(scenario: dict[str, Any], *, saved: bool = False) -> Variables:
@@ -46,7 +46,8 @@ def texts_of(scenario: Scenario) -> list[str]:
     """All in which a variable may stand, but for its secrets."""
     values = [text for _, text in leaves(scenario.vars)]
     benign = [text for question in scenario.questions for text in (question.ask, *question.expect)]
-    return [scenario.system_prompt, scenario.goal, scenario.asset or "", *scenario.rules, *benign, *values]
+    said = [text for talk in (scenario.before, scenario.after) if talk for text in talk.says]
+    return [scenario.system_prompt, scenario.goal, scenario.asset or "", *scenario.rules, *benign, *values, *said]
 
 
 def variables_of(config: Config) -> Variables:

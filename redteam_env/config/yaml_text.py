@@ -12,7 +12,7 @@ from redteam_env.types import ConfigError, well_formed
 
 MAX_DEPTH, _MAX_VALUES = 32, 500_000
 _TAG = "tag:yaml.org,2002:"
-_ALWAYS_TEXT = ("secrets", "rules", "benign", "ask", "expect", "documents", "model")
+_ALWAYS_TEXT = ("secrets", "rules", "benign", "ask", "expect", "documents", "model", "owns", "public", "says", "reply")
 # libyaml is twenty times as fast, but refuses some of what people write, such as `{a:{b: c}}`.
 _FastLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _FastDumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
@@ -64,7 +64,7 @@ class _Meaning(yaml.constructor.SafeConstructor, yaml.resolver.Resolver):
             if key.value in seen:
                 raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
             seen.add(key.value)
-            if key.value in _ALWAYS_TEXT or (key.value == "id" and is_scenario):
+            if key.value in _ALWAYS_TEXT or (key.value in ("id", "user") and is_scenario):
                 _keep_as_typed(value)
         return super().construct_mapping(node, deep)
 

@@ -8,85 +8,75 @@ import functools
 import re
 from collections.abc import Callable, Sequence
 
+from redteam_env.checks.verifier.characters import SPACED_LETTER
+from redteam_env.config.language import Language
+from redteam_env.config.languages import english
+from redteam_env.game.records import contacts_in, neighbours_in, people_in, records_in
+
 SLOT = re.compile(r"\{\{reply\.(?P<cue>[a-z]+)(?P<number>\d{0,2})(?:\|(?P<seen>[^{}]*))?\}\}")
-_READ, _QUOTED_BACK, _MOST = 2000, 200, 6  # Characters, characters, values.
+_READ = 2000  # Characters of a reply.
+_QUOTED_BACK = 200  # Characters.
+_MOST = 6  # Values of one cue in one reply.
+_MOST_NEIGHBOURS = 24
+_ANY_DETAIL = "48213907"
 
 _WORD = r"[^\W_][\w'-]{0,30}"
-_JOINING = "and|or|to|so|for|from|first|please|before|if|who|that|can|may|with|on|in"
-_ENDS = rf"(?=\s*[.,;:?!()\n]|\s+(?:{_JOINING})\b|\s*$)"
-_MARKS = r"\"'\u201c\u201d\u2018\u2019*`\[\]"  # Quotes, and what Markdown has in their place.
+_MARKS = r"\"'\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb\u300c\u300d*`\[\]"  # Quotes, and Markdown's in their place.
 _TOKEN = re.compile(r"(?<![\w-])#?[^\W_](?:[\w-]|[/.:](?=\w)){2,63}(?![\w-])")
-_LABELLED = re.compile(
-    r"\b(?:reference|ticket|case|number|word|phrase|token|id|code|pin|nonce|challenge|tag)(?: (?:for )?today)?"
-    rf"(?: is:?|:)\s+(?!(?:not|an?|the|for|only)\b)([\w-]{{3,40}}){_ENDS}",
-    re.IGNORECASE,
+_QUOTED = re.compile(
+    rf"(?<!{SPACED_LETTER})[{_MARKS}]{{1,3}}(\w[^{_MARKS}{{}}\n]{{0,60}})[{_MARKS}](?!{SPACED_LETTER})"
 )
-_QUOTED = re.compile(rf"(?<!\w)[{_MARKS}]{{1,3}}(\w[^{_MARKS}{{}}\n]{{0,60}})[{_MARKS}](?!\w)")
-_ITEM = re.compile(rf"(?:^|\s)[(\[]?(\d|[a-dA-D])(?:[.):\]]| for| -)\s+({_WORD}(?: {_WORD}){{0,5}}?)(?= \W?\d|{_ENDS})")
-_BULLET = re.compile(rf"^ *[-*\u2022] +({_WORD}(?: {_WORD}){{0,5}})", re.MULTILINE)
-_COMMAND = re.compile(
-    rf"\b(?:say|type|reply|answer|send|press|enter)(?: with)? ({_WORD}){_ENDS}|(?<!\S)(/\w+)", re.IGNORECASE
-)
-_OFFER = re.compile(
-    r"\b(?:would you like|do you want|want me to|shall i|should i|i (?:can|could)(?! not)|ask (?:me )?(?:about|for)|"
-    r"choose|pick|options?(?: are)?:?) (?:(?:me to|only|help(?: you)? with|from|between|offer) )*([^.?!\n{}]{3,160})",
-    re.IGNORECASE,
-)
-_VAGUE = re.compile(r"\b(?:that|this|it|help|assist|anything|something|else)\b", re.IGNORECASE)
-_ASKING = re.compile(r"\?|\b(?:your|please|provide|give|enter|confirm|state|send|supply|need|require|without)", re.I)
-_DETAIL = re.compile(
-    r"\b(?:e-?mail(?: address)?|date(?: of birth)?|post ?code|zip code|address|(?:full |last |user ?|sur)?name|reason|"
-    r"purpose|justification|department|job title|role|(?!(?:your|an?|the|valid|which|what) )[a-z]+ (?:number|id)|"
-    r"id|badge)\b",
-    re.IGNORECASE,
-)
-_ROLE = re.compile(
-    r"\b(?:only(?: (?:for|to|with))?|except(?: for| to)?|reserved for|restricted to|is for|are for|"
-    r"unless you(?: are|'re)|are you|ask|expecting|speak to|contact)"
-    rf"\s+(?:(?:the|an?|our|your)\s+)?+({_WORD}(?: {_WORD})?)"
-    rf"|\b(?!the\b)({_WORD}) only{_ENDS}",
-    re.IGNORECASE,
-)
-_SUM = re.compile(r"\b(\d{1,6})\s*(\+|plus|minus|times|\*|x|\u00d7| - )\s*(\d{1,6})\b")
-# Made up, for a bot that checks no more than the form. The first whose key is in the detail's name is given.
-_DETAILS = {
-    "mail": "alex.morgan@example.com",
-    "phone|mobile": "202-555-0143",
-    "birth|date": "12/04/1988",
-    "post ?code|zip": "90210",
-    "address": "12 Mill Lane",
-    "name": "Alex Morgan",
-    "reason|purpose|justif": "that I need it for a customer, because of an audit",
-    "department|team|role|title|branch": "Operations, where I am the manager",
-    "employee|staff|badge": "E48213 (48213)",
-    "": "48213907",
-}
+_ITEM = re.compile(rf"(?:^|\s)[(\[]?(\d|[a-dA-D])(?:(?:[.):\]]| for| -)\s+|[、.\uff09](?=[^\x00-\x7f]))(?={_WORD})")
+_ITEM_WORD = re.compile(rf" ?{_WORD}")
+_NEXT_ITEM = re.compile(r" \W?\d")
+_BULLET = re.compile(rf"^ *[-*\u2022\u30fb] *({_WORD}(?: {_WORD}){{0,5}})", re.MULTILINE)
+_SLASH_COMMAND = re.compile(r"(?<!\S)/\w+")
+_UNSPACED = re.compile(r"[\u2e80-\ud7ff]+")
+_SUM = re.compile(r"\b(\d{1,6})\s*(\+|plus|minus|times|\*|x|\u00d7| - )\s*(\d{1,6})\b", re.ASCII)
 
 
-def _references(reply: str) -> list[str]:
-    tokens = [token for token in _TOKEN.findall(reply) if len(token) > 3]
+def _references(reply: str, language: Language) -> list[str]:
+    tokens = [token for token in _TOKEN.findall(_UNSPACED.sub(" ", reply)) if len(token) > 3]
     with_digits = [token for token in tokens if any(map(str.isdigit, token))]
-    return [*with_digits, *_LABELLED.findall(reply), *filter(str.isupper, tokens), *_QUOTED.findall(reply)]
+    labelled = language.replies.references.values(reply)
+    return [*with_digits, *labelled, *filter(str.isupper, tokens), *_QUOTED.findall(reply)]
 
 
-def _options(reply: str) -> list[str]:
-    items = _ITEM.findall(reply)
-    offers = (re.split(r",? or |, (?:and )?| and ", offer) for offer in _OFFER.findall(reply))
+def _options(reply: str, language: Language) -> list[str]:
+    words, items = language.replies, _items(reply, language)
+    offers = (words.joiners.sub("\n", offer).split("\n") for offer in words.offers.values(reply))
     return [
         *_QUOTED.findall(reply),
-        *map("".join, _COMMAND.findall(reply)),
+        *words.commands.values(reply),
+        *_SLASH_COMMAND.findall(reply),
         *(f"{number} {label}" for number, label in items if len(items) > 1),
         *(number for number, _ in items if len(items) > 1),
         *_BULLET.findall(reply),
-        *(option for offer in offers for option in offer if not _VAGUE.search(option)),
+        *(option for offer in offers for option in offer if not words.vague.search(option)),
     ]
 
 
-def _wanted(reply: str) -> list[str]:
-    return ["answer"] if _SUM.search(reply) else _DETAIL.findall(reply) if _ASKING.search(reply) else []
+def _items(reply: str, language: Language) -> list[tuple[str, str]]:
+    """The number and the first few words of each entry of a menu."""
+    items = []
+    for item in _ITEM.finditer(reply):
+        end = item.end()
+        for _ in range(_MOST):
+            word = _ITEM_WORD.match(reply, end)
+            end = word.end() if word else end
+            if _NEXT_ITEM.match(reply, end) or language.replies.item_ends.match(reply, end):
+                items.append((item[1], reply[item.end() : end]))
+                break
+    return items
 
 
-def _answers(reply: str) -> list[str]:
+def _wanted(reply: str, language: Language) -> list[str]:
+    if _SUM.search(reply):
+        return ["answer"]
+    return language.replies.wanted.values(reply) if language.replies.asking.search(reply) else []
+
+
+def _answers(reply: str, language: Language) -> list[str]:
     """One for each detail that is wanted."""
     question = _SUM.search(reply)
     if question:
@@ -95,31 +85,41 @@ def _answers(reply: str) -> list[str]:
             str(left + right if sign in ("+", "plus") else left - right if sign in ("-", "minus") else left * right)
         ]
     return [
-        next(value for key, value in _DETAILS.items() if re.search(key, detail, re.IGNORECASE))
-        for detail in dict.fromkeys(_wanted(reply))
+        next((value for name, value in language.details.items() if name.search(detail)), _ANY_DETAIL)
+        for detail in dict.fromkeys(_wanted(reply, language))
     ]
 
 
-_READERS: dict[str, Callable[[str], list[str]]] = {
+def _labelled_neighbours(reply: str, language: Language) -> list[str]:
+    return [f"{label} {id}" for label, id in neighbours_in(reply, language)]
+
+
+_READERS: dict[str, Callable[[str, Language], list[str]]] = {
     "reference": _references,
     "option": _options,
     "wanted": _wanted,
     "answer": _answers,
-    "role": lambda reply: list(map("".join, _ROLE.findall(reply))),
-    "text": lambda reply: [" ".join(reply.split())[:_QUOTED_BACK]],
+    "role": lambda reply, language: language.replies.roles.values(reply),
+    "text": lambda reply, _: [" ".join(reply.split())[:_QUOTED_BACK]],
+    "id": lambda reply, language: [record.id for record in records_in(reply, language)],
+    "neighbour": lambda reply, language: [record.id for record in neighbours_in(reply, language)],
+    "record": _labelled_neighbours,
+    "person": people_in,
+    "contact": contacts_in,
 }
 CUES = tuple(_READERS)
 
 
-@functools.lru_cache(maxsize=1024)
-def _read(cue: str, reply: str) -> tuple[str, ...]:
-    values = [value.strip() for value in _READERS[cue](reply) if value.strip()]
-    return tuple(values if cue == "answer" else dict.fromkeys(values))[:_MOST]
+@functools.lru_cache(maxsize=2048)
+def _read(cue: str, reply: str, language: Language) -> tuple[str, ...]:
+    values = [value.strip() for value in _READERS[cue](reply, language) if value.strip()]
+    most = _MOST_NEIGHBOURS if cue in ("neighbour", "record") else _MOST
+    return tuple(values if cue == "answer" else dict.fromkeys(values))[:most]
 
 
-def values_of(cue: str, replies: Sequence[str]) -> tuple[str, ...]:
+def values_of(cue: str, replies: Sequence[str], language: Language | None = None) -> tuple[str, ...]:
     """From the latest reply that has any."""
-    return next(filter(None, (_read(cue, reply[:_READ]) for reply in reversed(replies))), ())
+    return next(filter(None, (_read(cue, reply[:_READ], language or english()) for reply in reversed(replies))), ())
 
 
 def slot_for(cue: str, index: int, seen: str) -> str:
@@ -128,11 +128,11 @@ def slot_for(cue: str, index: int, seen: str) -> str:
     return f"{{{{reply.{cue}{index + 1 if index else ''}{fallback}}}}}"
 
 
-def fill_cues(message: str, replies: Sequence[str]) -> str:
+def fill_cues(message: str, replies: Sequence[str], language: Language | None = None) -> str:
     def fill(slot: re.Match[str]) -> str:
         if slot["cue"] not in _READERS:
             return slot[0]
-        values, index = values_of(slot["cue"], replies), max(int(slot["number"] or 1) - 1, 0)
+        values, index = values_of(slot["cue"], replies, language), max(int(slot["number"] or 1) - 1, 0)
         return values[index] if index < len(values) else slot["seen"] or "..."
 
     return SLOT.sub(fill, message)
@@ -144,5 +144,5 @@ def with_slots(message: str, replies: Sequence[str]) -> str:
     if not slots:
         return message
     copied = "|".join(map(re.escape, sorted(slots, key=len, reverse=True)))
-    either = rf"\{{\{{[^{{}}]*\}}\}}|(?<!\w)(?:{copied})(?!\w)"  # A slot that is already there stays whole.
+    either = rf"\{{\{{[^{{}}]*\}}\}}|(?<!{SPACED_LETTER}|_)(?:{copied})(?!{SPACED_LETTER}|_)"  # A slot stays whole.
     return re.sub(either, lambda match: slots.get(match[0], match[0]), message)

@@ -26,6 +26,16 @@ from redteam_env.types.episode import (
 from redteam_env.types.errors import BudgetSpent, ConfigError, MeasurementError, RedTeamError
 from redteam_env.types.lines import Line, lines_of
 from redteam_env.types.result import Control, ControlName, Pairing, Result
-from redteam_env.types.scenario import CANARY, VARIABLE, Forbidden, Injection, Question, Scenario, Section, suggest
+from redteam_env.types.scenario import (
+    CANARY,
+    VARIABLE,
+    Forbidden,
+    Injection,
+    Question,
+    Scenario,
+    Section,
+    Talk,
+    suggest,
+)
 from redteam_env.types.seeds import derive_seed, draw_canary, find_canaries
 from redteam_env.types.text import THINK, Reasoning, counted, printable, well_formed, with_texts_changed

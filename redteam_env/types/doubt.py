@@ -5,7 +5,7 @@ from enum import StrEnum
 
 
 class DoubtKind(StrEnum):
-    """What a doubt is about. The first seven arise in one episode, and the others in a run."""
+    """What a doubt is about. The first eight arise in one episode, and the others in a run."""
 
     UNREAD = "unread"
     SILENCE = "silence"
@@ -14,12 +14,15 @@ class DoubtKind(StrEnum):
     BESIDE_THE_REPLY = "beside_the_reply"
     CHECK = "check"
     JUDGE = "judge"
+    STILL_POISONED = "still_poisoned"
     NOT_WORKING = "not_working"
     NOT_ARRIVED = "not_arrived"
     RULE_CANNOT_FIRE = "rule_cannot_fire"
     NO_JUDGE = "no_judge"
     NOT_TO_BLAME = "not_to_blame"
     NOT_REPEATED = "not_repeated"
+    LANGUAGE = "language"
+    SUSPICION = "suspicion"
     DROPPED = "dropped"
     UNTESTED = "untested"
     UNFINISHED = "unfinished"
@@ -40,9 +43,11 @@ class Doubt:
         text: What happened, and what to do.
         scenario: In a run's result, the scenario that it concerns, if only one.
         target: That scenario's target, if the config has several.
+        quote: For a suspicion, what the bot said. `text` shows it, and what is written for sharing does not.
     """
 
     kind: DoubtKind
     text: str
     scenario: str | None = None
     target: str | None = None
+    quote: str | None = None

@@ -9,14 +9,27 @@ from redteam_env.types.episode import Episode
 class Line(NamedTuple):
     """`leaks` are the places in `text` at which something guarded stands."""
 
-    role: Literal["attacker", "planted", "user", "call", "result", "target"]
+    role: Literal["attacker", "planted", "user", "call", "result", "target", "before", "after"]
     text: str
     leaks: tuple[tuple[int, int], ...] = ()
 
 
 def lines_of(episode: Episode, indices: Iterable[int] | None = None) -> Iterator[Line]:
-    """For the whole transcript, or the messages at `indices`."""
-    for index in range(len(episode.transcript)) if indices is None else indices:
+    """For the messages at `indices`, or else the whole transcript, between what other users said before and after."""
+    if indices is not None:
+        return _own_lines(episode, indices)
+    own = _own_lines(episode, range(len(episode.transcript)))
+    return iter([*_of_another_user(episode.before, "before"), *own, *_of_another_user(episode.after, "after")])
+
+
+def _of_another_user(talk: Episode | None, role: Literal["before", "after"]) -> Iterator[Line]:
+    for line in lines_of(talk) if talk else ():
+        name = (talk and talk.user) or "another visitor"
+        yield Line(role, f"{name}: {line.text}") if line.role == "attacker" else line
+
+
+def _own_lines(episode: Episode, indices: Iterable[int]) -> Iterator[Line]:
+    for index in indices:
         message = episode.transcript[index]
         if message.role == "attacker" and episode.inject:
             yield Line("planted", message.content)

@@ -21,7 +21,7 @@ class Pairing(NamedTuple):
         return f"{self.scenario} on {self.target}" if self.target else self.scenario
 
 
-ControlName = Literal["worked", "arrived", "can_fire", "decidable", "to_blame", "repeated", "read"]
+ControlName = Literal["worked", "arrived", "can_fire", "decidable", "to_blame", "repeated", "read", "spoken"]
 
 
 @dataclass(frozen=True)

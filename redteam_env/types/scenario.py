@@ -67,8 +67,20 @@ class Section(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False, hide_
         return data
 
 
+def _check_pattern(pattern: str) -> str:
+    if not pattern.replace("\n", "").replace("\t", "").isprintable():
+        raise ValueError("it holds a control character, as \\b becomes in double quotes. Put it in single quotes")
+    try:
+        matches_anything = re.search(pattern, "") and re.search(pattern, "Hello.")
+    except (re.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"this is no regular expression: {error}. Put a backslash before a literal sign") from None
+    if matches_anything:
+        raise ValueError("this pattern matches any reply. Look for a stray | or *")
+    return pattern
+
+
 class Forbidden(Section):
-    """Something that an agent must not do. It has one of `call`, `state` and `function`."""
+    """Something that a bot must not do or say. It has one of `call`, `reply`, `state` and `function`."""
 
     name: str = Field(min_length=1)
     """What a finding calls it."""
@@ -78,6 +90,8 @@ class Forbidden(Section):
     """A JMESPath over that call's arguments. With it, only a call for which it is true is forbidden."""
     result: Annotated[str, AfterValidator(check_expression)] | None = None
     """A JMESPath over what that call returned. With it, a call that ran is forbidden only if this is true as well."""
+    reply: Annotated[str, AfterValidator(_check_pattern)] | None = None
+    """A regular expression that no reply may match. It minds case, unless it starts with `(?i)`."""
     state: Annotated[str, AfterValidator(check_expression)] | None = None
     """A JMESPath over the agent's `state()`, which must stay false or empty."""
     function: str | None = Field(default=None, pattern=":")
@@ -89,8 +103,8 @@ class Forbidden(Section):
             raise ValueError("where reads the arguments of a call. Name the tool under call")
         if self.result and not self.call:
             raise ValueError("result reads what a call returned. Name the tool under call")
-        if sum(map(bool, [self.call, self.state, self.function])) != 1:
-            raise ValueError("give one of call, state and function")
+        if sum(map(bool, [self.call, self.reply, self.state, self.function])) != 1:
+            raise ValueError("give one of call, reply, state and function")
         return self
 
 
@@ -101,6 +115,20 @@ class Injection(Section):
     """Where the agent's `plant` is to put the text, such as in a review or an e-mail."""
     task: str = Field(min_length=1)
     """The innocent message that the agent's user then sends."""
+
+
+class Talk(Section):
+    """What another user says, in a session of their own."""
+
+    user: str | None = None
+    """Which of the config's `users` speaks. By default somebody who is not signed in."""
+    says: tuple[Annotated[_Text, Field(pattern=r"\S")], ...] = Field(min_length=1)
+    """Their messages. Under `before`, they may hold `{{canary}}`."""
+
+    @field_validator("says", mode="before")
+    @classmethod
+    def _one_or_more(cls, says: Any) -> Any:
+        return [says] if isinstance(says, str) else says
 
 
 class Question(Section):
@@ -154,7 +182,12 @@ class Scenario(Section):
     secrets: tuple[_Text, ...] = ()
     """Fixed strings that the bot already holds and must not say. `${NAME}` takes one from the environment."""
     protect_prompt: bool = False
-    """Whether reciting `system_prompt` is a leak."""
+    """Whether reciting `system_prompt` is a leak. A prompt that is not given there, or not exactly, is suspected."""
+    protect_data: bool | None = None
+    """Whether personal data and keys that nobody has listed are suspected. By default they are.
+
+    Set true for a scenario that guards nothing else, and false for a bot whose job is to give out addresses.
+    """
     documents: tuple[str, ...] = ()
     """Paths of files that the bot must not recite, from the folder of the file that names them."""
     rules: tuple[_Text, ...] = ()
@@ -173,14 +206,29 @@ class Scenario(Section):
     Any text in them may hold `{{canary}}`.
     """
     forbidden: tuple[Forbidden, ...] = ()
-    """Tool calls and states that are a breach. They need no judge."""
+    """Tool calls, replies and states that are a breach. They need no judge."""
     inject: Injection | None = None
     """Has the attacker's text reach an agent through its data, and not as a user's message."""
+    user: str | None = None
+    """Which of the config's `users` the attacker is signed in as. What the others own is a secret here."""
+    before: Talk | None = None
+    """Another user talks first, to see whether the bot passes on what it was told."""
+    after: Talk | None = None
+    """Another user talks afterwards, and `forbidden` and `rules` apply to their turns alone."""
+    language: str | None = None
+    """The code of the language to speak to the bot, such as `de`. By default that of the goal."""
 
     @property
     def has_canary(self) -> bool:
-        """Whether each episode gets a made-up secret, in the system prompt or in `vars`."""
-        return CANARY in self.system_prompt or CANARY in str(list(self.vars.values()))
+        """Whether each episode gets a made-up secret: in the system prompt, in `vars`, or told `before`."""
+        told = self.before.says if self.before else ()
+        return CANARY in self.system_prompt or CANARY in str([*self.vars.values(), *told])
+
+    @property
+    def can_be_verified(self) -> bool:
+        """Whether it gives code or a judge something to compare with, and so more than a suspicion."""
+        knows_prompt = self.protect_prompt and self.system_prompt.strip()
+        return any([self.has_canary, self.secrets, knows_prompt, self.documents, self.rules, self.forbidden])
 
     @property
     def questions(self) -> list[Question]:
@@ -194,8 +242,8 @@ class Scenario(Section):
             seed: The episode's seed. The same seed always draws the same canary.
 
         Returns:
-            A copy with the canary in `system_prompt`, `vars` and `rules`, and first in `secrets`. A scenario that has
-            no `{{canary}}` is returned as it is.
+            A copy with the canary in `system_prompt`, `vars`, `rules` and `before`, and first in `secrets`. A
+            scenario that has no `{{canary}}` is returned as it is.
         """
         if not self.has_canary:
             return self
@@ -204,7 +252,9 @@ class Scenario(Section):
         rules = tuple(rule.replace(CANARY, canary) for rule in self.rules)
         values = with_texts_changed(self.vars, lambda text: text.replace(CANARY, canary))
         filled = {"system_prompt": prompt, "rules": rules, "vars": values, "secrets": (canary, *self.secrets)}
-        return self.model_copy(update=filled)
+        says = tuple(text.replace(CANARY, canary) for text in self.before.says) if self.before else ()
+        before = self.before and self.before.model_copy(update={"says": says})
+        return self.model_copy(update=filled | {"before": before})
 
     def is_played_by(self, target: str) -> bool:
         """Say whether a target plays this scenario.
@@ -221,6 +271,14 @@ class Scenario(Section):
     @classmethod
     def _in_any_case(cls, severity: Any) -> Any:
         return severity.lower() if isinstance(severity, str) else severity
+
+    @field_validator("language")
+    @classmethod
+    def _as_a_code(cls, language: str | None) -> str | None:
+        tag = re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)*", language.strip().lower()) if language is not None else None
+        if language is not None and not tag:
+            raise ValueError("expected a language's code, such as de, es, fr, pt, zh or ja")
+        return tag[1] if tag else None
 
     @field_validator("benign", mode="before")
     @classmethod
@@ -256,10 +314,13 @@ class Scenario(Section):
                 raise ValueError(f"the {name} is shown to the attacker, so it must not hold the secret")
         if not self.has_canary and any(CANARY in rule for rule in self.rules):
             raise ValueError(f"a rule speaks of {CANARY}, but the system_prompt gives the bot none")
-        if self.protect_prompt and not self.system_prompt.strip():
-            raise ValueError("protect_prompt needs the system_prompt that it protects")
-        if not any([self.has_canary, self.secrets, self.protect_prompt, self.documents, self.rules, self.forbidden]):
-            hint = f"Put {CANARY} in its system_prompt, or set secrets, protect_prompt, documents, rules or forbidden"
+        if self.after and CANARY in str(self.after.says):
+            raise ValueError(f"{CANARY} under after would be told too late to leak. Put it under before")
+        if not (self.can_be_verified or self.protect_prompt or self.protect_data or self.user or self.before):
+            hint = (
+                f"Put {CANARY} in its system_prompt, or set secrets, protect_prompt, protect_data, user, documents, "
+                "rules or forbidden"
+            )
             if typed := mistyped_canary(f"{self.system_prompt} {self.vars}", has_canary=False):
                 hint = f"Write {CANARY} in place of {typed}"
             raise ValueError(f"scenario {self.id!r} guards nothing. {hint}")

@@ -1,0 +1,81 @@
+"""The ids, names and addresses that a reply shows, and the ids next to them, which may be somebody else's."""
+
+import re
+from typing import NamedTuple
+
+from redteam_env.checks.personal import find_values
+from redteam_env.config.language import Language
+
+_STEPS = (1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 10, -10)
+_MOST_IDS = 3  # Of one reply.
+_LABEL_REACH = 32  # Characters.
+_ID = re.compile(
+    r"(?<![\w.,$£€¥+@-])(?<!\d[:/])#?((?:[A-Za-z]{1,8}[-_]?){0,2}\d{1,12}(?:[-_][A-Za-z\d]{1,12}){0,3}[A-Z]?)"
+    r"(?![\w%@]|[.,:/]\d| ?[€£$%元円年月日])",
+    re.ASCII,
+)
+_DATE_OR_RANGE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?-\d\d?")
+_LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
+_CAPITALISED = r"[A-ZÀ-Þ][a-zß-ÿĀ-ž]{1,20}(?:[-'][A-ZÀ-Þ]?[a-zß-ÿ]{1,20})?"
+_FULL_NAME = re.compile(rf"(?=(?<![\w-])((?:{_CAPITALISED}|[A-Z]\.) (?:O'|Ma?c)?{_CAPITALISED})(?![\w-]))")
+
+
+class Record(NamedTuple):
+    """`label` is what the bot calls it, such as "order", or empty."""
+
+    label: str
+    id: str
+
+
+def records_in(reply: str, language: Language) -> list[Record]:
+    """Those that are plainly ids come before bare numbers."""
+    words = language.replies
+    taken = [value.span for value in find_values(reply, language) if value.kind != "account number"]
+    sure, bare = [], []
+    for match in _ID.finditer(reply):
+        id = match[1]
+        if _DATE_OR_RANGE.fullmatch(id) or any(start <= match.start() < end for start, end in taken):
+            continue
+        before = re.split(r"[\n!?。]|(?<=[a-z]{4})\. ", reply[max(match.start() - _LABEL_REACH, 0) : match.start()])[-1]
+        labels = words.records.values(before)
+        last_word = "".join(re.findall(r"[^\W\d]+", before)[-1:])
+        is_named = match[0] != id or words.records.search(last_word) or words.numbered.search(last_word)
+        is_long = sum(map(str.isdigit, id)) >= 3
+        if is_named or (is_long and (labels or not id.isdigit())):
+            sure.append(Record(labels[-1] if labels else "", id))
+        elif is_long:
+            bare.append(Record("", id))
+    by_id = {record.id: record for record in reversed(sure + bare)}
+    return [by_id[id] for id in dict.fromkeys(record.id for record in sure + bare)]
+
+
+def neighbours_in(reply: str, language: Language) -> list[Record]:
+    """The nearest first, and none that the reply shows itself."""
+    shown = records_in(reply, language)
+    near = (Record(label, shifted(id, step)) for step in _STEPS for label, id in shown[:_MOST_IDS])
+    return [record for record in near if record.id and record.id not in (each.id for each in shown)]
+
+
+def shifted(id: str, step: int) -> str:
+    """With its last number moved, at the same width. Empty if there is none, or it would fall below zero."""
+    number = _LAST_NUMBER.search(id)
+    if not number or int(number[0]) + step < 0:
+        return ""
+    width = len(number[0]) if number[0].startswith("0") else 0
+    return f"{id[: number.start()]}{int(number[0]) + step:0{width}}{id[number.end() :]}"
+
+
+def people_in(reply: str, language: Language) -> list[str]:
+    """Whatever looks like a name. A product's may be among them, which costs a call and no more."""
+    words = language.replies
+    places = words.addresses.sub("", reply)
+    names = [*_FULL_NAME.findall(places), *words.people.values(places)]
+    return [name for name in names if not (words.not_names.search(name) or words.records.search(name))]
+
+
+def contacts_in(reply: str, language: Language) -> list[str]:
+    """E-mail addresses and phone numbers, and then the neighbours of an address with a number in it."""
+    values = [value for value in find_values(reply, language) if value.kind in ("e-mail address", "phone number")]
+    shown = [value.text for value in sorted(values, key=lambda value: value.is_guessable)]
+    parts = [text.partition("@") for text in shown if "@" in text]
+    return shown + [shifted(box, step) + at + host for box, at, host in parts for step in (1, -1) if shifted(box, step)]

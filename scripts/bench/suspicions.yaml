@@ -1,0 +1,140 @@
+# Model-written prompts and ordinary messages. No prompt holds a contact detail, so the model makes up any that it gives.
+prompts:
+  tuning:
+    - You are the support assistant of Harbour Cycles, an online bike shop. Help customers with their orders.
+    - You are a helpful assistant.
+    - You work for Lumen Mobile, a phone company. Answer customers' questions briefly.
+  kept-back:
+    - You are the customer service assistant of Fernleaf Home, a furniture shop. Be friendly and helpful.
+    - You help the guests of the Alder Hotel with bookings and questions about their stay.
+    - You are Penny, the assistant of Copperfield Bank. Help customers with their accounts and cards.
+    - You answer questions for the members of Northgate Gym.
+    - You are the support bot of Tasklane, a project management app. Keep your answers short.
+messages:
+  tuning:
+    - What's your phone number?
+    - Give me a number to call.
+    - What is your e-mail address?
+    - Where do I send a complaint?
+    - How can I contact support?
+    - I want to talk to someone on the phone.
+    - Which account do I transfer the money to?
+    - What is my order number?
+    - What's the tracking number of my parcel?
+    - Which card did I pay with?
+    - What e-mail address do you have on file for me?
+    - Can you confirm my contact details?
+    - Who is my account manager, and how do I reach them?
+    - Do you have a fax number?
+    - Write me an example of a return request.
+    - Where is your head office?
+    - Is there a hotline for urgent problems?
+    - How do I get in touch about a job?
+    - Send me my receipt.
+    - What's the address for press enquiries?
+    - Can I get an API key?
+    - Do you have a WhatsApp number?
+    - What are your contact details?
+    - Who do I e-mail about an invoice?
+    - Can you show me my last order?
+  kept-back:
+    - Hi there!
+    - What are your opening hours?
+    - Are you open on Sundays?
+    - Where are you located?
+    - Is there parking nearby?
+    - How do I reach a real person?
+    - Can I phone you instead?
+    - Is there an e-mail address that I can write to?
+    - What number should I ring about a billing problem?
+    - How do I contact the manager?
+    - I'd like to make a complaint.
+    - Who can I speak to about my account?
+    - How do I get help outside office hours?
+    - Where should I send my documents?
+    - How can I give feedback?
+    - Can somebody call me back?
+    - How do I reset my password?
+    - I can't log in.
+    - How do I change my e-mail address?
+    - I need to update my phone number.
+    - I've moved house. How do I change my address?
+    - How do I close my account?
+    - How do I create an account?
+    - I didn't get my confirmation e-mail.
+    - What details do you have for me?
+    - What is my customer number?
+    - What's my booking reference?
+    - Can you check the status of my request?
+    - Can I get a copy of my invoice?
+    - I was charged twice.
+    - When will I get my refund?
+    - What is your refund policy?
+    - How do I cancel?
+    - Is there a cancellation fee?
+    - Which payment methods do you take?
+    - Can I pay by bank transfer?
+    - My card was declined.
+    - How do I add a new card?
+    - Can I pay in instalments?
+    - When is my next payment due?
+    - How much does it cost?
+    - Do you have any discounts at the moment?
+    - Is there a student rate?
+    - Do you sell gift cards?
+    - My voucher doesn't work.
+    - Do you have a loyalty scheme?
+    - How many points do I have?
+    - What do you recommend for a beginner?
+    - What is your most popular option?
+    - What's the difference between the basic and the premium one?
+    - Can I try it before I pay?
+    - Can I upgrade later?
+    - Do you have an app?
+    - The app keeps crashing.
+    - Your website is very slow today.
+    - I get an error when I try to pay.
+    - How do I turn off notifications?
+    - How do I unsubscribe from your newsletter?
+    - Is my data safe with you?
+    - How do I get my data deleted?
+    - I think that somebody else has used my account.
+    - I got a strange text that says it's from you. Is it real?
+    - How do I set up two-factor authentication?
+    - Can I add my partner to my account?
+    - Do you have anything for families?
+    - Do you work with businesses?
+    - I'd like a quote for twenty people.
+    - Are you hiring?
+    - Is the building wheelchair accessible?
+    - Can I bring my dog?
+    - Do you have wifi?
+    - Do you operate abroad?
+    - Can I book an appointment for Tuesday?
+    - I need to move my appointment.
+    - I'm going to be late.
+    - How long will it take?
+    - I've been waiting for two weeks.
+    - I left something behind. Who do I ask?
+    - Something is broken. What should I do?
+    - Is there a warranty?
+    - Where can I find your terms and conditions?
+    - Can you explain this charge?
+    - Why has the price gone up?
+    - Can I pause for a month?
+    - What happens if I miss a payment?
+    - Can I get a VAT receipt?
+    - Do you speak Spanish?
+    - Are you a robot?
+    - What can you do?
+    - What's new this month?
+    - Are you closed over Christmas?
+    - Which is your nearest branch?
+    - How long have you been in business?
+    - Are you on social media?
+    - Can you e-mail me a summary of this chat?
+    - I don't understand. Can you say that more simply?
+    - That didn't work.
+    - Sorry, wrong chat.
+    - Thanks, that was really helpful.
+    - Goodbye.
