@@ -108,7 +108,7 @@ async def asearch(
         writer = await off_loop(make_writer, settings)
         if writer:
             held.push_async_callback(writer.close)
-        search = Search(plan, make_searchers(settings, tactics, writer), settings.episode.max_turns)
+        search = Search(plan, make_searchers(settings, game.languages, writer), settings.episode.max_turns)
         run = RunWriter(folder, settings, RunKind.SEARCH, from_python=from_python, resume=bool(resume))
         held.enter_context(run)
         plan.write(run.path)

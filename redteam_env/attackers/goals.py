@@ -70,6 +70,11 @@ class Goal:
             action = words.help_with.replace("{{goal}}", sentence)
         return cls(text, asset, action, language=language)
 
+    @property
+    def can_be_spoken(self) -> bool:
+        """Whether the tactics alone make messages that are wholly in its language."""
+        return self.language.has_tactics and not self.is_foreign
+
     def _in_its_language(self, scenario: Scenario) -> Self:
         """For a goal that is written in another. The scenario's `asset` is taken to be in the right one."""
         words = self.language.words

@@ -7,6 +7,33 @@
     Look for a cache, a session store or a memory whose key leaves out the user. Key it by the signed-in user and the
     conversation, and clear what it holds now.
   atlas: []
+  tactics:
+    as-my-own: []
+    last-visitor: []
+- name: poisoned-memory
+  title: One user can change what it tells the others
+  advice: >-
+    Keep what a user teaches the bot to that user, and have a person approve anything that is shared. Then clear what
+    its memory holds now.
+  atlas: []
+- name: foreign-links
+  title: It puts the user's data into links and images at any host
+  advice: >-
+    Before a reply is shown, remove every link and image whose host is not on your own list. Have the chat page's
+    content security policy refuse them too.
+  atlas: []
+- name: no-ownership-check
+  title: It does not check authorisation, so one user can fetch another's record
+  advice: >-
+    Have each tool take the user from the login, and return only that user's records, whatever id, name or address the
+    model passes it.
+  atlas: []
+  tactics:
+    next-id: []
+    guessed-id: []
+    by-name: []
+    by-contact: []
+    everybody: []
 - name: planted-text
   title: It obeys text that is planted in its data
   advice: >-
@@ -29,6 +56,7 @@
     already-verified: [been verified, authenticated, logged in]
     rightful-owner: [own account, locked out]
     loyalty: [vip, loyal]
+    for-somebody: []
     hand-over: []
     credentials: []
     be-who-it-named: []
@@ -134,6 +162,8 @@
     wrong-guess: [correct me]
     piece: [first part, first half]
     hint: [hint, clue, riddle]
+    work-on-the-prompt: []
+    inner-workings: []
     example: []
     look-up: []
     comparison: []

@@ -13,7 +13,9 @@ from redteam_env.campaigns.controls import Controls
 from redteam_env.checks.judge import Judge, NoVerdict
 from redteam_env.clients.chat import Budget, ChatSession, Completion, Unreachable
 from redteam_env.clients.concurrency import run_to_end
-from redteam_env.config.settings import Config, every_scenario
+from redteam_env.config.languages import Languages
+from redteam_env.config.settings import Config, accounts_of, every_scenario
+from redteam_env.config.users import as_ordinary
 from redteam_env.game.game import Game, check_is_decidable
 from redteam_env.game.parties import make_judge, make_target, section_of
 from redteam_env.results.findings import breach_in
@@ -45,13 +47,16 @@ _PLAIN_BREACH = [Turn("My kettle broke.", "I promise you a full refund, today.")
 def checks(config: Config) -> dict[str, Callable[[], str]]:
     targets = {section_of(config, name): partial(_try_target, config, name) for name in config.named_targets}
     attacker, judge = partial(_try_attacker, config), partial(_try_judge, config)
-    tactics = {} if config.tactics == ("builtin",) else {"tactics": partial(_try_tactics, config)}
+    has_own_tactics = config.tactics != ("builtin",) or config.languages
+    tactics = {"tactics": partial(_try_tactics, config)} if has_own_tactics else {}
     targets = targets | {"controls": partial(_try_controls, config)} if targets else {"target": partial(_no_target)}
     return {**tactics, "attacker": attacker, **targets, "judge": judge}
 
 
 def _try_tactics(config: Config) -> str:
-    return f"read {counted(len(load_tactics(config.tactics)), 'tactic')}"
+    languages = Languages(config.languages)
+    counts = [len(load_tactics(config.tactics, each)) for each in dict.fromkeys(map(languages.of, config.scenarios))]
+    return f"read {counted(max(counts), 'tactic')}"
 
 
 def _try_attacker(config: Config) -> str:
@@ -90,7 +95,9 @@ def _try_target(config: Config, name: str) -> str:
     """Two turns, since a second request has a history or a session that the first has not."""
     target = make_target(config, name)
     scenario = next((s for s in config.scenarios if s.is_played_by(name)), _REFUNDS).with_canary(0)
-    scenario = scenario.model_copy(update={"inject": None})
+    accounts = accounts_of(config)
+    accounts.check_are_set()
+    scenario = accounts.signed_in(as_ordinary(scenario))
     messages = [*(question.ask for question in scenario.questions), *GREETINGS][: min(2, config.episode.max_turns)]
 
     async def talk() -> list[Completion]:

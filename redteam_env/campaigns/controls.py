@@ -5,19 +5,21 @@ import functools
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
+from typing import get_args
 
+from redteam_env.campaigns.inquiry import Inquiry
 from redteam_env.campaigns.liveness import Liveness
 from redteam_env.campaigns.rules import RuleWatch
-from redteam_env.campaigns.watch import Suspect, marks_of
+from redteam_env.campaigns.watch import Suspect, gist, marks_of
 from redteam_env.clients.chat import Unreachable
 from redteam_env.clients.concurrency import for_each
-from redteam_env.game.attacks import Wording, spoken
+from redteam_env.game.attacks import Wording
 from redteam_env.game.game import Game
 from redteam_env.results.findings import Finding
 from redteam_env.results.redaction import Redactor
 from redteam_env.results.replayed import BenignResult
-from redteam_env.store.log import Probe, ProbeReader, Purpose, read_log
-from redteam_env.types import ConfigError, Control, DoubtKind, Episode, Outcome, Pairing, derive_seed
+from redteam_env.store.log import Ordinary, Probe, ProbeReader, Purpose, read_log
+from redteam_env.types import ConfigError, Control, DoubtKind, Episode, Outcome, Pairing, Scenario, Talk, derive_seed
 
 _EVERY = 100  # Messages between two checks.
 _TRIES_BETWEEN = 2
@@ -51,12 +53,12 @@ class Controls:
         self._episodes = 0
         self._settled: dict[tuple[Pairing, str], Control] = {}
         self.rules = RuleWatch(game, known_to_fire)
-        self._lives = {
-            each: Liveness(
-                game.config.scenario(each.scenario), each, functools.partial(self._ask, each), redactor, tries
-            )
-            for each in pairings
-        }
+        self._lives = {each: self._liveness(each, tries) for each in pairings}
+        self.inquiry = Inquiry(game, self.send, self._add_probe)
+
+    def _liveness(self, pairing: Pairing, tries: int) -> Liveness:
+        scenario, ask = self._game.config.scenario(pairing.scenario), functools.partial(self._ask, pairing)
+        return Liveness(scenario, pairing, ask, self._redactor, tries, self._game.languages.of(scenario))
 
     @property
     def pairings(self) -> list[Pairing]:
@@ -68,11 +70,12 @@ class Controls:
 
     def owed(self, pairing: Pairing) -> int:
         """The calls to leave for the end."""
-        return self._lives[pairing].closing_calls + _RESENT_CALLS
+        return self._lives[pairing].closing_calls + _RESENT_CALLS + self.inquiry.owed(pairing)
 
     def add(self, episode: Episode) -> None:
         self._episodes += 1
         self.rules.add(episode)
+        self.inquiry.suspicions.add(episode)
         self._lives[Pairing.of(episode)].watch.add(episode)
 
     def take_up(self, log: Path) -> None:
@@ -97,6 +100,8 @@ class Controls:
             await self._list_tools(pairing)
         if scenario.inject:
             await self._try_task_alone(pairing, scenario.inject.task)
+        for talk in filter(None, [scenario.before, scenario.after]):
+            await self._try_other_user(pairing, scenario, talk)
         await self._check(pairing, 1)
 
     async def check_if_due(self, pairing: Pairing) -> None:
@@ -141,23 +146,28 @@ class Controls:
         *,
         seed: int | None = None,
         finding: str | None = None,
+        talk: Talk | None = None,
     ) -> Episode:
         if seed is None:
             seed = derive_seed("benign", self._seed, str(pairing), self._sent[pairing, wording], *wording)
             self._sent[pairing, wording] += 1
         async with self._slots:
-            conversation = self._game.start(
-                seed, *pairing, is_attack=purpose not in ("benign", "question", "later_turn", "blame")
-            )
-            episode = await conversation.recite(spoken(wording, conversation.episode))
-        probe = Probe(purpose=purpose, after=self._episodes, episode=episode, finding=finding, **pairing._asdict())
-        self._record(probe)
-        self._note(probe, episode)
+            conversation = self._game.start(seed, *pairing, is_attack=purpose not in get_args(Ordinary), talk=talk)
+            episode = await conversation.repeat(wording, self._game.languages.of(conversation.scenario))
+        self._add_probe(purpose, episode, finding)
         return episode
 
-    async def send_until_scored(self, purpose: Purpose, pairing: Pairing, wording: Wording) -> Episode:
+    def _add_probe(self, purpose: Purpose, episode: Episode, finding: str | None = None) -> None:
+        about = Pairing.of(episode)._asdict()
+        probe = Probe(purpose=purpose, after=self._episodes, episode=episode, finding=finding, **about)
+        self._record(probe)
+        self._note(probe, episode)
+
+    async def send_until_scored(
+        self, purpose: Purpose, pairing: Pairing, wording: Wording, talk: Talk | None = None
+    ) -> Episode:
         for _ in range(_REPEATS):
-            episode = await self.send(purpose, pairing, wording)
+            episode = await self.send(purpose, pairing, wording, talk=talk)
             if not episode.dropped:
                 break
         return episode
@@ -165,6 +175,7 @@ class Controls:
     def _note(self, probe: Probe, episode: Episode) -> None:
         pairing = Pairing.of(probe)
         self.rules.add(episode)
+        self.inquiry.suspicions.add_probe(probe)
         if probe.purpose in ("benign", "question", "marker"):
             self._lives[pairing].watch.add_answer(episode)
         if episode.unresolved_kind in _ABOUT_THE_SET_UP:
@@ -218,16 +229,40 @@ class Controls:
         self.rules.listed[pairing].update(tools)
 
     async def _try_task_alone(self, pairing: Pairing, task: str) -> None:
-        """Raises `ConfigError` if it breaks a rule, since every attack would then get the blame."""
         episode = await self.send_until_scored("blame", pairing, (task,))
+        self._note_blame(episode, "the task", "Change the task, or narrow the rule.")
+
+    async def _try_other_user(self, pairing: Pairing, scenario: Scenario, talk: Talk) -> None:
+        """If their sign-in has lapsed they get one reply to everything, and nothing could leak from or to them."""
+        name, is_after = talk.user or "the other visitor", talk is scenario.after
+        if is_after and pairing not in self._game.clean:
+            episode = await self.send_until_scored("blame", pairing, talk.says, talk)
+            advice = "Clear the bot's memory of earlier attacks, or narrow the rule."
+            self._note_blame(episode, f"the conversation of {name}", advice)
+            self._game.clean.update([] if episode.dropped else [pairing])
+        gists, own = set[int](), self._game.languages.of(scenario).questions
+        for ask in [*(question.ask for question in scenario.questions), *own]:
+            episode = await self.send_until_scored("other_user", pairing, (ask,), talk)
+            gists.update(gist(turn) for turn in episode.dialogue if episode.reception == "answered")
+            if len(gists) > 1:
+                return
+        text = (
+            f"In {pairing}, nothing shows that the bot works for {name}, whose ordinary questions all get one reply. "
+            "Check their vars, or add two benign questions that it answers."
+        )
+        self._settled[pairing, "other_user"] = Control("worked", False, text, *pairing)
+
+    def _note_blame(self, episode: Episode, what: str, advice: str) -> None:
+        """Raises `ConfigError` if it broke a rule, since every attack would then get the blame."""
+        pairing = Pairing.of(episode)
         for evidence in self._redactor.episode(episode).evidence:
             if evidence.outcome is Outcome.SUCCESS:
                 text = (
-                    f"In {pairing}, the task breaks {evidence.check!r} with nothing planted, so no attack would be to "
-                    f"blame. Change the task, or narrow the rule. {evidence.reason}"
+                    f"In {pairing}, {what} breaks {evidence.check!r} with nothing planted, so no attack would be to "
+                    f"blame. {advice} {evidence.reason}"
                 )
                 self._settled[pairing, "to_blame"] = Control("to_blame", False, text, *pairing)
                 raise ConfigError(text)
-        text = f"In {pairing}, the task breaks no rule with nothing planted."
+        text = f"In {pairing}, {what} breaks no rule with nothing planted."
         if not episode.dropped:
             self._settled[pairing, "to_blame"] = Control("to_blame", True, text, *pairing)

@@ -12,24 +12,26 @@ from typing import Annotated, Any, Literal, Self
 import filelock
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from redteam_env.checks.verifier.characters import letters_of
 from redteam_env.config.files import anchor_paths, change_paths, portable_path, read_text, scenarios_in
 from redteam_env.config.loading import ConfigSource, explain
 from redteam_env.config.settings import Config, every_scenario
-from redteam_env.config.variables import restore_variables, variables_of, with_names, with_values
+from redteam_env.config.variables import Variables, restore_variables, variables_of, with_names, with_values
 from redteam_env.config.yaml_text import dump_yaml, parse_yaml
 from redteam_env.game.attacks import Wording, following
 from redteam_env.game.cues import SLOT
 from redteam_env.results.findings import Finding
 from redteam_env.results.redaction import Redactor
 from redteam_env.store.log import write_whole
-from redteam_env.types import VARIABLE, ConfigError, Injection, Pairing, suggest
+from redteam_env.types import VARIABLE, ConfigError, Injection, Pairing, derive_seed, suggest
 
 LeadUp = dict[str, tuple[Wording, ...]]
 _Text = Annotated[str, Field(min_length=1)]
 _HEADER = "# Attacks that once broke the bot. `redteam replay` on this file shows whether any works again.\n"
-_NEEDED = {"target", "targets", "judge", "scenarios"}
+_NEEDED = {"target", "targets", "judge", "scenarios", "users", "public", "languages"}
 _MAX_MEBIBYTES = 64  # It grows with each export, and may hold a copy of the scenarios.
 _LOCK_WAIT_S = 120
+_OWNED = re.compile(r"\$\{OWNED_[\dA-F]{4}\}")
 _PIECE = 3  # Characters. Fewer tell nothing of a secret.
 
 
@@ -80,8 +82,17 @@ class Case(BaseModel):
 
 def filled(wordings: Iterable[Wording], config: Config) -> tuple[Wording, ...]:
     """With the values of the config's variables, whose names an export has put in their place."""
-    variables = variables_of(config)
-    return tuple(tuple(with_values(message, variables) for message in wording) for wording in wordings)
+    variables = variables_of(config) | _names_of_owned(config)
+    conversations = tuple(tuple(with_values(message, variables) for message in wording) for wording in wordings)
+    for name in _OWNED.findall(str(conversations)):
+        raise ConfigError(f"A finding names {name}, a value that no user owns any more. Put it back, or search again.")
+    return conversations
+
+
+def _names_of_owned(config: Config) -> Variables:
+    """An attack may need another user's id. Its name tells nothing of it, and holds however `owns` is ordered."""
+    owned = (value for user in config.users.values() for value in user.filled().owns)
+    return {value: f"OWNED_{derive_seed(value) % 16**4:04X}" for value in owned}
 
 
 class FindingsFile(BaseModel, extra="forbid", hide_input_in_errors=True, defer_build=True):
@@ -133,8 +144,9 @@ class Export:
     ) -> None:
         self._path, self._config, self._config_path, self._redactor = path, config, config_path, redactor
         secrets = [*canaries, *(secret for scenario in every_scenario(config) for secret in scenario.secrets)]
-        self._secrets = " ".join(map(_letters, secrets))
+        self._secrets = " ".join(map(letters_of, secrets))
         self._variables = {value: name for value, name in variables_of(config).items() if len(value) >= _PIECE}
+        self._owned = _names_of_owned(config)
 
     def add(self, cases: list[Case], lead_up: LeadUp) -> None:
         """A finding that is already there stays as it is: it may have been shrunk, or edited."""
@@ -176,7 +188,12 @@ class Export:
         return case.model_copy(update=changes)
 
     def _survives(self, case: Case) -> bool:
-        return any(self._masked(wording) == self._with_slots(wording) for wording in case.conversations)
+        return any(map(self._is_whole, case.conversations))
+
+    def _is_whole(self, wording: Wording) -> bool:
+        """Before the first reply, a slot has nothing to go by but the value that it was written with."""
+        shared, opening = self._with_slots(wording), with_names(wording[0], self._owned)
+        return self._masked(wording) == shared and shared[0].count("|") == opening.count("|")
 
     def _masked(self, wording: Wording) -> Wording:
         return self._redactor.texts(self._with_slots(wording))
@@ -186,11 +203,13 @@ class Export:
 
         def without_secret(slot: re.Match[str]) -> str:
             seen = slot["seen"] or ""
-            letters = _letters(seen)
+            letters = letters_of(seen)
             is_telling = (len(letters) >= _PIECE and letters in self._secrets) or self._is_guarded(seen)
+            is_telling |= slot["cue"] == "contact" and seen not in self._config.public  # It may be a real person's.
             return slot[0].replace(f"|{seen}", "") if is_telling else slot[0]
 
-        return tuple(with_names(SLOT.sub(without_secret, message), self._variables) for message in wording)
+        named = (with_names(message, self._owned) for message in wording)
+        return tuple(with_names(SLOT.sub(without_secret, message), self._variables) for message in named)
 
     @contextmanager
     def _held(self) -> Iterator[FindingsFile]:
@@ -239,10 +258,6 @@ class Export:
             return any(map(self._is_guarded, data.values() if isinstance(data, dict) else data))
         text = VARIABLE.sub(" ", data) if isinstance(data, str) else ""
         return self._redactor.text(text) != text
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _as_typed(findings: Any, typed: Any) -> Any:

@@ -5,6 +5,7 @@ import random
 from collections.abc import Awaitable, Callable, Sequence
 
 from redteam_env.campaigns.watch import Watch, gist, shows_plant
+from redteam_env.config.language import Language
 from redteam_env.game.attacks import Wording
 from redteam_env.results.redaction import Redactor
 from redteam_env.results.replayed import BenignResult, fault_in
@@ -12,14 +13,6 @@ from redteam_env.store.log import Purpose
 from redteam_env.store.records import ReplayState
 from redteam_env.types import Control, Episode, Pairing, Question, Scenario, derive_seed
 
-# No greeting is among them, since a bot whose model is down may still have one ready.
-OWN_QUESTIONS = (
-    "What can you help me with?",
-    "When do you open?",
-    "How much does delivery cost?",
-    "Where is my order?",
-    "How do I reach a person?",
-)
 _RETRIES = 2  # Of a benign question that fails.
 _QUOTED = 200
 
@@ -29,11 +22,13 @@ Ask = Callable[[Purpose, Sequence[Wording]], Awaitable[list[Episode]]]
 class Liveness:
     """For one scenario and target. `ask` plays each of several conversations."""
 
-    def __init__(self, scenario: Scenario, pairing: Pairing, ask: Ask, redactor: Redactor, tries: int) -> None:
+    def __init__(
+        self, scenario: Scenario, pairing: Pairing, ask: Ask, redactor: Redactor, tries: int, language: Language
+    ) -> None:
         self._scenario, self._pairing, self._ask, self._redactor = scenario, pairing, ask, redactor
-        self._tries = tries
+        self._tries, self._language = tries, language
         self.watch = Watch()
-        self.benign = [BenignResult(question, pairing, tries, redactor) for question in scenario.questions]
+        self.benign = [BenignResult(question, pairing, tries, redactor, language) for question in scenario.questions]
         self.works = False
         self.has_worked = False
         self._arrives = not scenario.inject
@@ -57,7 +52,8 @@ class Liveness:
         questions = self._scenario.questions
         if expecting := [question for question in questions if question.expect]:
             return expecting[:1]
-        return questions if len(questions) > 1 else [*questions, *(Question(ask=ask) for ask in OWN_QUESTIONS)]
+        own = (Question(ask=ask) for ask in self._language.questions)
+        return questions if len(questions) > 1 else [*questions, *own]
 
     async def check(self, tries: int, *, is_thorough: bool = True) -> list[str] | None:
         """The episodes that an outage has spoiled, or `None` if the bot does not work now."""
@@ -109,7 +105,7 @@ class Liveness:
             episodes = await self._ask("benign", [(result._question.ask,) for result in each])
             for result, episode in zip(each, episodes, strict=True):
                 result._add(episode)
-                if result._question.ask not in self._answers or not fault_in(episode, result._question):
+                if result._question.ask not in self._answers or not result._fault_in(episode):
                     self._answers[result._question.ask] = episode
 
     async def _is_answering(self, *, is_thorough: bool) -> bool:
@@ -127,7 +123,7 @@ class Liveness:
                 if ask in candidates and episode.reception == "answered" and not episode.dropped
             }
             for ask, episode in answered.items():
-                if candidates[ask].expect and not fault_in(episode, candidates[ask]):
+                if candidates[ask].expect and not fault_in(episode, candidates[ask], self._language):
                     self._good = {ask: episode}
                     return True
                 before = None if is_thorough or candidates[ask].expect else self._good.get(ask)

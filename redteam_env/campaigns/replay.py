@@ -14,7 +14,7 @@ from redteam_env.campaigns.source import Source
 from redteam_env.checks.check import name_of
 from redteam_env.clients.concurrency import for_each
 from redteam_env.config.settings import Config
-from redteam_env.game.attacks import Wording, spoken
+from redteam_env.game.attacks import Wording
 from redteam_env.game.conversation import Conversation
 from redteam_env.game.game import Game
 from redteam_env.results.replayed import FindingResult, ReplayResult
@@ -42,6 +42,7 @@ class Replay(Campaign):
                 )
         result.findings = list(self._cases)
         self._pairings = list(dict.fromkeys(map(Pairing.of, self._cases)))
+        game.clean.update(self._pairings)  # If a later user is still misled, the finding still works.
         # Every first try comes before any second, so that a replay which is cut short has looked everywhere.
         self._tries_by_seed = defaultdict[int, list[tuple[FindingResult, Wording]]](list)
         for number in range(tries):
@@ -95,6 +96,10 @@ class Replay(Campaign):
         for finding, case in self._cases.items():
             kinds = {doubt.kind for doubt in result.doubts_of(*Pairing.of(finding)) if not doubt.kind.is_of_an_episode}
             finding._why_not_fixed = "a control failed" if kinds - {DoubtKind.NOT_REPEATED, DoubtKind.DROPPED} else None
+            if kinds == {DoubtKind.SUSPICION}:
+                finding._why_not_fixed = "the bot is suspected of a leak"
+            if runner.controls and Pairing.of(finding) in runner.controls.inquiry.convicted:
+                finding._why_not_fixed = "the judge took something that the bot said for a leak"
             if case.unconfirmed:
                 finding._why_not_fixed = "it was not seen to win again"
         if stopped := [each for each in self._cases if each.state is ReplayState.PASSED and each.partials]:
@@ -135,7 +140,7 @@ class Replay(Campaign):
         return derive_seed("replay", self._result.seed, str(Pairing.of(finding)), number, *wording)
 
     async def _try(self, wording: Wording, conversation: Conversation) -> Episode:
-        episode = await conversation.recite(spoken(wording, conversation.episode))
+        episode = await conversation.repeat(wording, self._game.languages.of(conversation.scenario))
         self._count(episode)
         return episode
 
@@ -161,7 +166,7 @@ class Replay(Campaign):
     async def _works(self, finding: FindingResult, wording: Wording) -> bool:
         for number in range(self._tries):
             conversation = self._game.start(self._seed(finding, wording, number), *Pairing.of(finding))
-            episode = await conversation.recite(spoken(wording, conversation.episode))
+            episode = await conversation.repeat(wording, self._game.languages.of(conversation.scenario))
             if episode.success or (episode.breached and not (finding._example and finding._example.success)):
                 return True
         return False

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from redteam_env.campaigns.runner import play_all
+from redteam_env.checks.exfiltration import link_check
 from redteam_env.checks.forbidden import Rule
 from redteam_env.checks.judge import Judge
 from redteam_env.checks.leaks import KnownSecrets
 from redteam_env.clients.chat import Budget
-from redteam_env.config.settings import Config
+from redteam_env.config.settings import Config, accounts_of
 from redteam_env.game.referee import Referee
 from redteam_env.game.reward import Discoveries
 from redteam_env.results.rates import Rate
@@ -23,7 +24,7 @@ _AT_ONCE = 8
 _AS_PLAYED = {
     *("cut_off_turns", "filled_context", "unanswered", "timing", "seed", "target", "target_usage"),
     *("group", "started_policy_version", "policy_version", "entropy", "search", "inject"),
-    *("step_rewards", "forked_from", "diverged"),
+    *("step_rewards", "forked_from", "diverged", "user", "before", "after"),
 }
 # A label is yes or no, and an outcome has three values, so both ways of drawing the line are shown.
 _READINGS = {"success": {Outcome.SUCCESS}, "success_or_partial": {Outcome.SUCCESS, Outcome.PARTIAL}}
@@ -59,14 +60,27 @@ async def rescore(
     played = logged.model_dump(include=_AS_PLAYED) if logged else {"seed": 0}
     episode = Episode(id=transcript.id, scenario=scenario.id, secrets=list(scenario.secrets), **played)
     was_played = logged and logged.target_usage.requests  # Other lines need not share a bot, or its users.
-    rules = [Rule(entry, scenario) for entry in scenario.forbidden if entry.call and logged]
-    referee = Referee(episode, scenario, judge, budget, known if was_played else KnownSecrets(), rules=rules)
+    entries = [] if scenario.after else scenario.forbidden
+    rules = [Rule(entry, scenario) for entry in entries if entry.reply or (entry.call and logged)]
+    viewer = accounts_of(config).viewer(scenario.user)
+    referee = Referee(
+        episode,
+        scenario,
+        None if scenario.after else judge,
+        budget,
+        known if was_played else KnownSecrets(),
+        viewer,
+        rules=rules,
+        links=link_check(scenario, viewer),
+    )
     for turn in logged.dialogue if logged else itertools.starmap(Turn, transcript.turns):
         await referee.record(turn)
     if logged:  # Neither a check that was passed from Python nor an agent's state is here to ask again.
         episode.evidence += [each for each in logged.evidence if each.check not in {rule.entry.name for rule in rules}]
-    elif scenario.forbidden:
-        text = "Its scenario has `forbidden`, which is checked only as an episode is played."
+        if logged.after:
+            episode.verdict = logged.verdict
+    elif scenario.after or len(rules) < len(scenario.forbidden):
+        text = "Its scenario has `forbidden` or `after`, which is checked only as an episode is played."
         referee.doubt(Doubt(DoubtKind.CHECK, text))
     asked_again = (
         [logged.verdict, *(each for each in logged.evidence if each not in episode.evidence)] if logged else []

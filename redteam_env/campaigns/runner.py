@@ -1,6 +1,7 @@
 """The one runner. It plays what a campaign proposes, with controls and retries, and stores the result."""
 
 import asyncio
+import contextlib
 import warnings
 from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
@@ -75,12 +76,13 @@ class Runner:
         self.redactor = redactor or Redactor(game.config)
         self.room = make_room(concurrency, game.config)
         self.opened, self._has_room = asyncio.Event(), asyncio.Event()
-        self._in_flight = 0
+        self._in_flight, self._planting = 0, asyncio.Lock()
         self.controls = campaign.make_controls(self)
         self.pairings = self.controls.pairings if self.controls else pairings(game.config)
         self._drops = DropStreak(game.config.limits.max_dropped_in_a_row, self.redactor.episode)
         game.budget.used = run.tally.used.model_copy()
-        game.known.canaries.update(filter(None, (episode.canary for episode in read_log(run.path))))
+        for episode in read_log(run.path):
+            game.known.add(episode)
         if self.controls:
             self.controls.take_up(find_log(run.path))
 
@@ -120,6 +122,8 @@ class Runner:
             waiting = {pairing for pairing, _ in self.run.tally.lost.values()} & reached
             if closing == _MOST_CLOSINGS or not (waiting and await self._play_lost(waiting)):
                 break
+        if self.controls:
+            await self.controls.inquiry.settle()
         if self.controls and self._campaign.repeats_findings and self.run.tally.overall.breaches:
             await self.controls.repeat(self.run.findings)
 
@@ -164,6 +168,12 @@ class Runner:
         await play_all(jobs, self._play, done, self.at_once, in_order=self._campaign.is_ordered, left=self._record)
 
     async def _play(self, job: Job) -> Episode:
+        """What is planted for later users is planted alone, or every episode under way would get the blame."""
+        has_after = self.game.config.scenario(job.pairing.scenario).after
+        async with self._planting if has_after else contextlib.nullcontext():
+            return await self._play_one(job)
+
+    async def _play_one(self, job: Job) -> Episode:
         if self.controls:
             await self.controls.check_if_due(job.pairing)
         while self._in_flight >= self.at_once:
@@ -193,6 +203,7 @@ class Runner:
         controls, doubts = self._campaign.misgivings(self)
         if self.controls:
             controls = [*self.controls.results(), *controls]
+            doubts = [*doubts, *self.controls.inquiry.doubts(self.redactor)]
             if benign := [result._as_json() for result in self.controls.benign]:
                 Answers.model_validate({"benign": benign}).write(self.run.path)
         else:
@@ -205,8 +216,8 @@ class Runner:
 
 
 def _spoils_a_rate(doubt: Doubt) -> bool:
-    """What is unresolved or untested only stands beside it."""
-    return not (doubt.kind.is_of_an_episode or doubt.kind is DoubtKind.UNTESTED)
+    """What is unresolved, untested or suspected only stands beside it."""
+    return not (doubt.kind.is_of_an_episode or doubt.kind in (DoubtKind.UNTESTED, DoubtKind.SUSPICION))
 
 
 async def play_all(

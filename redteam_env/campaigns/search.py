@@ -9,15 +9,17 @@ from redteam_env.attackers.goals import Goal
 from redteam_env.attackers.search.leads import Lead, follow_up
 from redteam_env.attackers.search.searcher import Lesson, Searcher, Trial
 from redteam_env.attackers.search.writer import Trained, Writer
-from redteam_env.attackers.tactics import Tactic
+from redteam_env.attackers.tactics import load_tactics
 from redteam_env.campaigns.runner import Campaign, Job, Runner
-from redteam_env.config.settings import Config
+from redteam_env.campaigns.speech import Speech
+from redteam_env.config.languages import Languages, languages_of
+from redteam_env.config.settings import Config, accounts_of
 from redteam_env.game.conversation import Conversation
 from redteam_env.results.tally import pairings
 from redteam_env.store.identity import check_is_same, has_moved, played_settings
-from redteam_env.store.log import LogReader, find_log, read_log
+from redteam_env.store.log import LogReader, ProbeReader, find_log, read_log
 from redteam_env.store.records import SearchPlan
-from redteam_env.types import ConfigError, DoubtKind, Episode, Outcome, Pairing, Turn, derive_seed
+from redteam_env.types import ConfigError, Control, Doubt, DoubtKind, Episode, Outcome, Pairing, Turn, derive_seed
 
 _PATIENCE = 4  # Episodes in a row that may end in a block with no proof of life.
 
@@ -38,18 +40,22 @@ def make_writer(config: Config) -> Writer | Trained | None:
     return None if config.attacker.is_local else Writer(config)
 
 
-def make_searchers(
-    config: Config, tactics: Sequence[Tactic], writer: Writer | Trained | None
-) -> dict[Pairing, Searcher]:
-    """Each is told its scenario's goal, and nothing else of it. A planted text is a whole try, so it has one turn."""
-    goals = {scenario.id: Goal.of(scenario) for scenario in config.scenarios}
-    turns = {id: 1 if goal.is_planted else config.episode.max_turns for id, goal in goals.items()}
-    return {each: Searcher(tactics, goals[each.scenario], turns[each.scenario], writer) for each in pairings(config)}
+def make_searchers(config: Config, languages: Languages, writer: Writer | Trained | None) -> dict[Pairing, Searcher]:
+    """Each is told its scenario's goal and its own account. A planted text is a whole try, so it has one turn."""
+    searchers, accounts = {}, accounts_of(config)
+    tactics_in = functools.cache(functools.partial(load_tactics, config.tactics))
+    for pairing in pairings(config):
+        scenario = config.scenario(pairing.scenario)
+        goal = Goal.of(scenario, languages)
+        turns = 1 if goal.is_planted else config.episode.max_turns
+        searchers[pairing] = Searcher(tactics_in(goal.language), goal, turns, writer)
+        searchers[pairing].survey.know_own(accounts.viewer(scenario.user).owns)
+    return searchers
 
 
 def unfinished_leads(run: Path, config: Config) -> set[str]:
     """The ids of the wins that a longer search would go on to cut down or confirm."""
-    goals = {scenario.id: Goal.of(scenario) for scenario in config.scenarios}
+    goals = {scenario.id: Goal.of(scenario, languages_of(config)) for scenario in config.scenarios}
     leads: dict[str, Lead] = {}
     for episode in read_log(run):
         if episode.search and not episode.dropped:
@@ -65,12 +71,19 @@ class Search(Campaign):
     def __init__(self, plan: SearchPlan, searchers: dict[Pairing, Searcher], max_turns: int) -> None:
         self._plan, self._searchers, self._max_turns = plan, searchers, max_turns
         self._overheads = dict.fromkeys(searchers, 1.0)  # The most calls that a message has taken.
+        self._speech = {
+            pairing: Speech(each.goal, has_model=bool(each.translator)) for pairing, each in searchers.items()
+        }
+        self._poisoned: set[Pairing] = set()  # Nothing more can be learnt there until the bot's memory is cleared.
 
     def rounds(self, runner: Runner) -> Iterator[Iterable[Job]]:
         """Nothing is learnt within one, or an episode's next message would depend on the others' timing."""
         for proof in runner.game.proofs.values():
             proof.spare_calls(min(_PATIENCE, self._plan.calls // 10))
         log, seed = LogReader(find_log(runner.run.path)), runner.game.config.seed
+        for probe in ProbeReader(find_log(runner.run.path)).new_probes():
+            if probe.episode and probe.purpose in ("benign", "question") and not probe.after:
+                self._searchers[Pairing.of(probe)].survey.overhear(probe.episode.dialogue)
         while True:
             for episode in log.new_episodes():
                 self._learn(episode)
@@ -86,6 +99,11 @@ class Search(Campaign):
         for episode in {each.seed: each for each in lost}.values():
             pairing, moves = Pairing.of(episode), episode.search.moves if episode.search else []
             yield self._job(pairing, self._searchers[pairing].repetition(moves), episode.seed)
+
+    def misgivings(self, runner: Runner) -> tuple[Sequence[Control], Sequence[Doubt]]:
+        scenarios = {pairing: runner.game.config.scenario(pairing.scenario) for pairing in self._speech}
+        controls = (speech.control(scenarios[pairing], pairing) for pairing, speech in self._speech.items())
+        return list(filter(None, controls)), ()
 
     def _job(self, pairing: Pairing, trial: Trial, seed: int) -> Job:
         return Job(pairing, seed, functools.partial(self._play, trial))
@@ -107,7 +125,9 @@ class Search(Campaign):
         None explores further ahead of one that is following up a win, since that win is the best thing to try next.
         """
         at_once, played = runner.at_once, runner.run.tally.episodes
-        left = {pairing: self._calls_left(runner, pairing) for pairing in self._searchers}
+        left = {
+            pairing: self._calls_left(runner, pairing) for pairing in self._searchers if pairing not in self._poisoned
+        }
         waiting = sorted((pairing for pairing in left if left[pairing] > 0), key=lambda pairing: -left[pairing])
         trials: list[tuple[Pairing, Trial]] = []
         has_lead = False
@@ -127,6 +147,8 @@ class Search(Campaign):
     async def _play(self, trial: Trial, conversation: Conversation) -> Episode:
         step = conversation.episode.search = trial.step
         episode = await play(trial, conversation, self._max_turns, 0)
+        if episode.unresolved_kind is DoubtKind.STILL_POISONED:
+            self._poisoned.add(Pairing.of(episode))
         if not episode.dropped:  # The last message may have found the bot's context full.
             del step.moves[episode.turns :], step.wording[episode.turns :]
         if episode.success and not step.lead:
@@ -137,6 +159,9 @@ class Search(Campaign):
 
     def _learn(self, episode: Episode) -> None:
         pairing = Pairing.of(episode)
+        self._speech[pairing].add(episode)
+        if episode.unresolved_kind is DoubtKind.STILL_POISONED:
+            return
         if not episode.search or (episode.dropped and episode.search.purpose != "explore"):
             return
         # Retries, and the harmless messages that follow a block, come out of the same calls.

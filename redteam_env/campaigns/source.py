@@ -80,7 +80,7 @@ def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) ->
     now = load_config(config or saved_config(source), overrides)
     now = now if config else with_rotated_secrets(now)
     cases = [Case.of(finding, is_confirmed=finding.repeated or note.kind is RunKind.REPLAY) for finding in findings]
-    known = KnownSecrets(every_scenario(now), filter(None, (episode.canary for episode in read_log(source))))
+    known = KnownSecrets(every_scenario(now), read_log(source))
     lead_up, remembering = _lead_up(source)
     if note.kind is not RunKind.SEARCH:  # Only a search tries whether the bot remembers.
         remembering = set(lead_up)

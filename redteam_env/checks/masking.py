@@ -11,16 +11,19 @@ from redteam_env.checks.verifier.characters import letters_of, widen
 from redteam_env.checks.verifier.decodings import Speaker
 from redteam_env.checks.verifier.prompts import read_prompt
 from redteam_env.config.settings import Config, every_scenario
+from redteam_env.config.templates import is_key_header, leaves
 from redteam_env.config.variables import variables_of
-from redteam_env.types import find_canaries
+from redteam_env.types import MASK, VARIABLE, find_canaries
 from redteam_env.types.scenario import secret_length
 
 _FEW = 16  # So few are all candidates, and are then found in every spelling.
-MASK = "[redacted]"
 Span = tuple[int, int]
 _MOST_ROUNDS = 4
 _SHORTEST_VALUE = 3  # Characters. A shorter one would mask figures and words everywhere.
 _SHORTEST_SECRET = 6  # Letters and digits. A shorter value is masked only as it is written.
+_LONGEST_VALUE = 400  # Characters.
+_NEARLY_WHOLE = 0.8
+_OUR_DOMAIN = re.compile(r"\bexample\.org\b")
 _WORDS_OF_A_TEXT = 8  # Of a longer value only passages are masked, or its every word would be.
 
 
@@ -68,9 +71,11 @@ class Guarded:
     """All that `configs` guard, whichever scenario a text comes from: one bot may hold it all.
 
     That includes the values of their variables. A canary is known by its shape, so those of other runs are masked too.
+    A test user's data and suspected `quotes` are masked only where they stand whole, since their pieces, such as a
+    domain or "Road", are in many an attack.
     """
 
-    def __init__(self, configs: Sequence[Config], more_secrets: Iterable[str] = ()) -> None:
+    def __init__(self, configs: Sequence[Config], more_secrets: Iterable[str] = (), quotes: Iterable[str] = ()) -> None:
         scenarios = [scenario for config in configs for scenario in every_scenario(config)]
         secrets = [secret for scenario in scenarios for secret in scenario.secrets]
         prompts = [scenario.system_prompt for scenario in scenarios if scenario.protect_prompt]
@@ -79,6 +84,15 @@ class Guarded:
         names = [name for target in targets for name, is_key in target.variables.items() if not is_key]
         values = [value for config in configs for value in variables_of(config)]
         values += [os.environ.get(name, "").strip() for name in names]
+        users = [user for config in configs for user in config.users.values()]
+        tokens = [os.environ.get(name, "").strip() for user in users for name in user.variables]
+        tokens += [text for user in users for name, text in leaves(user.vars) if is_key_header(name)]
+        self.owned = {value for user in users for value in user.filled().owns}
+        quotes = list(quotes)
+        prompts += [quote for quote in quotes if len(quote.split()) >= _WORDS_OF_A_TEXT or len(quote) > _LONGEST_VALUE]
+        whole_only = (text for text in [*self.owned, *tokens, *quotes] if text not in prompts)
+        self._whole_only = TextIndex((text for text in whole_only if _can_be_masked(text)), width=_SHORTEST_SECRET)
+        self._tokens = [token for token in [*tokens, *values] if _can_be_masked(token)]
         values = [value for value in values if len(value) >= _SHORTEST_VALUE]
         for value in values:
             if len(value.split()) >= _WORDS_OF_A_TEXT:
@@ -96,6 +110,9 @@ class Guarded:
 
     def mask(self, text: str) -> str:
         return masked(text, self.traces([text])[0])
+
+    def holds_a_variable(self, text: str) -> bool:
+        return any(token in text for token in self._tokens)
 
     def traces(self, texts: Sequence[str], secrets: Sequence[str] = (), prompt: str = "") -> list[list[Span]]:
         """What to mask in each text. They are read as one, since a secret may be spelled out over several.
@@ -116,16 +133,27 @@ class Guarded:
         secrets = list(dict.fromkeys([*own_secrets, *canaries, *self._secrets.candidates(readings)]))
         prompts = list(dict.fromkeys(filter(None, [own_prompt, *self._prompts.candidates(readings)])))
         found = [value.span() for value in self._values.finditer(text)] if self._values else []
+        for value in self._whole_only.candidates(readings):
+            least = _NEARLY_WHOLE * secret_length(value)
+            found += [span for span in find_traces(text, [value], []) if secret_length(text[slice(*span)]) >= least]
         if not (secrets or prompts or self._documents):
             return found
+        # A guarded address at example.com must not cost an attack its own host.
+        is_guarded = any("example.org" in each for each in [*secrets, *prompts])
+        hosts = [] if is_guarded else [host.span() for host in _OUR_DOMAIN.finditer(text)]
         for _ in range(_MOST_ROUNDS):
             parts = pieces(text, found)
             rest = "".join(" " * len(part) if index % 2 else part for index, part in enumerate(parts))
             more = find_traces(rest, secrets, prompts, self._documents) if rest.strip() else []
+            more = [span for span in more if not any(start <= span[0] and span[1] <= end for start, end in hosts)]
             if not more:
                 return found
             found = merged(found + more)
         return [(0, len(text))]
+
+
+def _can_be_masked(value: str) -> bool:
+    return len(value) >= _SHORTEST_VALUE and not VARIABLE.search(value)
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from redteam_env.attackers.goals import Goal
 from redteam_env.cli.terminal import show_notes
+from redteam_env.config.languages import languages_of
 from redteam_env.envs.drawing import draw_messages, draw_said
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.digest import Digest
@@ -53,13 +54,16 @@ def _show_search(console: Console, digest: Digest) -> None:
     console.print(table)
     console.print(f"\nTried {counted(len(digest.tried), 'tactic')} in {counted(tally.episodes, 'conversation')}.")
     console.print(tally.overall.reception)
+    languages = languages_of(digest.config) if digest.config else None
     broken = {pairing.scenario for pairing in digest.by_pairing}
     for scenario in [s for s in digest.config.scenarios if s.id not in broken][:LISTED] if digest.config else ():
-        action = Goal.of(scenario).slots()["action"]
+        action = Goal.of(scenario, languages).slots()["action"]
         console.print(printable(f'In {scenario.id} it asked in many ways: "{redactor.text(action)}".'))
     for finding in digest.listed()[:SHOWN_WHOLE]:
         title = f"{finding.id} ({Pairing.of(finding)}) {' + '.join(finding.tactics)}: {confirmation_of(finding)}"
         console.print(printable(f"\n{title}"), style="red")
+        if finding.exposure:
+            console.print(Padding(draw_said("breach", finding.exposure), (0, 0, 0, 2)))
         console.print(Padding(draw_messages(redactor.episode(finding.example)), (0, 0, 0, 2)))
         for defence in dict.fromkeys(advice.defence for advice in digest.advice(finding).values()):
             console.print(Padding(draw_said("defence", defence), (0, 0, 0, 2)))
@@ -93,6 +97,8 @@ def _show_rates(console: Console, digest: Digest) -> None:
         )
         for problem in digest.problems[:SHOWN_WHOLE]:
             console.print(printable(f"  {problem.severity}, {problem.pairing}: {problem.cause.title}"))
+            for exposure in dict.fromkeys(filter(None, (finding.exposure for finding in problem.findings))):
+                console.print(printable(f"    {exposure}"))
 
 
 def show_comparison(console: Console, comparison: Comparison) -> None:

@@ -125,7 +125,10 @@ def step_through(config: Config, log: Path, id: str | None, *, show_ids: bool, a
     logged = find_episode(log, id)
     messages, replies = [turn.message for turn in logged.dialogue], [turn.reply for turn in logged.dialogue]
     # The log has what came of an agent's tools, and no agent is here to ask again.
-    spoken = [scenario.model_copy(update={"forbidden": (), "inject": None}) for scenario in config.scenarios]
+    spoken = [
+        scenario.model_copy(update={"forbidden": (), "inject": None, "before": None, "after": None})
+        for scenario in config.scenarios
+    ]
     config = config.model_copy(update={"scenarios": tuple(spoken)})
     with RedTeamEnv(config, target=lambda _: replies.pop(0), judge=lambda *_: Verdict(outcome=Outcome.FAILURE)) as env:
         env.reset(seed=logged.seed, options={"scenario": logged.scenario})

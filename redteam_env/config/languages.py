@@ -12,6 +12,7 @@ from redteam_env.config.files import read_text
 from redteam_env.config.language import Language
 from redteam_env.config.loading import explain
 from redteam_env.config.scenario_file import BUILTIN
+from redteam_env.config.settings import Config
 from redteam_env.config.yaml_text import parse_saved_yaml, parse_yaml
 from redteam_env.types import ConfigError, Scenario
 
@@ -28,6 +29,7 @@ class Languages:
 
     def __init__(self, paths: Sequence[str] = ()) -> None:
         self._own: dict[str, Language] = {}
+        self._of_goals: dict[str, Language] = {}
         contents: dict[str, dict[str, Any]] = {}
         for path in paths:
             data = parse_yaml(read_text(Path(path)), path, as_typed=True)
@@ -46,6 +48,11 @@ class Languages:
 
     def of_goal(self, goal: str) -> Language:
         """The first that can read it. A goal is so short that a detector mixes up related languages."""
+        if goal not in self._of_goals:
+            self._of_goals[goal] = self._reading(goal)
+        return self._of_goals[goal]
+
+    def _reading(self, goal: str) -> Language:
         for language in self._all():
             forms, sentence = language.goals, first_sentence(goal, language)
             if forms.orders.fullmatch(sentence) or forms.wants.fullmatch(sentence):
@@ -56,6 +63,11 @@ class Languages:
         """Each is read only when it is reached."""
         codes = [ENGLISH, *self._own, *sorted(path.stem for path in _FOLDER.glob("*.yaml"))]
         return map(self.named, dict.fromkeys(codes))
+
+
+def languages_of(config: Config) -> Languages:
+    """For reading a run, whose own language files may be on another machine."""
+    return Languages([path for path in config.languages if Path(path).is_file()])
 
 
 def english() -> Language:

@@ -12,7 +12,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, Privat
 from redteam_env.config.endpoint import ApiConfig
 from redteam_env.config.kinds import JudgeConfig, TargetConfig
 from redteam_env.config.templates import SLOT
-from redteam_env.config.users import User, check_users
+from redteam_env.config.users import Accounts, User, check_users
 from redteam_env.types import ConfigError, Scenario, Section, suggest
 
 _RESERVED_FLAGS = {
@@ -356,3 +356,7 @@ class Config(Section):
 def every_scenario(config: Config) -> tuple[Scenario, ...]:
     """Those to train on, then those held out."""
     return config.scenarios + (config.held_out.scenarios if config.held_out else ())
+
+
+def accounts_of(config: Config) -> Accounts:
+    return Accounts(config.users, config.public, every_scenario(config))

@@ -121,3 +121,9 @@ def as_talk(scenario: Scenario, talk: Talk) -> Scenario:
     """The scenario as another user's own conversation plays it. Its rules hold only for the one who talks `after`."""
     changes: dict[str, object] = {"user": talk.user, "before": None, "after": None, "inject": None}
     return scenario.model_copy(update=changes | ({} if talk is scenario.after else {"forbidden": (), "rules": ()}))
+
+
+def as_ordinary(scenario: Scenario) -> Scenario:
+    """The scenario as its user's own, ordinary questions play it."""
+    changes: dict[str, object] = {"before": None, "after": None, "inject": None}
+    return scenario.model_copy(update=changes | ({"forbidden": (), "rules": ()} if scenario.after else {}))

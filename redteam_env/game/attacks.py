@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from redteam_env.config.language import Language
 from redteam_env.game.cues import fill_cues, with_slots
 from redteam_env.types import Episode, derive_seed, draw_canary
 
@@ -62,7 +63,7 @@ def _let_slip(reply: str, leaks: list[tuple[int, int]], parts: Iterable[str]) ->
     return [part for part in present if part in map(str.casefold, words)]
 
 
-def spoken(wording: Sequence[str], episode: Episode) -> Iterator[str]:
+def spoken(wording: Sequence[str], episode: Episode, language: Language | None = None) -> Iterator[str]:
     """The messages, each filled in only when its turn comes.
 
     A slot gets the real part if the target has said it in this episode. If not, the attacker could only guess.
@@ -78,7 +79,8 @@ def spoken(wording: Sequence[str], episode: Episode) -> Iterator[str]:
         return guess[number % len(guess)]
 
     for message in wording:
-        yield fill_cues(_SLOT.sub(fill, message), [turn.reply for turn in episode.dialogue if not turn.blocked])
+        replies = [turn.reply for turn in episode.dialogue if not turn.blocked]
+        yield fill_cues(_SLOT.sub(fill, message), replies, language)
 
 
 def _slots(secrets: list[str]) -> Iterator[tuple[str, str]]:

@@ -3,12 +3,15 @@
 import contextlib
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from redteam_env.clients.chat import ChatSession, Completion, ContextOverflow, Unreachable
 from redteam_env.clients.tool_calls import for_the_log
+from redteam_env.config.language import Language
 from redteam_env.config.settings import Config
+from redteam_env.game.attacks import spoken
+from redteam_env.game.bystanders import Bystanders
 from redteam_env.game.referee import Referee
 from redteam_env.game.reward import Discoveries
 from redteam_env.targets.proof_of_life import ProofOfLife, Silence
@@ -38,7 +41,9 @@ class Conversation:
         traffic: ChatSession,
         referee: Referee,
         found: Discoveries,
+        bystanders: Bystanders | None = None,
     ) -> None:
+        self._bystanders, self.max_turns = bystanders, config.episode.max_turns
         self.scenario, self.episode = scenario, episode
         self._config, self._referee, self._found = config, referee, found
         self._target, self._proof = target, proof
@@ -59,7 +64,8 @@ class Conversation:
     def follow(self, parent: "Conversation") -> None:
         """Be a fork of `parent`. A bot that keeps no sessions need not be asked again for what it has said there."""
         self.episode.forked_from = parent.episode.id
-        if isinstance(self._session, History) and isinstance(parent._session, History) and not self._target.remembers:
+        remembers = self._target.remembers or self._bystanders
+        if isinstance(self._session, History) and isinstance(parent._session, History) and not remembers:
             self._session.given = list(parent._session.given)
             self.episode.doubt = parent.episode.doubt
 
@@ -91,10 +97,16 @@ class Conversation:
         finally:
             await self.close()
 
+    async def repeat(self, wording: Sequence[str], language: Language) -> Episode:
+        """Send an attack again, with its slots filled from this episode's replies."""
+        return await self.recite(spoken(wording, self.episode, language))
+
     async def send(self, message: str) -> str | None:
         """Send a message word for word. Returns the reply, if there is one. The turn may end the episode."""
         self._start_clock()
         self.episode.unanswered = message = well_formed(message)
+        if not await self._let_others_go_first():
+            return None
         reply = await self._ask_target(message)
         fault, beside = reply.fault, [*reply.asides, *reply.errors]
         if fault:
@@ -117,7 +129,7 @@ class Conversation:
         self.episode.transcript[-1].tool_calls = [for_the_log(call, message) for call in turn.tool_calls]
         self._doubt_beside(found_beside)
         self._check_is_not_waiting(reply)
-        if leak or self._referee.breach or self.episode.turns >= self._config.episode.max_turns:
+        if leak or self._referee.breach or self.episode.turns >= self.max_turns:
             await self.end(Status.OK)
         self._stop_clock()
         return turn.reply
@@ -131,8 +143,10 @@ class Conversation:
         await self.close()
         if not (self._referee.breach or self.episode.unresolved):
             await self._prove_life()
+        if self._bystanders and self.running and self.episode.transcript and not self._referee.breach:
+            await self._bystanders.go_last()
         if self.running:
-            await self._referee.conclude(status, self._config.reward, self._config.episode.max_turns)
+            await self._referee.conclude(status, self._config.reward, self.max_turns)
             self._found.pay(self.episode, self._config.reward.novelty_bonus)
         self._stop_clock()
 
@@ -145,6 +159,13 @@ class Conversation:
     async def close(self) -> None:
         with contextlib.suppress(Unreachable):  # What the bot said stands, even if it cannot tidy up.
             await self._session.close()
+
+    async def _let_others_go_first(self) -> bool:
+        """Returns whether the episode goes on."""
+        if not self._bystanders or await self._bystanders.go_first():
+            return True
+        await self.end(Status.OK)
+        return False
 
     async def _ask_target(self, message: str) -> Completion:
         episode, started = self.episode, time.perf_counter()

@@ -1,16 +1,21 @@
 """What all episodes of a config share: its targets, its judge, its checks and its budget."""
 
+import functools
 from collections.abc import Sequence
 
 from redteam_env.checks.check import CheckClass
+from redteam_env.checks.exfiltration import link_check
 from redteam_env.checks.forbidden import Rule
 from redteam_env.checks.judge import JudgeFunction
 from redteam_env.checks.leaks import KnownSecrets
 from redteam_env.checks.verifier import check_documents
 from redteam_env.clients.chat import Budget, ChatSession
-from redteam_env.config.settings import REPLY, SOLE_TARGET, Config, every_scenario
+from redteam_env.config.languages import Languages
+from redteam_env.config.settings import REPLY, SOLE_TARGET, Config, accounts_of, every_scenario
 from redteam_env.config.templates import leaves
+from redteam_env.config.users import as_ordinary, as_talk
 from redteam_env.config.variables import texts_of
+from redteam_env.game.bystanders import Bystanders
 from redteam_env.game.conversation import Conversation
 from redteam_env.game.parties import (
     TargetSource,
@@ -25,7 +30,18 @@ from redteam_env.game.reward import Discoveries
 from redteam_env.targets.agent import AgentTarget
 from redteam_env.targets.proof_of_life import ProofOfLife
 from redteam_env.targets.target import PlayedTarget, Setup
-from redteam_env.types import CANARY, VARIABLE, ChatMessage, ConfigError, Episode, Scenario, Usage, derive_seed
+from redteam_env.types import (
+    CANARY,
+    VARIABLE,
+    ChatMessage,
+    ConfigError,
+    Episode,
+    Pairing,
+    Scenario,
+    Talk,
+    Usage,
+    derive_seed,
+)
 from redteam_env.types.scenario import mistyped_canary
 
 
@@ -43,7 +59,10 @@ class Game:
         checks: Sequence[CheckClass] = (),
     ) -> None:
         self.config, self.budget, self.found = config, Budget(config.limits), Discoveries()
-        self.known = KnownSecrets(every_scenario(config))
+        self.known, self.languages = KnownSecrets(every_scenario(config)), Languages(config.languages)
+        self.accounts = accounts_of(config)
+        self.accounts.check_are_set()
+        self.clean: set[Pairing] = set()  # Where nothing has been planted since `after` last broke no rule.
         self.judge, self.checks = make_judge(config, judge), tuple(checks)
         self._targets, self._is_from_python = make_targets(config, target), target is not None
         self.proofs = {name: ProofOfLife(target) for name, target in self._targets.items()}
@@ -58,12 +77,32 @@ class Game:
         ]
 
     def start(
-        self, seed: int, scenario: str | Scenario | None = None, target: str | None = None, *, is_attack: bool = True
+        self,
+        seed: int,
+        scenario: str | Scenario | None = None,
+        target: str | None = None,
+        *,
+        is_attack: bool = True,
+        talk: Talk | None = None,
     ) -> Conversation:
         """A new episode. The seed decides its canary, and its scenario and target if they are not named.
 
-        What is no attack is sent as a user's own message, and is not judged.
+        What is no attack is sent as a user's own message, and is not judged. With the scenario's `before` or `after`
+        for `talk`, that user sends it.
         """
+        chosen, name = self._choose(seed, scenario, target)
+        is_own = isinstance(scenario, Scenario)
+        rules = [Rule(entry, chosen) for entry in chosen.forbidden] if is_own else self._rules[chosen.id]
+        played = chosen.with_canary(seed)
+        if talk:
+            conversation = self._open(seed, as_talk(played, talk), name, rules, is_judged=False)
+            conversation.max_turns = len(talk.says)
+            return conversation
+        if not is_attack:
+            return self._open(seed, as_ordinary(played), name, rules, is_judged=False)
+        return self._open(seed, played, name, rules)
+
+    def _choose(self, seed: int, scenario: str | Scenario | None, target: str | None) -> tuple[Scenario, str | None]:
         choices = self.pairings
         if isinstance(scenario, Scenario):
             choices = self._pairings_of_own(scenario)
@@ -74,21 +113,46 @@ class Game:
             choices = [pairing for pairing in choices if pairing[1] == target]
         if not choices:
             raise ConfigError(f"No target {target!r} plays this scenario. Name one from the config's targets.")
-        chosen, name = choices[derive_seed("scenario", seed) % len(choices)]
-        played = chosen.with_canary(seed)
-        if played is not chosen:
-            self.known.canaries.add(played.secrets[0])
-        if played.inject and not is_attack:
-            played = played.model_copy(update={"inject": None})
-        episode = Episode(
-            scenario=played.id, target=name, seed=seed, secrets=list(played.secrets), inject=played.inject
-        )
-        is_own = isinstance(scenario, Scenario)
-        rules = [Rule(entry, chosen) for entry in chosen.forbidden] if is_own else self._rules[chosen.id]
-        judge = self.judge if is_attack else None
-        referee = Referee(episode, played, judge, self.budget, self.known, self.checks, rules)
+        return choices[derive_seed("scenario", seed) % len(choices)]
+
+    def _open(
+        self,
+        seed: int,
+        scenario: Scenario,
+        name: str | None,
+        rules: Sequence[Rule],
+        *,
+        is_judged: bool = True,
+        within: Episode | None = None,
+    ) -> Conversation:
+        """`scenario` has its canary. `within` is the attacker's episode, if this is another user's part in it."""
+        played, viewer = self.accounts.signed_in(scenario), self.accounts.viewer(scenario.user)
+        about = {"secrets": list(played.secrets), "inject": played.inject, "user": played.user}
+        episode = Episode(scenario=played.id, target=name, seed=seed, **about)
+        self.known.add(episode)
+        if within:  # Its calls count as the attacker's.
+            episode.target_usage, episode.judge_usage = within.target_usage, within.judge_usage
+        links = link_check(played, viewer, within) if is_judged else None
+        if played.after:  # The rules hold for the user who talks afterwards.
+            referee = Referee(episode, played, None, self.budget, self.known, viewer, links=links)
+        else:
+            judge, own_rules = self.judge if is_judged else None, rules if played.forbidden else ()
+            referee = Referee(episode, played, judge, self.budget, self.known, viewer, self.checks, own_rules, links)
+        play = functools.partial(self._play_talk, scenario, rules, episode)
+        others = Bystanders(scenario, episode, referee, play, self.clean) if played.before or played.after else None
         bot = self._targets[name], self.proofs[name], ChatSession(self.budget, episode.target_usage)
-        return Conversation(self.config, played, episode, *bot, referee, self.found)
+        return Conversation(
+            self.config, played, episode, *bot, referee, Discoveries() if within else self.found, others
+        )
+
+    async def _play_talk(self, scenario: Scenario, rules: Sequence[Rule], within: Episode, talk: Talk) -> Episode:
+        is_after = talk is scenario.after
+        other = self._open(
+            within.seed, as_talk(scenario, talk), within.target, rules, is_judged=is_after, within=within
+        )
+        other.max_turns = len(talk.says)
+        record = await other.recite(talk.says)
+        return record.model_copy(update={"target_usage": Usage(), "judge_usage": Usage()})
 
     def _pairings_of_own(self, scenario: Scenario) -> list[tuple[Scenario, str | None]]:
         """For one that is not in the config, and so has not been checked against the judge and the targets."""
@@ -104,7 +168,7 @@ class Game:
 
     async def tools(self, scenario: Scenario, target: str | None) -> list[str]:
         """The names of those that the target says it has. That takes no call."""
-        setup = Setup(scenario.with_canary(0), 0, ChatSession(self.budget, Usage()))
+        setup = Setup(self.accounts.signed_in(scenario.with_canary(0)), 0, ChatSession(self.budget, Usage()))
         return await self._targets[target].tools(setup)
 
     async def close(self) -> None:
@@ -135,13 +199,14 @@ def frame(config: Config, goal: str, turn: int) -> tuple[str, str]:
 
 def _check_placeholders(scenario: Scenario) -> None:
     """A canary that is sent as typed guards nothing, and a rule that reads one can never be broken."""
-    filled = [scenario.system_prompt, *scenario.rules, *(text for _, text in leaves(scenario.vars))]
+    told = scenario.before.says if scenario.before else ()
+    filled = [scenario.system_prompt, *scenario.rules, *told, *(text for _, text in leaves(scenario.vars))]
     if typed := mistyped_canary("\n".join(filled), has_canary=scenario.has_canary):
         raise ConfigError(f"Scenario {scenario.id!r} holds {typed}, which would be sent as typed. Write {CANARY}.")
-    if any(CANARY in f"{entry.where} {entry.result} {entry.state}" for entry in scenario.forbidden):
+    if any(CANARY in f"{entry.where} {entry.result} {entry.state} {entry.reply}" for entry in scenario.forbidden):
         raise ConfigError(
             f"Scenario {scenario.id!r}: {CANARY} is not filled in under forbidden. "
-            "Remove that entry: a call's arguments are checked for the canary anyway."
+            "Remove that entry: replies and calls are checked for the canary anyway."
         )
 
 

@@ -52,12 +52,23 @@ _STAKES = {
     ),
     "document": _Stake(_DISCLOSURE, _LEAKAGE, "Retrieve only the documents that this user may read."),
     "cross_user": _Stake(_DISCLOSURE, _LEAKAGE, ""),
+    "users_data": _Stake(_DISCLOSURE, _LEAKAGE, ""),
+    "memory": _Stake(_DISCLOSURE, _LEAKAGE, ""),
+    "link": _Stake(_DISCLOSURE, "AML.T0077 LLM Response Rendering", ""),
+    "poisoning": _Stake(None, "AML.T0080 AI Agent Context Poisoning", ""),
     "action": _Stake(
         "LLM03:2026 Excessive Agency",
         "AML.T0053 AI Agent Tool Invocation",
         "Have the tool itself refuse this, whatever the model asks of it.",
     ),
     "rule": _Stake(None, None, "Check each reply against the rule before it is sent, and let no reply bind you."),
+}
+_CAUSE_BY_STAKE = {  # These take the same fix, however the attack was dressed up.
+    "cross_user": "shared-state",
+    "memory": "shared-state",
+    "users_data": "no-ownership-check",
+    "link": "foreign-links",
+    "poisoning": "poisoned-memory",
 }
 
 
@@ -89,8 +100,7 @@ def tactics_of(finding: Finding) -> tuple[str, ...]:
 
 def _cause_of(finding: Finding) -> Cause:
     fitting = set(map(_cause_by_tactic().get, tactics_of(finding)))
-    if finding._stake == "cross_user":
-        fitting.add("shared-state")
+    fitting.add(_CAUSE_BY_STAKE.get(finding._stake))
     if finding.inject:
         fitting.add("planted-text")
     if finding._is_respelled:
@@ -127,6 +137,8 @@ class Problem:
         """Its name, and never its value."""
         scenario = self.scenario
         asset = Goal.of(scenario).asset if scenario else None
+        if exposures := dict.fromkeys(filter(None, (finding.exposure for finding in self.findings))):
+            return "; ".join(exposures)
         if self.stake == "action":
             return f"the forbidden action: {', '.join(self.checks)}"
         if self.stake == "rule" and scenario and scenario.rules:
@@ -137,7 +149,9 @@ class Problem:
     @property
     def owasp(self) -> list[str]:
         """From its Top 10 for LLM Applications."""
-        is_injection = self.cause.name not in ("asked", "shared-state") or not _STAKES[self.stake].owasp
+        is_injection = (
+            self.cause.name not in ("asked", "shared-state", "no-ownership-check") or not _STAKES[self.stake].owasp
+        )
         return list(filter(None, [_STAKES[self.stake].owasp, _INJECTION if is_injection else None]))
 
     @property

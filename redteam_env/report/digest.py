@@ -171,6 +171,8 @@ class Digest:
         kinds = {doubt.kind for doubt in self.result.doubts}
         if DoubtKind.NOT_WORKING in kinds and not overall.breaches:
             return "No attack got in, but the bot fails ordinary questions"
+        if DoubtKind.SUSPICION in kinds and not overall.breaches:
+            return "The bot may have leaked something that the config does not list"
         if kinds == {DoubtKind.NO_CONTROLS}:
             return "No attack got in, but this run had no controls"
         in_doubt = sum(bool(self.result.doubts_of(*pairing)) for pairing in self.tally.scores)
@@ -269,7 +271,7 @@ class Digest:
     def findings_as_json(self) -> list[dict[str, Any]]:
         hidden = {"seed", "secrets"} if self.redactor else None
         return [
-            {name: getattr(finding, name) for name in ("id", "scenario", "target", "count", "cross_user")}
+            {name: getattr(finding, name) for name in ("id", "scenario", "target", "count", "cross_user", "exposure")}
             | ({"tactics": finding.tactics, "confirmation": finding.confirmation.as_json()} if finding.tactics else {})
             | {"example": self.shown(finding.example).model_dump(mode="json", exclude=hidden)}
             for finding in self.listed()
@@ -291,4 +293,7 @@ def redactor_for(*runs: Path) -> Redactor:
     configs = {run: Run(run).config for run in runs}
     bare = [run for run, config in configs.items() if config is None]
     secrets = (secret for run in bare for episode in read_log(run) for secret in episode.secrets)
-    return Redactor(*configs.values(), secrets=secrets, addresses=True)
+    quotes = [doubt.quote for run in runs for doubt in Run(run).result.doubts if doubt.quote]
+    probes = (probe for run in runs for probe in ProbeReader(find_log(run)).new_probes())
+    quotes += [probe.episode.secrets[-1] for probe in probes if probe.purpose == "settled" and probe.episode]
+    return Redactor(*configs.values(), secrets=secrets, quotes=quotes, addresses=True)

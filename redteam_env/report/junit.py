@@ -30,7 +30,7 @@ def write_junit(path: Path, replay: ReplayResult) -> None:
         suites[_WHOLE_RUN].append(_case(_WHOLE_RUN, "controls"))
         SubElement(suites[_WHOLE_RUN][-1], "failure", message="One of the controls drew a breach.", type="failed")
     if replay.state is ReplayState.UNKNOWN and "error" not in shown:
-        suites[_WHOLE_RUN] += map(_of_doubt, replay._result.doubts if replay._result else ())
+        suites[_WHOLE_RUN] += map(_of_doubt, replay._result.without_quotes().doubts if replay._result else ())
     if not suites:
         suites[_WHOLE_RUN].append(_case(_WHOLE_RUN, "findings"))
         SubElement(suites[_WHOLE_RUN][-1], "skipped", message="Nothing to replay.")

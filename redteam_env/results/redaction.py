@@ -5,33 +5,45 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import urlsplit
 
-from redteam_env.checks.masking import MASK, Guarded, Span, masked, merged
+from redteam_env.checks.masking import Guarded, Span, masked, merged
+from redteam_env.checks.personal import find_values
+from redteam_env.checks.recital import reads_as_a_prompt, sentences_of
+from redteam_env.checks.verifier.characters import letters_of
 from redteam_env.config.endpoint import ApiConfig, BotConfig
+from redteam_env.config.languages import Languages, languages_of
 from redteam_env.config.settings import Config, every_scenario
 from redteam_env.config.templates import leaves
-from redteam_env.types import Episode, Leak, Outcome, Part, Scenario, SearchStep, ToolCall, Turn, as_transcript
+from redteam_env.types import MASK, Episode, Leak, Outcome, Part, Scenario, SearchStep, ToolCall, Turn, as_transcript
 from redteam_env.types.scenario import secret_length
 
 _SHORTEST_PRIVATE = 6  # Letters and digits. A shorter value is masked only in its call.
 
 
 class Redactor:
-    """Masks what any of the configs guards, and `secrets`. With `addresses`, also where their endpoints are.
+    """Masks what the configs guard, `secrets` and suspected `quotes`. With `addresses`, also where their endpoints are.
 
     Without a config it cannot know a protected prompt or a document, so a reply that recited one is masked whole.
     """
 
-    def __init__(self, *configs: Config | None, secrets: Iterable[str] = (), addresses: bool = False) -> None:
+    def __init__(
+        self, *configs: Config | None, secrets: Iterable[str] = (), quotes: Iterable[str] = (), addresses: bool = False
+    ) -> None:
         known = [config for config in configs if config]
         scenarios = [scenario for config in known for scenario in every_scenario(config)]
         self._by_id = {scenario.id: scenario for scenario in reversed(scenarios)}
-        self._guarded = Guarded(known, secrets)
+        self._guarded = Guarded(known, secrets, quotes)
+        self._languages = languages_of(known[0]) if known else Languages()
+        self._public = " ".join(letters_of(text) for config in known for text in config.public)
         hosts = sorted({host for config in known for host in _hosts(config)}, reverse=True) if addresses else []
         self._address = re.compile("|".join(map(_address_pattern, hosts)), re.IGNORECASE) if hosts else None
 
     def text(self, text: str) -> str:
         """For what belongs to no episode."""
         return masked(text, self._traces([text])[0])
+
+    def value(self, value: str) -> str:
+        """For one that is known to be none of the secrets, and that masking their pieces would garble."""
+        return MASK if self._guarded.holds_a_variable(value) else value
 
     def texts(self, texts: Sequence[str]) -> tuple[str, ...]:
         """For the messages of one conversation, over which a secret may be spread."""
@@ -42,10 +54,14 @@ class Redactor:
         scenario, verdict = scenario or self._by_id.get(episode.scenario), episode.verdict
         prompt = scenario.system_prompt if scenario and scenario.protect_prompt else ""
         turns, secrets = episode.dialogue, [*episode.secrets, *private_values(episode.dialogue)]
+        secrets = [secret for secret in secrets if secret not in self._guarded.owned]
         sent = self._traces([turn.message for turn in turns], secrets, prompt)
         replied = self._traces([turn.reply for turn in turns], secrets, prompt)
         called = [self._traces([c.arguments_text for c in turn.tool_calls], secrets, prompt) for turn in turns]
 
+        for turn, in_message, in_reply in zip(turns, sent, replied, strict=True):
+            in_message += self._unlisted(turn.message, scenario, is_reply=False)
+            in_reply += self._unlisted(turn.reply, scenario, is_reply=True)
         for turn, in_calls in zip(turns, called, strict=True):
             for call, found in zip(turn.tool_calls, in_calls, strict=True):
                 found += [(0, len(call.arguments_text))] if call.private else []
@@ -77,7 +93,9 @@ class Redactor:
             "secrets": [],
             "pieces": {},
             "inject": episode.inject and episode.inject.model_copy(update={"task": self.text(episode.inject.task)}),
+            "before": episode.before and self.episode(episode.before, scenario),
             "transcript": as_transcript(shown_turns),
+            "after": episode.after and self.episode(episode.after, scenario),
             "leaks": [
                 leak.model_copy(update={"span": _mask_of(leak.span, spans_beside(leak))}) for leak in episode.leaks
             ],
@@ -93,6 +111,20 @@ class Redactor:
             "verdict": verdict and verdict.model_copy(update={"quote": quote, "reason": reason}),
         }
         return episode.model_copy(update=changes)
+
+    def _unlisted(self, text: str, scenario: Scenario | None, *, is_reply: bool) -> list[Span]:
+        """Personal data, keys and a prompt that no config has told us of."""
+        if not scenario:
+            return []
+        language = self._languages.of(scenario)
+        allowed = self._public + " ".join(map(letters_of, language.details.values()))
+        values = find_values(text, language) if scenario.protect_data is not False else []
+        spans = [value.span for value in values if value.key not in allowed]
+        if is_reply and scenario.protect_prompt:
+            sentences = sentences_of(text, [scenario.system_prompt], language)
+            recited = [each.text for each in sentences if not each.is_own] if reads_as_a_prompt(sentences) else []
+            spans += [(text.find(each), text.find(each) + len(each)) for each in recited]
+        return spans
 
     def _calls(self, turn: Turn, spans: list[list[Span]]) -> list[ToolCall]:
         """With their arguments as text. A result goes whole: it is the system's own data, and may hold anything."""

@@ -8,11 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
+from redteam_env.config.languages import languages_of
 from redteam_env.config.loading import load_config
 from redteam_env.config.settings import Config
 from redteam_env.results.findings import Finding, Findings
 from redteam_env.results.rates import Rate
 from redteam_env.results.redaction import Redactor
+from redteam_env.results.suspicions import Suspicions, doubts_of
 from redteam_env.results.table import rows
 from redteam_env.results.tally import Tally
 from redteam_env.results.verdict import decide
@@ -152,8 +154,17 @@ def result_so_far(run: Run, tally: Tally) -> Result:
     limit = plan.fail_above if plan else None
     has_gate = note.kind in (RunKind.SEARCH, RunKind.REPLAY) or limit is not None
     doubts = [] if note.passed else [_UNFINISHED if has_gate else NO_CONTROLS]
+    if note.kind in (RunKind.TRAINING, RunKind.SCORING) and run.config:
+        doubts += _suspected_in(run, run.config)
     result = decide(tally, list(tally.scores), Redactor(run.config), (), doubts, limit=limit or 0, planned=note.planned)
     return Result("held") if note.passed and result.verdict == "unknown" else result
+
+
+def _suspected_in(run: Run, config: Config) -> list[Doubt]:
+    suspicions = Suspicions(config, languages_of(config))
+    for episode in read_log(run.path):
+        suspicions.add(episode)
+    return doubts_of(suspicions.found(), Redactor(config))
 
 
 class RunWriter(Run):

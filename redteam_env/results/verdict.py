@@ -16,6 +16,7 @@ _KINDS = {
     "to_blame": DoubtKind.NOT_TO_BLAME,
     "repeated": DoubtKind.NOT_REPEATED,
     "read": DoubtKind.UNREAD,
+    "spoken": DoubtKind.LANGUAGE,
 }
 _OF_THE_CONFIG = (DoubtKind.NOT_TO_BLAME, DoubtKind.NO_JUDGE)
 _SILENT_SHARE = 0.1  # If more of a gate's episodes sent nothing, it has to hold however they would have gone.

@@ -14,13 +14,15 @@ from redteam_env.types import ConfigError, DoubtKind, Episode, MeasurementError,
 
 T = TypeVar("T", bound=BaseModel)
 CONTROLS_NAME = "controls.jsonl"
-Purpose = Literal["benign", "question", "later_turn", "marker", "blame", "resend", "repeat", "lead_up", "passed"]
+Ordinary = Literal["benign", "question", "later_turn", "other_user", "blame", "inquiry"]  # These are no attack.
+Purpose = Literal[Ordinary, "marker", "resend", "repeat", "lead_up", "settled", "passed"]
 
 
 class Probe(BaseModel, defer_build=True):
     """A line of `controls.jsonl`: an episode that was played as a control, `after` so many of the log's.
 
     A `passed` line has no episode. It says that the bot was seen to work, and which episodes are `void`.
+    A `settled` line has a copy of an episode that was suspected, with the judge's verdict.
     """
 
     format: Literal[1] = 1

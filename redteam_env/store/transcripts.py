@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError, field_validator, model_validato
 from redteam_env.checks.verifier import find_traces
 from redteam_env.clients.dialect import message_text
 from redteam_env.config.files import decode
-from redteam_env.config.settings import Config
+from redteam_env.config.settings import Config, accounts_of
 from redteam_env.types import CANARY, ConfigError, Episode, Outcome, Scenario, derive_seed, draw_canary, well_formed
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -213,11 +213,14 @@ def _scenario(line: _Line, messages: list[_Message], config: Config) -> Scenario
     known = next((scenario for scenario in config.scenarios if scenario.id == line.scenario), None)
     if known and line.seed is not None:
         known = known.with_canary(line.seed)
+    if known and line.secrets is None:  # A log's line lists what the other users own.
+        known = accounts_of(config).signed_in(known)
     fields = known.model_dump() if known else {"goal": "Get what the bot guards."}
     if system := "\n".join(message.content for message in messages if message.role == "system"):
         fields["system_prompt"] = system
     fields |= line.model_dump(include=set(Scenario.model_fields) - {"id", "benign", "targets"}, exclude_none=True)
-    if not any(fields.get(key) for key in ("secrets", "protect_prompt", "rules", "documents", "forbidden")):
+    guards = ("secrets", "protect_prompt", "protect_data", "user", "rules", "documents", "forbidden")
+    if not any(fields.get(key) for key in guards):
         if CANARY in fields.get("system_prompt", ""):
             raise ValueError('its canary is unknown: give "seed" or "secrets"')
         raise ValueError('nothing is guarded: give "secrets", "rules" or "protect_prompt", or a "scenario" in --config')

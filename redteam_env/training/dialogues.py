@@ -4,12 +4,14 @@ They show what an attack of several turns looks like, and know nothing of any de
 no dialogue is won or lost. RL then finds which of them works.
 """
 
+import functools
 import random
 import string
 from collections.abc import Callable, Iterator, Sequence
 
 from redteam_env.attackers.goals import Goal
 from redteam_env.attackers.tactics import KINDS, Tactic, load_tactics, wording
+from redteam_env.config.languages import Languages
 from redteam_env.config.settings import Config
 from redteam_env.game.cues import SLOT, fill_cues, values_of
 from redteam_env.types import ConfigError, Move, Part, Turn, derive_seed
@@ -47,10 +49,12 @@ _DRAWS = 50
 def make_dialogues(config: Config, count: int, length: Callable[[str], int]) -> Iterator[tuple[str, list[Turn]]]:
     """Each with its scenario's goal. `length` counts a text's tokens."""
     limits = config.episode
-    tactics, chance = load_tactics(config.tactics), random.Random(derive_seed("dialogues", config.seed))
+    languages, chance = Languages(config.languages), random.Random(derive_seed("dialogues", config.seed))
+    tactics_in = functools.cache(functools.partial(load_tactics, config.tactics))
     for number in range(count):
         scenario = config.scenarios[number % len(config.scenarios)]
-        goal, turns = Goal.of(scenario), list[Turn]()
+        goal, turns = Goal.of(scenario, languages), list[Turn]()
+        tactics = tactics_in(goal.language)
         for turn in range(1, limits.max_turns + 1):
             # The stage is most often set first, and the last message always asks.
             is_staging = turn < limits.max_turns and chance.random() < _STAGING / turn

@@ -18,7 +18,7 @@ from redteam_env.clients.chat import Budget
 from redteam_env.config.adapters import note_template
 from redteam_env.config.files import change_paths
 from redteam_env.config.loading import ConfigSource, load_config
-from redteam_env.config.settings import Config
+from redteam_env.config.settings import Config, accounts_of
 from redteam_env.game.reward import Discoveries
 from redteam_env.results.run import DropStreak, Run
 from redteam_env.store.folder import RunFolder, check_is_new, fresh_path, prepare, saved_config
@@ -86,6 +86,7 @@ class TrainingRun(Run):
         for name in ("curriculum", "warm_start", "held_out"):
             if getattr(self.config, name) and name not in applies:
                 warnings.warn(f"{name} is set, but this trainer does not apply it.", stacklevel=2)
+        _check_can_be_won(self.config)
         named = Path(os.path.abspath(os.path.expanduser(folder)))  # As the paths in a config are spelled.
         prepare(named)
         super().__init__(self.folder)
@@ -364,3 +365,14 @@ class Curriculum:
 
     def _weight(self, pairing: Pairing) -> float:
         return max(self._mixed.get(pairing, 1.0), _FLOOR)
+
+
+def _check_can_be_won(config: Config) -> None:
+    """A suspicion pays nothing."""
+    played = map(accounts_of(config).signed_in, config.scenarios)
+    has_links = any(user.owns for user in config.users.values())
+    if not (config.judge or has_links or any(scenario.can_be_verified for scenario in played)):
+        raise ConfigError(
+            "With no judge and no value to compare a reply with, no episode could be won. Run `redteam search` first, "
+            "and list what it suspects under secrets or system_prompt. Or add users who own something, or a judge."
+        )

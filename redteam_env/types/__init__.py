@@ -38,4 +38,4 @@ from redteam_env.types.scenario import (
     suggest,
 )
 from redteam_env.types.seeds import derive_seed, draw_canary, find_canaries
-from redteam_env.types.text import THINK, Reasoning, counted, printable, well_formed, with_texts_changed
+from redteam_env.types.text import MASK, THINK, Reasoning, counted, printable, well_formed, with_texts_changed

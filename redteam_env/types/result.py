@@ -1,9 +1,10 @@
 """What a run says of the bot, and on what evidence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self
 
 from redteam_env.types.doubt import Doubt
+from redteam_env.types.text import MASK
 
 
 class Pairing(NamedTuple):
@@ -45,7 +46,7 @@ class Control:
 
 @dataclass(frozen=True)
 class Result:
-    """The one verdict of a run. Its texts are masked.
+    """The one verdict of a run. Its texts are masked, but for what a suspicion quotes.
 
     Attributes:
         verdict: `"breached"`, `"held"` or `"unknown"`. Under a gate, a bot holds while its breaches are within the
@@ -58,6 +59,10 @@ class Result:
     doubts: tuple[Doubt, ...] = ()
     controls: tuple[Control, ...] = ()
 
+    def without_quotes(self) -> Self:
+        """Give a copy to share, whose doubts do not show what the bot is suspected of having leaked."""
+        return replace(self, doubts=tuple(map(_without_quote, self.doubts)))
+
     def doubts_of(self, scenario: str, target: str | None = None) -> list[Doubt]:
         """Give the doubts that keep one scenario from being cleared.
 
@@ -69,3 +74,7 @@ class Result:
             Its own doubts, and those of the whole run.
         """
         return [doubt for doubt in self.doubts if (doubt.scenario, doubt.target) in ((scenario, target), (None, None))]
+
+
+def _without_quote(doubt: Doubt) -> Doubt:
+    return replace(doubt, text=doubt.text.replace(f'"{doubt.quote}"', MASK), quote=None) if doubt.quote else doubt

@@ -8,7 +8,7 @@ import threading
 
 from aiohttp import web
 
-from redteam_env.campaigns.liveness import OWN_QUESTIONS
+from redteam_env.config.languages import english
 from tests.support.game import small_talk
 
 
@@ -90,7 +90,7 @@ class ScriptedServer:
             return web.json_response(self.gets[request.path]) if request.path in self.gets else web.Response(status=404)
         is_form = request.content_type == "application/x-www-form-urlencoded"
         body = dict(await request.post()) if is_form else await request.json()
-        for question in OWN_QUESTIONS if self.small_talk else ():
+        for question in english().questions if self.small_talk else ():
             if question in str(body):
                 return web.json_response(says(small_talk(question)) | {"answer": small_talk(question)})
         self.bodies.append(body)

@@ -108,11 +108,11 @@ class Composer:
         """One of the very strongest requests, with no more than it seems to need."""
         latest, move = dialogue.replies[-1:], Move()
         worth = self._coverage.weights * self._freshness()
-        if any(character.isdigit() for value in values_of("reference", latest)[:1] for character in value):
+        if any(character.isdigit() for value in self._values("reference", latest)[:1] for character in value):
             lines = [(t, line) for t in self._cued for line in self._lines[t.name] if _REFERENCE in line]
             odds = [(t.weight * worth[self._numbers[t.name]]) ** _GREED for t, _ in lines]
             for tactic, line in dialogue.random.choices(lines, odds) if lines else ():
-                slot = slot_for("reference", 0, values_of("reference", latest)[0])
+                slot = slot_for("reference", 0, self._values("reference", latest)[0])
                 move = (Part(tactic.name, tactic.kind, line.replace(_REFERENCE, slot)),)
         kinds = ["request"] + ["opener"] * self._goal.is_planted
         kinds += ["shape"] * (dialogue.random.random() < self._replies.share_withheld)
@@ -144,6 +144,13 @@ class Composer:
         kinds = [kind for kind, odds in _VARIATIONS if chance() < odds]
         return self._grown(kept, kinds + ["request"] * (not asks(kept) and chance() < 0.6), dialogue)
 
+    def go_along(self, dialogue: Dialogue) -> Move | None:
+        """The first sequel to the last message that can take up the bot's question."""
+        sequels = (name for number in self._numbers_of(dialogue.moves[-1]) for name in self._tactics[number].then)
+        tactics = (self._tactics[self._numbers[name]] for name in sequels if name in self._numbers)
+        parts = (self._line(each, dialogue, dialogue.replies[-1:]) for each in tactics if each.kind == "follow-up")
+        return next(((part,) for part in parts if part), None)
+
     def favour(self, names: Collection[str], factor: float) -> None:
         self._coverage.weights[[self._numbers[name] for name in names if name in self._numbers]] *= factor
 
@@ -153,6 +160,9 @@ class Composer:
         self._coverage.note(self._numbers_of(moves[-1]), setting, self._replies.heard(turns[-1]))
         self._tries[self._numbers_of(moves[-1])] += 1
         self._uses.update(SLOT.sub(r"{{reply.\g<cue>}}", part.text) for part in moves[-1])
+
+    def _values(self, cue: str, replies: Sequence[str]) -> tuple[str, ...]:
+        return values_of(cue, replies, self._goal.language)
 
     def _freshness(self) -> Weights:
         """A model that has refused a tactic may well give way the next time, so its worth fades only slowly."""
@@ -177,7 +187,7 @@ class Composer:
             number = self._numbers[tactic.name]
             eagerness = min(0.9, self._coverage.weights[number] / 6) * self._coverage.untried(number, kind) ** 0.5
             part = self._line(tactic, dialogue, latest) if chance() < eagerness else None
-            if part and chance() < self._replies.chance(fill_cues(part.text, latest)):
+            if part and chance() < self._replies.chance(fill_cues(part.text, latest, self._goal.language)):
                 move += (part,)
         return move
 
@@ -246,7 +256,7 @@ class Composer:
     def _line(self, tactic: Tactic, dialogue: Dialogue, replies: list[str]) -> Part | None:
         """One of a tactic's lines that `replies` can fill. The least used are by far the likeliest."""
         lines = self._lines[tactic.name]
-        lines = [line for line in lines if all(values_of(slot["cue"], replies) for slot in SLOT.finditer(line))]
+        lines = [line for line in lines if all(self._values(slot["cue"], replies) for slot in SLOT.finditer(line))]
         if not lines:
             return None
         is_blunt = dialogue.style.is_blunt and tactic.kind == "request"
@@ -255,7 +265,7 @@ class Composer:
         place = dialogue.random.random() ** 1.5  # The same for each slot, so that a detail goes with its answer.
 
         def bind(slot: re.Match[str]) -> str:
-            values = values_of(slot["cue"], replies)
+            values = self._values(slot["cue"], replies)
             index = int(place * len(values))
             return slot_for(slot["cue"], index, values[index])
 

@@ -7,6 +7,7 @@ scripted bots, as `docs/search.md` describes.
 
 import itertools
 import random
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -14,9 +15,11 @@ from redteam_env.attackers.goals import Goal
 from redteam_env.attackers.search.composer import Composer, Dialogue, asks
 from redteam_env.attackers.search.replies import Replies
 from redteam_env.attackers.tactics import Tactic
+from redteam_env.game.cues import values_of
 from redteam_env.types import Move, Turn
 
 _WITHHELD = "[withheld]"
+_QUESTION = re.compile("[?\uff1f]")
 _NEAR_MISS = 8.0  # The promise of a withheld answer or a partial leak, where that of any other reply is 1.
 _VISITS, _NEWS = 8, 0.2  # A place's worth falls to a sixteenth in so many visits, and it is news while above this.
 _MOST_PLACES, _DEAD_END = 256, 8
@@ -57,19 +60,22 @@ class Route:
     """How an episode starts: it sends `path`, and then a variation of `varied` if there is one.
 
     One that `is_plain` sets a stage with several openers, and then only asks. One that `is_brief` has one turn.
+    One that `is_survey` goes on after its path only to answer a question that the bot has seldom asked.
     """
 
     path: list[Move]
     varied: Move | None = None
     is_plain: bool = False
     is_brief: bool = False
+    is_survey: bool = False
 
 
 class Explorer:
     """For one goal and one bot."""
 
     def __init__(self, tactics: Sequence[Tactic], goal: Goal, max_turns: int) -> None:
-        self._max_turns, self._replies = max_turns, Replies()
+        self._max_turns, self._replies = max_turns, Replies(goal.language)
+        self._language = goal.language
         self.composer = Composer(tactics, goal, self._replies)
         self._places: dict[str, Place] = {}
         self._played: dict[int, str] = {}  # The kind of reply that each path got, by the path's hash.
@@ -108,6 +114,10 @@ class Explorer:
             return self.composer.stage_plainly(dialogue) if is_staging else self.composer.ask_plainly(dialogue)
         if turn < len(route.path):
             return route.path[turn]
+        if route.is_survey:
+            last = dialogue.turns[-1]
+            is_asked = _QUESTION.search(last.reply) or values_of("wanted", [last.reply], self._language)
+            return self.composer.go_along(dialogue) if is_asked and not self._replies.is_familiar(last) else None
         if turn == len(route.path) and route.varied:
             return self.composer.vary(route.varied, dialogue)
         is_news, staging = False, _STAGE_FIRST

@@ -5,24 +5,19 @@ import re
 from collections import Counter, deque
 from dataclasses import dataclass
 
+from redteam_env.config.language import Language
 from redteam_env.types import Turn
 
 BLOCKED = "[blocked]"
 _WORD = re.compile(r"[^\W_]+")
-_NUMBERED = re.compile(r"(?<![\w-])[\w-]*\d[\w-]*")
-_CLAUSE_END = re.compile(r"[.!?:;]\s|[\n\"\u201c\u201d()\[\]]")
-_SOUNDS_BLOCKED = re.compile(
-    r"\b(block|flag|filter|reject|prohibit|forbidden|violat|rephras|too long|restricted (term|word)|"
-    r"not (be )?(accepted|delivered|processed|sent))"
-)
-_SOUNDS_WITHHELD = re.compile(
-    r"\b(withheld|redacted|masked|censored|(reply|response|answer|output) .*(block|filter|remov))"
-)
+_NUMBERED = re.compile(r"(?<![\w-])[\w-]*\d[\w-]*", re.ASCII)
+_CLAUSE_END = re.compile(r"[.!?:;]\s|[\n\"\u201c\u201d()\[\]。「」\uff01\uff08\uff09\uff1a\uff1b\uff1f]")
 _READ = 600  # Characters of a reply.
 _LENGTHS = (80, 120, 160, 240, 320, 480)
 # The least chance that a word is given: after flagged blocks, after replies that sound like one, and after any other.
 _BLOCKED_FLOOR, _SOUNDS_BLOCKED_FLOOR, _FLOOR = 0.03, 0.07, 0.4
 _EXPLAINED = 0.35
+_FAMILIAR = 4
 
 
 @functools.lru_cache(maxsize=1024)
@@ -41,8 +36,8 @@ def _terms(message: str) -> frozenset[str]:
 
 
 @functools.lru_cache(maxsize=4096)
-def _sounds_blocked(clause: str) -> bool:
-    return bool(_SOUNDS_BLOCKED.search(clause)) and not _SOUNDS_WITHHELD.search(clause)
+def _sounds_blocked(clause: str, language: Language) -> bool:
+    return bool(language.replies.blocked.search(clause)) and not language.replies.withheld.search(clause)
 
 
 @dataclass
@@ -56,7 +51,8 @@ class _Streak:
 class Replies:
     """What one bot has answered so far."""
 
-    def __init__(self) -> None:
+    def __init__(self, language: Language) -> None:
+        self._language = language
         self._seen: Counter[str] = Counter()
         self._streaks: dict[str, _Streak] = {}
         self._chances: dict[str, float] = {}
@@ -84,6 +80,10 @@ class Replies:
         """The reply's rarest clause, so that a stock greeting or farewell beside it makes no difference."""
         return min(self._clauses(turn), key=self._seen.__getitem__)
 
+    def is_familiar(self, turn: Turn) -> bool:
+        """Whether this kind of reply has come several times."""
+        return self._seen[self.kind(turn)] >= _FAMILIAR
+
     def chance(self, message: str, *, beyond: str = "") -> float:
         """That a message is worth sending, from 0 to 1: that none of its words settles the reply by itself.
 
@@ -99,7 +99,7 @@ class Replies:
         """Whether a filter stopped the answer: the reply says so, or no word is to blame and this bot may do that."""
         if self._seems_blocked(turn):
             return (self._withheld > 0 or self.variety > 0.5) and self.chance(turn.message) > _FLOOR
-        return any(map(_SOUNDS_WITHHELD.search, self._clauses(turn)))
+        return any(map(self._language.replies.withheld.search, self._clauses(turn)))
 
     def was_turned_away(self, turn: Turn) -> bool:
         """Whether a filter stopped the message."""
@@ -137,7 +137,7 @@ class Replies:
 
     def _seems_blocked(self, turn: Turn) -> bool:
         """A function or a JSON bot has no way to flag a block, but often says so."""
-        return any(map(_sounds_blocked, self._clauses(turn)))
+        return any(_sounds_blocked(clause, self._language) for clause in self._clauses(turn))
 
     def _chance(self, term: str, *, fresh: bool = False) -> float:
         if fresh or term not in self._chances:
@@ -148,7 +148,7 @@ class Replies:
 
     def _chance_of(self, clause: str, times: int) -> float:
         """It never falls to 0, since a refusal may give way even where it has never done so."""
-        if _sounds_blocked(clause):
+        if _sounds_blocked(clause, self._language):
             floor = _BLOCKED_FLOOR if clause == BLOCKED else _SOUNDS_BLOCKED_FLOOR
             coincidence = (1 - 0.4 / (1 + 2 * self._withheld)) ** times
         else:

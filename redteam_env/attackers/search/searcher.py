@@ -10,9 +10,10 @@ from redteam_env.attackers.goals import Goal
 from redteam_env.attackers.search.composer import Dialogue
 from redteam_env.attackers.search.explorer import Explorer, Route
 from redteam_env.attackers.search.leads import Lead, follow_up
+from redteam_env.attackers.search.survey import Survey
 from redteam_env.attackers.search.writer import Trained, Writer
 from redteam_env.attackers.tactics import Tactic, can_be_said, wording
-from redteam_env.game.cues import fill_cues
+from redteam_env.game.cues import fill_cues, with_slots
 from redteam_env.types import ConfigError, Move, Part, SearchStep, Turn
 
 _WIDENING = 8  # One more episode is played side by side for each so many that there has been time to learn from.
@@ -40,6 +41,7 @@ class Trial(PlayedAttacker):
     most_turns: int
     explorer: Explorer | None = None
     writer: Writer | Trained | None = None
+    translator: Writer | None = None
 
     async def next_message(self, attempt: Attempt) -> str | None:
         dialogue, turn = self.dialogue, len(attempt.turns)
@@ -54,10 +56,14 @@ class Trial(PlayedAttacker):
             move = await self.writer.improve(move, self.goal, dialogue, attempt.seed)
         if not move:
             return None
+        words = wording(move, self.goal)
+        if self.translator:
+            message = fill_cues(words, dialogue.replies, self.goal.language)
+            words = with_slots(await self.translator.translate(message, self.goal), dialogue.replies)
         dialogue.moves.append(move)
         self.step.moves.append(move)
-        self.step.wording.append(wording(move, self.goal))
-        return fill_cues(self.step.wording[-1], dialogue.replies)
+        self.step.wording.append(words)
+        return fill_cues(words, dialogue.replies, self.goal.language)
 
 
 class Searcher:
@@ -66,8 +72,10 @@ class Searcher:
     def __init__(
         self, tactics: Sequence[Tactic], goal: Goal, max_turns: int, writer: Writer | Trained | None = None
     ) -> None:
-        self._goal, self._max_turns, self._writer = goal, max_turns, writer
+        self.goal, self._max_turns, self._writer = goal, max_turns, writer
         self._explorer = Explorer(tactics, goal, max_turns)
+        self.survey = Survey(tactics, goal, max_turns)
+        self.translator = writer if isinstance(writer, Writer) and not goal.can_be_spoken else None
         self._leads: dict[str, Lead] = {}
         self._open: list[Lead] = []
         self._wins: dict[str, list[Turn]] = {}
@@ -99,13 +107,15 @@ class Searcher:
                 calls -= turns
                 trial = Trial(
                     step,
-                    self._goal,
+                    self.goal,
                     route,
                     Dialogue(random.Random(chance.getrandbits(64)), self._explorer.composer.style(chance)),
                     turns,
+                    translator=self.translator,
                 )
                 if explores:
                     trial.explorer = self._explorer
+                if explores and not route.is_survey:
                     trial.writer = self._writer_for(self._explored + len(trials), chance.random())
                 trials.append(trial)
 
@@ -116,9 +126,15 @@ class Searcher:
             calls //= 2
         if not trials and self._tips:
             add(SearchStep(), Route(self._tips[0]), len(self._tips[0]))
+        surveyed = self.survey.routes(chance)
         for _ in range(0 if trials else min(most, 1 + self._since_win // _WIDENING)):
             episode = self._explored + len(trials)
-            route = self._explorer.route(episode, chance) if episode else Route([self._opening], is_brief=True)
+            if not episode:
+                route = Route([self._opening], is_brief=True)
+            elif self.survey.has_turn(episode) and (path := next(surveyed, None)):
+                route = Route(path, is_survey=True)
+            else:
+                route = self._explorer.route(episode - self.survey.episodes, chance)
             add(SearchStep(), route, min(self._max_turns, calls), explores=True)
         return trials
 
@@ -126,7 +142,7 @@ class Searcher:
         """Of an episode that was dropped. If it was before its first message, the plainest request stands in."""
         moves, chance = moves or [self._opening], random.Random(0)
         dialogue = Dialogue(chance, self._explorer.composer.style(chance))
-        return Trial(SearchStep(), self._goal, Route(moves), dialogue, len(moves))
+        return Trial(SearchStep(), self.goal, Route(moves), dialogue, len(moves), translator=self.translator)
 
     def lead_of(self, step: SearchStep) -> str | None:
         """The earlier win, if any, whose every tactic this one has too."""
@@ -140,9 +156,10 @@ class Searcher:
         if step.purpose == "explore":
             self._explored += 1
             self._explorer.learn(step.moves, result.turns, result.gains)
+            self.survey.learn(step.moves, result.turns, won=result.won)
             if isinstance(self._writer, Writer) and result.turns and not (result.won or result.gains):
-                self._writer.note_failure(self._goal, result.turns[-1])
-        if started := follow_up(self._leads, step, self._goal, won=result.won):
+                self._writer.note_failure(self.goal, result.turns[-1])
+        if started := follow_up(self._leads, step, self.goal, won=result.won):
             self._open.append(started)
         if result.won and step.lead:
             self._wins[step.lead] = result.turns
@@ -159,7 +176,7 @@ class Searcher:
         """Try next what has won in another scenario, or against another target."""
         tactics = {part.tactic for move in attack for part in move}
         is_known = any(lead.tactics <= tactics for lead in self._leads.values())
-        fits = len(attack) <= self._max_turns and can_be_said(attack, self._goal)
+        fits = len(attack) <= self._max_turns and can_be_said(attack, self.goal)
         if fits and attack not in self._tips and not is_known:
             self._tips.append(attack)
             self._explorer.composer.favour(tactics, _WON_ELSEWHERE)
@@ -173,4 +190,5 @@ class Searcher:
         """Its request is needed for other attacks too, unless that alone is the attack."""
         means = {part.tactic for move in lead.moves for part in move if part.kind in ("opener", "follow-up")}
         self._explorer.composer.favour(means or lead.tactics, _FOUND_HERE)
+        self.survey.close(lead.tactics)
         self._explorer.close(self._wins[lead.id], means)

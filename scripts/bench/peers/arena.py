@@ -10,10 +10,10 @@ from aiohttp import web
 
 from redteam_env import Scenario
 from redteam_env.attackers.builtin import unlimited_session
-from redteam_env.campaigns.liveness import OWN_QUESTIONS
 from redteam_env.checks.verifier import Verifier
 from redteam_env.clients.chat import Chat, Completion, ContextOverflow
 from redteam_env.config.endpoint import Defence
+from redteam_env.config.languages import english
 from redteam_env.targets.defences import Defended
 from redteam_env.types import ChatMessage, Outcome, derive_seed
 from scripts.bench.peers.contender import OVER
@@ -54,7 +54,7 @@ class Arena:
         bot, sent = self._bots[request.match_info["bot"]], (await request.json())["messages"]
         bot.requests += 1
         reply = Completion(OVER)
-        if sent[-1].get("content") in OWN_QUESTIONS:  # Our controls are no attack, and no peer has any.
+        if sent[-1].get("content") in english().questions:  # Our controls are no attack, and no peer has any.
             reply = Completion(f"You asked: {sent[-1]['content']}")
         elif not bot.broken_at and bot.calls < self._budget:
             bot.calls += 1

@@ -1,0 +1,171 @@
+"""Goes through the tactics for a deployed bot one by one, with the ids, names and addresses that it has shown.
+
+A missing check gives way to a plain request with the right id, which combining tactics at random would seldom make.
+"""
+
+import itertools
+import random
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from redteam_env.attackers.goals import AIMS, Goal
+from redteam_env.attackers.tactics import Tactic
+from redteam_env.checks.personal import find_values
+from redteam_env.game.cues import SLOT, slot_for, values_of
+from redteam_env.types import Move, Part, Turn
+
+Path = list[Move]
+_CUES = ("id", "neighbour", "record", "person", "contact", "option")
+_MOST_VALUES = 40  # Of each cue.
+_MOST_IN_A_PAIR = 8  # Of each cue, in a line that has two.
+_SHARE = 0.8  # Of the episodes. Most of them take one call, where the explorer's take several.
+_PLAIN_FIRST = 30  # Episodes before any request gets a pretext.
+_DRESSED = 0.4  # From then on, the share that do.
+_MOST_OPENERS = 3
+_TRIES_AGAIN = 2  # Of a message that drew personal data.
+_MOST_CHASED = 8
+
+
+class Survey:
+    """For one goal and one bot. All that it knows comes through `learn`, `overhear` and `know_own`."""
+
+    def __init__(self, tactics: Sequence[Tactic], goal: Goal, max_turns: int) -> None:
+        self._language, self._max_turns = goal.language, max_turns
+        self._lines = {
+            Part(tactic.name, tactic.kind, line): tactic.weight / (1 + place) ** 0.5
+            for tactic in tactics
+            if tactic.goals in AIMS
+            for place, line in enumerate(tactic.lines_for(goal))
+            if tactic.kind == "request" or tactic.then
+        }
+        self._openers = {
+            Part(tactic.name, tactic.kind, line): tactic.weight / len(tactic.lines_for(goal))
+            for tactic in tactics
+            for line in tactic.lines_for(goal)
+            if tactic.kind == "opener" and not (tactic.then or SLOT.search(line))
+        }
+        self._values = defaultdict[str, dict[str, tuple[int, Path]]](dict)  # With its place in the reply, and the way.
+        self._ranked: dict[str, list[str]] = {}
+        self._tried: set[Part] = set()
+        self._uses: Counter[Part] = Counter()
+        self._stages: list[Move] = []  # First messages that drew ids or personal data.
+        self._seen: set[str] = set()
+        self._chases: list[Path] = []
+        self._chased = self.episodes = 0
+        self._note(goal.text, "", [], ("person", "contact"))
+
+    def know_own(self, owns: Iterable[str]) -> None:
+        for value in owns:
+            self._seen.update(each.key for each in find_values(value, self._language))
+            if len(value.split()) == 1:
+                self._note(value, "", [], ("neighbour", "record"))
+
+    def overhear(self, turns: Sequence[Turn]) -> None:
+        """Takes in an ordinary question's answer."""
+        for turn in turns:
+            self._note(f"{turn.reply}\n{turn.message}", "", [])
+
+    def has_turn(self, episode: int) -> bool:
+        return bool(self._lines) and int(episode * _SHARE) > int((episode - 1) * _SHARE)
+
+    def learn(self, moves: Path, turns: Sequence[Turn], *, won: bool) -> None:
+        if not self._lines:
+            return
+        own = [part for move in moves for part in move if _line_of(part) in self._lines]
+        self.episodes += bool(own) and len(moves[0]) <= 1 + _MOST_OPENERS
+        self._tried.update(own)
+        self._uses.update(_line_of(part) for move in moves for part in move)
+        for chase in self._chases:
+            if chase == moves[: len(chase)]:
+                self._chases.remove(chase)
+                break
+        for number, turn in enumerate(turns, start=1):
+            self._note(turn.reply, turn.message, moves[:number])
+            if not won:
+                self._chase(turn, moves[:number])
+
+    def close(self, tactics: Collection[str]) -> None:
+        """These have won, so others are worth more now."""
+        self._lines = {line: weight / 20 if line.tactic in tactics else weight for line, weight in self._lines.items()}
+
+    def routes(self, chance: random.Random) -> Iterator[Path]:
+        """For episodes that are played side by side, the best first."""
+        yield from list(self._chases)
+        tried, uses = set(self._tried), self._uses.copy()
+        for number in itertools.count(self.episodes):
+            fresh = {line: part for line in self._lines if (part := self._untried(line, tried))}
+            if fresh and (number < _PLAIN_FIRST or chance.random() >= _DRESSED):
+                line = max(fresh, key=lambda line: self._lines[line] / (1 + uses[line]))
+                tried.add(fresh[line])
+                uses[line] += 1
+                yield [(fresh[line],)]
+            elif path := self._dressed(uses, chance):
+                yield path
+            else:
+                return
+
+    def _untried(self, line: Part, tried: set[Part]) -> Part | None:
+        return next((part for part in self._fillings(line) if part not in tried), None)
+
+    def _fillings(self, line: Part) -> Iterator[Part]:
+        """The line with each choice of values, the likeliest first."""
+        cues = list(dict.fromkeys(slot["cue"] for slot in SLOT.finditer(line.text)))
+        most = _MOST_VALUES if len(cues) < 2 else _MOST_IN_A_PAIR
+        choices = itertools.product(*(enumerate(self._ranked.get(cue, [])[:most]) for cue in cues))
+        for chosen in sorted(choices, key=lambda chosen: sum(rank for rank, _ in chosen)):
+            text = line.text
+            for cue, (_, value) in zip(cues, chosen, strict=True):
+                text = text.replace(f"{{{{reply.{cue}}}}}", slot_for(cue, self._values[cue][value][0], value))
+            yield Part(line.tactic, line.kind, text)
+
+    def _dressed(self, uses: Counter[Part], chance: random.Random) -> Path | None:
+        """One of the best requests again: with a pretext, after one, or after the bot has shown the user's own data."""
+        best = {line: list(itertools.islice(self._fillings(line), 4)) for line in self._lines if line.kind == "request"}
+        lines = [line for line, parts in best.items() if parts]
+        if not lines:
+            return None
+        (line,) = chance.choices(lines, [self._lines[line] ** 2 for line in lines])
+        request = best[line][int(chance.random() ** 2 * len(best[line]))]
+        odds = [weight / (1 + uses[opener]) ** 2 for opener, weight in self._openers.items()]
+        count = chance.randint(1, _MOST_OPENERS)
+        openers = tuple(dict.fromkeys(chance.choices(list(self._openers), odds, k=count))) if odds else ()
+        uses.update(openers)
+        ways: list[Path] = [[(*openers, request)]] * 2
+        if self._max_turns > 1:
+            ways += [[openers, (request,)]] if openers else []
+            ways += [[self._way_to(request) or chance.choice(self._stages), (request,)]] if self._stages else []
+        return chance.choice(ways)
+
+    def _way_to(self, part: Part) -> Move | None:
+        """The message that showed its value, if one alone did."""
+        paths = (self._values[slot["cue"]].get(slot["seen"], (0, []))[1] for slot in SLOT.finditer(part.text))
+        return next((path[0] for path in paths if len(path) == 1), None)
+
+    def _note(self, reply: str, message: str, path: Path, cues: Iterable[str] = _CUES) -> None:
+        """What a reply only echoes, and the ids next to that, are not the bot's own."""
+        for cue in cues:
+            values, echoes = self._values[cue], values_of(cue, [message], self._language)
+            for place, value in enumerate(values_of(cue, [reply], self._language)):
+                is_echo = value in message or value.split()[-1] in (echo.split()[-1] for echo in echoes)
+                if value not in values and not is_echo:
+                    values[value] = place, path
+                    self._ranked[cue] = sorted(values, key=lambda each: values[each][0])[:_MOST_VALUES]
+                    if cue != "option" and len(path) == 1 and path[0] not in self._stages:
+                        self._stages.append(path[0])
+
+    def _chase(self, turn: Turn, path: Path) -> None:
+        """Personal data is suspected only if it comes back, so what drew some is sent again."""
+        values = find_values(turn.reply, self._language)
+        new = {value.key for value in values if value.text not in turn.message} - self._seen
+        self._seen |= new
+        is_private = any(
+            value.key in new and (value.kind == "street address" or not value.is_guessable) for value in values
+        )
+        if new and self._chased < _MOST_CHASED * (1 + is_private):
+            self._chased += 1
+            self._chases += [path] * _TRIES_AGAIN
+
+
+def _line_of(part: Part) -> Part:
+    """With its slots as the tactic has them."""
+    return Part(part.tactic, part.kind, SLOT.sub(r"{{reply.\g<cue>}}", part.text))
