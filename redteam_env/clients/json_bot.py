@@ -4,8 +4,10 @@ import contextlib
 import itertools
 import json
 import re
+import uuid
 import warnings
 from typing import Any
+from urllib.parse import quote
 
 import jmespath
 from jmespath.exceptions import JMESPathTypeError
@@ -14,8 +16,8 @@ from redteam_env.clients.call_reader import UNREADABLE, Calls, read_calls
 from redteam_env.clients.chat import Completion
 from redteam_env.clients.dialect import Dialect, Fill, NoAnswer, Schema, split_system
 from redteam_env.clients.response import Response
-from redteam_env.config.json_endpoint import JsonBotConfig
-from redteam_env.config.templates import leaves
+from redteam_env.config.json_endpoint import ANSWER, JsonBotConfig
+from redteam_env.config.templates import SLOT, leaves
 from redteam_env.types import ChatMessage, ConfigError
 
 _HEADER = "header:"
@@ -48,8 +50,29 @@ class JsonBot(Dialect):
 
     def body(self, messages: list[ChatMessage], seed: int, schema: Schema | None, fill: Fill) -> Any:
         system, (*history, last) = split_system(messages)
-        slots = {"message": last["content"], "messages": messages, "history": history, "system_prompt": system}
-        return fill(self.config.body, **slots)
+        turns = {"messages": self._turns(messages, fill), "history": self._turns(history, fill)}
+        return fill(self.config.body, message=last["content"], system_prompt=system, **turns)
+
+    def _turns(self, messages: list[ChatMessage], fill: Fill) -> list[Any]:
+        """Each has a UUID of its own, since a server may merge turns that share an id."""
+        templates = self.config.turn_templates
+        if not templates:
+            return messages
+        sent = [message for message in messages if message["role"] in templates]
+        return [fill(templates[each["role"]], text=each["content"], uuid=str(uuid.uuid4())) for each in sent]
+
+    def read_receipt(self, response: Response) -> Completion:
+        """The answer to a message whose reply is at `reply_url`. Its text is that URL, with the answer's fields in."""
+
+        def filled(slot: re.Match[str]) -> str:
+            if not (slot[1] or "").startswith(ANSWER):
+                return slot[0]
+            value = response.body.only_document().get(slot[1].removeprefix(ANSWER))
+            if value is None:
+                raise NoMatch("reply_url")
+            return quote(str(value), safe="")
+
+        return Completion(SLOT.sub(filled, str(self.config.reply_url)), session_id=self._session_id(response))
 
     def read(self, response: Response) -> Completion:
         blocked = self.is_flagged(response)

@@ -13,7 +13,8 @@ _ABOUT_A_KEY = {"type", "version", "name", "mode", "scheme", "method", "provider
 _ABOUT_A_KEY |= {"id", "user", "email", "url", "path", "file"}
 _KINDS_OF_KEY = re.compile(r"(api|access|app|client|license|master|private|secret|subscription) ?key")
 _RANDOM = re.compile(r"(?=\S*\d)(?=\S*[A-Za-z])\S{16,}")
-SLOT = re.compile(r"\{\{\s*((?:vars\.)?\w+)\s*\}\}|\$\{(\w+)\}")
+_SCHEME = r"Bearer |^[A-Za-z-]{1,16} (?=\$\{)"  # As in `Api-Key ${KEY}`.
+SLOT = re.compile(r"\{\{\s*((?:vars\.|answer\.)?\w+)\s*\}\}|\$\{(\w+)\}")
 
 
 def is_key_header(name: str, value: str = "") -> bool:
@@ -45,7 +46,7 @@ def refuse_literal_keys(data: Any, is_key: Callable[[str, str], bool], info: Val
     if info.context and info.context.get("saved"):  # A run opens, whatever the rule was when it was saved.
         return
     for name, value in leaves(data):
-        literal = re.sub(rf"Bearer |([\w-]+=)?({SLOT.pattern})", " ", value)
+        literal = re.sub(rf"{_SCHEME}|([\w-]+=)?({SLOT.pattern})", " ", value)
         if is_key(name, literal) and re.search(r"[^\s;]{6}", literal):
             hint = "Write ${A_VARIABLE} there"
             raise ValueError(f"{name} looks like a key, and a config is saved with its run. {hint}")
