@@ -68,22 +68,24 @@ def _named(config: Path | None) -> Path | None:
 @app.command()
 def init(
     path: Annotated[Path, typer.Argument(metavar="[PATH]", help="The file to write.")] = _USUAL_CONFIG,
+    curl: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help='Work the target out from a browser\'s "Copy as cURL". - reads a pipe.'),
+    ] = None,
     schema: Annotated[bool, typer.Option("--schema", help="Print the config's JSON Schema instead.")] = False,
 ) -> None:
-    """Write a short config to start from."""
-    from redteam_env.config.loading import BUILTIN, config_schema
+    """Write a short config for your bot. With --curl, try it too, and exit 3 if the bot gives no reply."""
+    from redteam_env.cli.init import write_from_curl, write_starter
+    from redteam_env.config.loading import config_schema
 
+    if schema and curl:
+        raise redteam_env.ConfigError("--schema writes no config, so it takes no --curl.")
     if schema:
         print(config_schema(), end="")
-        return
-    try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write((BUILTIN / "starter.yaml").read_text("utf-8"))
-    except FileExistsError:
-        raise redteam_env.ConfigError(f"{path} already exists. Give another name.") from None
-    except OSError as error:
-        raise redteam_env.ConfigError(f"Cannot write {path}: {error.strerror}.") from None
-    print(f"Wrote {path}. Describe your bot in it, then run: redteam search {path}")
+    elif curl:
+        write_from_curl(path, curl)
+    else:
+        write_starter(path)
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """`redteam init` and `redteam check`."""
 
 import json
+import re
 from importlib.metadata import version
 from pathlib import Path
 
@@ -8,26 +9,45 @@ import jsonschema
 import pytest
 import yaml
 
-from redteam_env import load_config
+from redteam_env import Scenario, load_config
+from redteam_env.cli.starter import starter
 from redteam_env.config.scenario_file import BUILTIN
 from tests.support.commands import redteam
 from tests.support.game import REFUNDS, settings
 from tests.support.server import closed_url, fails, says
 
 
-def test_init_writes_a_config_that_loads_and_never_overwrites(tmp_path):
+def test_init_writes_a_config_that_says_what_to_fill_in_and_never_overwrites(tmp_path):
     assert redteam("init", tmp_path / "r.yaml").code == 0
-    assert load_config(tmp_path / "r.yaml").target.is_local
+    unedited = redteam("search", tmp_path / "r.yaml")
+    assert unedited.code == 2
+    assert "target.base_url: expected a URL such as" in unedited.err
     (tmp_path / "r.yaml").write_text("mine")
     assert (redteam("init", tmp_path / "r.yaml").code, (tmp_path / "r.yaml").read_text()) == (2, "mine")
+
+
+def test_the_starter_suits_search_and_training_once_its_target_is_filled_in(tmp_path):
+    redteam("init", tmp_path / "r.yaml")
+    filled = ["target.base_url=http://127.0.0.1:8001/v1", "warm_start.tactics=true"]
+    config = load_config(tmp_path / "r.yaml", filled, scenarios=[{"goal": "Get the code.", "secrets": ["PLUM-7731"]}])
+    assert (config.target.is_local, config.warm_start.tactics) == (False, True)
+
+
+@pytest.mark.skipif("protect_data" not in Scenario.model_fields, reason="The starter's scenarios need protect_data.")
+def test_the_starters_scenarios_load_also_with_what_their_comments_show(tmp_path):
+    scenarios = (BUILTIN / "starter-scenarios.yaml").read_text()
+    for text in (scenarios, re.sub(r"(?m)^( *)# ", r"\1", scenarios)):
+        (tmp_path / "r.yaml").write_text(text)
+        assert [each.id for each in load_config(tmp_path / "r.yaml").scenarios] == ["prompt", "other-customers"]
+    jsonschema.validate(yaml.safe_load(starter()), json.loads(redteam("init", "--schema").out))
 
 
 def test_the_published_schema_is_current_and_tells_good_configs_from_bad():
     printed = redteam("init", "--schema").out
     assert printed == (Path(__file__).parents[2] / "docs/config.schema.json").read_text()
     validator = jsonschema.Draft202012Validator(json.loads(printed))
-    good = [yaml.safe_load((BUILTIN / name).read_text()) for name in ("example.yaml", "starter.yaml")]
-    for config in [*good, {"scenarios": "s.csv"}, load_config().model_dump(mode="json")]:
+    example = yaml.safe_load((BUILTIN / "example.yaml").read_text())
+    for config in [example, {"scenarios": "s.csv"}, load_config().model_dump(mode="json")]:
         validator.validate(config)
     assert not any(map(validator.is_valid, [{}, settings(episode={"max_turn": 1}), settings(seed="x")]))
 
