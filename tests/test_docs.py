@@ -150,4 +150,4 @@ def test_links_lead_somewhere(page):
 
 def test_the_targets_pages_configs():
     shown = [config for block in blocks(ROOT / "docs/targets.md", "yaml") for config in yaml.safe_load_all(block)]
-    assert [len(load_config(settings(**config)).named_targets) for config in shown] == [1] * 7 + [2]
+    assert [len(load_config(settings(**config)).named_targets) for config in shown] == [1] * 9 + [2]
