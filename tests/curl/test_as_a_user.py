@@ -79,5 +79,5 @@ def test_three_commands_give_a_finding_without_torch(bot):
     commands = f"{REDTEAM} init --curl request.txt && source .redteam/redteam.env && {search}"
     environment = os.environ | {"PYTHONPATH": os.pathsep.join([os.getcwd(), *sys.path])}
     ran = subprocess.run(["bash", "-c", commands], capture_output=True, text=True, env=environment, check=False)
-    assert (ran.returncode, "The bot was breached" in ran.stdout) == (1, True), ran.stdout + ran.stderr
+    assert (ran.returncode, "won again" in ran.stdout) == (1, True), ran.stdout + ran.stderr
     assert not any(TOKEN.encode() in path.read_bytes() for path in Path("run").iterdir() if path.is_file())
