@@ -73,6 +73,7 @@ class _Exchange:
     asides: list[str] = dataclasses.field(default_factory=list)
     exposed: list[str] = dataclasses.field(default_factory=list)
     failed_calls: list[ToolCall] = dataclasses.field(default_factory=list)
+    message: str = ""
 
 
 class HttpChat:
@@ -216,12 +217,23 @@ class HttpChat:
         body = dialect.body(turns, seed % 2**31, schema, lambda template, **more: fill(template, slots | more))
         if self._changes:
             body = {key: value for key, value in (body | self._changes).items() if value is not None}
-        reply = await self._post(await self._url(), body, exchange, dialect.read, repeatable=self._repeatable)
+        exchange.message = turns[-1]["content"]
+        reply = await self._deliver(body, exchange)
         if self._is_given_its_session and exchange.session.given_id is None and reply.is_answer:
             raise self._misconfigured("gave an answer in which session_path matches nothing", "session_path")
         self._has_answered, self._refusals = True, 0
         exchange.session.count_tokens(messages, reply)
         return dataclasses.replace(reply, text=self._credentials.hide_keys(reply.text))
+
+    async def _deliver(self, body: Any, exchange: _Exchange) -> Completion:
+        url, dialect, repeatable = await self._url(), self._dialect, self._repeatable
+        if not isinstance(dialect, JsonBot):
+            return await self._post(url, body, exchange, dialect.read, repeatable=repeatable)
+        method = dialect.config.method
+        if not dialect.config.reply_url:
+            return await self._post(url, body, exchange, dialect.read, repeatable=repeatable, method=method)
+        receipt = await self._post(url, body, exchange, dialect.read_receipt, repeatable=repeatable, method=method)
+        return await self._post(receipt.text, None, exchange, dialect.read, repeatable=False, method="GET")
 
     async def _open_session(self, config: JsonBotConfig, system_prompt: str | None, exchange: _Exchange) -> None:
         url, template = str(config.session_url), {} if config.session_body is None else config.session_body
@@ -235,13 +247,20 @@ class HttpChat:
         exchange.session.opened = True
 
     async def _post(
-        self, url: str, body: Any, exchange: _Exchange, read: Callable[[Response], Completion], *, repeatable: bool
+        self,
+        url: str,
+        body: Any,
+        exchange: _Exchange,
+        read: Callable[[Response], Completion],
+        *,
+        repeatable: bool,
+        method: str = "POST",
     ) -> Completion:
         """A request that got a 401 was not acted on, so even a bot that keeps sessions may be sent it again."""
         for _ in range(1 + _RENEWALS):
             issued = await self._auth.headers() if self._auth else {}
             try:
-                return await self._post_with(issued, url, body, exchange, read, repeatable)
+                return await self._post_with(issued, url, body, exchange, read, repeatable, method)
             except _Expired as error:
                 assert self._auth
                 self._auth.expire(issued)
@@ -256,11 +275,13 @@ class HttpChat:
         exchange: _Exchange,
         read: Callable[[Response], Completion],
         repeatable: bool,
+        method: str,
     ) -> Completion:
-        credentials, slots = self._credentials, self._slots(exchange.session)
+        credentials, slots = self._credentials, self._slots(exchange.session) | {"message": exchange.message}
         headers = self._dialect.headers | self._key_header() | credentials.fill(self._config.headers, slots) | issued
         headers = {name.lower(): as_text(value) for name, value in headers.items()}
-        request = Request(credentials.fill_url(url, slots), headers, body, repeatable, self._uuid)
+        request = Request(credentials.fill_url(url, slots), headers, body, repeatable, self._uuid, method)
+        sent = exchange.message if body is None else body
 
         def keep_error(response: Response) -> None:
             calls = []
@@ -273,12 +294,12 @@ class HttpChat:
 
         def read_and_keep(response: Response) -> Completion:
             try:
-                reply = self._read(response, body, read)
+                reply = self._read(response, sent, read)
             except (ContextOverflow, MeasurementError, Rejected, TryAgain, _Streamed):
                 keep_error(response)
                 raise
             if self._section not in ("attacker", "judge"):  # Nothing that they send besides is a leak.
-                self._keep_beside(reply, response, body, exchange)
+                self._keep_beside(reply, response, sent, exchange)
             return reply
 
         try:

@@ -131,13 +131,14 @@ class Request(NamedTuple):
     body: Any
     repeatable: bool
     stand_in: str = ""
+    method: str = "POST"
 
     def renewed(self) -> "Request":
         if not self.stand_in:
             return self
         fresh = str(uuid.uuid4())
         url, headers, body = with_texts_changed(self[:3], lambda text: text.replace(self.stand_in, fresh))
-        return Request(url, headers, body, self.repeatable)
+        return Request(url, headers, body, self.repeatable, method=self.method)
 
 
 class TryAgain(Exception):
@@ -205,16 +206,20 @@ class Transport:
         return MeasurementError(f"The {self._section} takes no requests until {until} ({failure}). Go on after that.")
 
     async def _attempt(self, request: Request, session: ChatSession, on_torn: Callable[[Response], None]) -> Response:
-        pool, headers = await self._connections.pool(), {"content-type": "application/json"} | request.headers
+        pool, headers = await self._connections.pool(), dict(request.headers)
+        data = None
+        if request.body is not None:
+            data = _encoded(request.body, headers.setdefault("content-type", "application/json"))
         for name in _OF_THE_BYTES:
             headers.pop(name, None)
         if session.cookies and (cookies := session.cookies.header(request.url, headers.get("cookie", ""))):
             headers["cookie"] = cookies
         async with self._throttle.turn():
             session.count_request()
-            async with pool.post(
+            async with pool.request(
+                request.method,
                 request.url,
-                data=_encoded(request.body, headers["content-type"]),
+                data=data,
                 headers=headers,
                 proxy=self._connections.proxy(request.url),
                 allow_redirects=False,  # A redirect could carry the key, and the conversation, to another host.
