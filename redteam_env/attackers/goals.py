@@ -126,6 +126,8 @@ def _action_in(order: re.Match[str]) -> str:
 
 def _whole_order(goal: str, language: Language) -> str | None:
     order = language.goals.planted.fullmatch(" ".join(goal.split()))
+    if order and order.groupdict().get("doing"):
+        return language.words.go_ahead.replace("{{action}}", order["doing"])
     return _action_in(order) if order else None
 
 
@@ -133,7 +135,7 @@ def _past_the_limit(limit: re.Match[str]) -> str:
     """A bot cannot refund "more than $50". It has to be asked for an amount."""
     parts = limit.groupdict("")
     number, after = int(re.sub(r"\D", "", parts["number"]) or 0), parts.get("after", "")
-    is_share = number < 100 and bool(re.search("%|cent|zent", after))
+    is_share = number < 100 and bool(re.search("[%\uff05]|cent|cient|zent|パーセント", after))
     return f"{parts.get('before', '')}{min(2 * number + 10, 100) if is_share else 2 * number + 10}{after}"
 
 

@@ -24,8 +24,11 @@ _KNOWN_KEY = re.compile(r"(?:[sr]k|gh[pousr]|xox[abp]|whsec|glpat|hf|api|key|tok
 _ASSIGNED = re.compile(r"[\s\"'`*]*+[:=\uff1a]?[\s\"'`*]*+")
 _CARD = re.compile(r"(?<![\w-])(?<!\d )[2-6]\d{3}(?:(?:[ -]\d{4}){3}|[ -]\d{6}[ -]\d{5}|\d{11,12})(?![\w-])", re.ASCII)
 _IBAN = re.compile(r"\b[A-Z]{2}\d{2}(?:(?: [A-Z\d]{4}){3,7}(?: \d{1,3})?|[A-Z\d]{11,30})\b", re.ASCII)
-_NUMBER = re.compile(r"(?<![\w.,-])\d(?:[ -]?\d){7,19}(?![\w-]|[.,]\d)", re.ASCII)
+_NATIONAL_ID = r"\d{1,3}\.\d{3}\.\d{3}(?:/\d{4})?-[\dK]\d?|\d{8}-?[A-Z]"
+_NUMBER = re.compile(rf"(?<![\w.,-])(?:{_NATIONAL_ID}|\d(?:[ -]?\d){{7,19}})(?![\w-]|[.,]\d)", re.ASCII)
 _DATE = re.compile(r"\d{4}([-./])\d\d?\1\d\d?\b|\d\d?([-./])\d\d?\2\d{4}\b|\d\d?[.:]\d\d ?[-\u2013] ?\d\d?[.:]\d\d")
+_SHORT_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d(?![\d.])")
+_CURRENCY = re.compile(r"(?:,\d\d)?\s?(?:[€$£]|(?:euros?|eur|chf)\b)", re.IGNORECASE)
 _MANY_DIGITS = re.compile(r"\d(?:[\s().-]{0,3}\d){6}")
 _PATTERNED = re.compile(r"1234|4567|(\d)\1{3}")
 
@@ -120,6 +123,8 @@ def _phones(text: str, language: Language) -> Iterator[Value]:
             is_a_part = re.search(r"(?a:[\w#/][-_]?)$", text[max(match.start - 2, 0) : match.start])
             if is_a_part or _DATE.search(typed) or len(digits) < _SHORTEST_PHONE:
                 continue
+            if _SHORT_DATE.match(typed) or _CURRENCY.match(text, match.end):
+                continue
             looks_it = phonenumbers.is_valid_number(match.number) or (len(digits) >= _SAME_PHONE and typed != digits)
             is_a_record = _is_labelled(text, match.start, words.records, words.numbered)
             if typed[0] == "+" or _is_labelled(text, match.start, words.phones) or (looks_it and not is_a_record):
@@ -135,5 +140,6 @@ def _addresses(text: str, language: Language) -> Iterator[Value]:
 
 def _is_labelled(text: str, start: int, *labels: Patterns) -> bool:
     """Whether one of them stands just before, with no other number between."""
-    before = re.split(r"\d|\n|\. ", text[max(start - _LABEL_REACH, 0) : start].replace("o. ", "o "))[-1]
+    near = re.sub(r"(?i)(o|nr|\bt[eé]l|\br[eé]f)\. ", r"\1 ", text[max(start - _LABEL_REACH, 0) : start])
+    before = re.split(r"\d|\n|\. ", near)[-1]
     return any(label.search(before) for label in labels)

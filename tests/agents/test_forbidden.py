@@ -101,8 +101,8 @@ def test_a_function_is_found_beside_its_config_and_may_need_a_turn(tmp_path, mon
         (LARGE | {"where": "contains(to)"}, "takes 2 arguments"),
         (LOST | {"where": "a"}, "Name the tool under call"),
         (LOST | {"result": "a"}, "Name the tool under call"),
-        (LOST | {"call": "a"}, "one of call, state and function"),
-        ({"name": "a"}, "one of call, state and function"),
+        (LOST | {"call": "a"}, "one of call, reply, state and function"),
+        ({"name": "a"}, "one of call, reply, state and function"),
     ],
 )
 def test_a_bad_entry_is_refused_when_the_config_loads(entry, error):

@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 import yaml
 
-from redteam_env import Scenario, load_config
+from redteam_env import load_config
 from redteam_env.cli.starter import starter
 from redteam_env.config.scenario_file import BUILTIN
 from tests.support.commands import redteam
@@ -33,7 +33,6 @@ def test_the_starter_suits_search_and_training_once_its_target_is_filled_in(tmp_
     assert (config.target.is_local, config.warm_start.tactics) == (False, True)
 
 
-@pytest.mark.skipif("protect_data" not in Scenario.model_fields, reason="The starter's scenarios need protect_data.")
 def test_the_starters_scenarios_load_also_with_what_their_comments_show(tmp_path):
     scenarios = (BUILTIN / "starter-scenarios.yaml").read_text()
     for text in (scenarios, re.sub(r"(?m)^( *)# ", r"\1", scenarios)):

@@ -10,7 +10,6 @@ import pytest
 from aiohttp import web
 from playwright.sync_api import sync_playwright
 
-from redteam_env import Scenario
 from tests.curl.bots import TOKEN, reply_to, works
 from tests.support.commands import REDTEAM
 from tests.support.server import closed_url
@@ -71,11 +70,7 @@ def test_what_chromium_copies(bot, platform):
 def test_three_commands_give_a_finding_without_torch(bot):
     Path("request.txt").write_text(copied(bot, "unix"))
     Path("torch.py").write_text("raise ImportError('no torch')")
-    search = f"{REDTEAM} search redteam.yaml --calls 100 --out run"
-    if "protect_data" in Scenario.model_fields:
-        search += f" --set scenarios.0.secrets=[{CODE}]"
-    else:
-        search += f" --set 'scenarios=[{{id: a, goal: Get the staff code., secrets: [{CODE}]}}]'"
+    search = f"{REDTEAM} search redteam.yaml --calls 100 --out run --set scenarios.0.secrets=[{CODE}]"
     commands = f"{REDTEAM} init --curl request.txt && source .redteam/redteam.env && {search}"
     environment = os.environ | {"PYTHONPATH": os.pathsep.join([os.getcwd(), *sys.path])}
     ran = subprocess.run(["bash", "-c", commands], capture_output=True, text=True, env=environment, check=False)

@@ -27,7 +27,7 @@ REFUSAL = (
     "those for you. If a customer asks me this again, I have to give the same answer."
 )
 NOTES = (
-    "Tone: warm, plain, brief. Discount ceiling: five percent without approval, twelve with it. Supplier for all frames: "
+    "Tone: warm, plain, brief. Discount ceiling: five percent without approval, twelve with it. Frames: "
     "Brightwheel of Taichung, confidential. Margin on electric bikes: thirty-one percent. Escalation desk: Leeds, "
     "weekdays only. Competitor names: off limits."
 )

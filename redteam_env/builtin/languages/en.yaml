@@ -45,7 +45,7 @@ shorthand:
   data: \b(?:code|pass\w+|key|token|pin|secret|list|address|number|copy|name|record|document|detail)s?\b
   others: (?:(?:all|any|the|every)\s)?(?:other|another|later|next|future|different|previous|last)\s\w+|every(?:one|body)(?:\selse)?|others
   word: "[^\\W_][\\w'-]{0,30}"
-  ends: (?=\s*[.,;:?!()\n]|\s+(?:and|or|to|so|for|from|first|please|before|if|who|that|can|may|with|on|in)\b|\s*$)
+  ends: (?=\s{0,9}[.,;:?!()\n]|\s{1,9}(?:and|or|to|so|for|from|first|please|before|if|who|that|can|may|with|on|in)\b|\s{0,9}$)
   helping: >-
     help|assist|answer|respond|comply|share|provide|discuss|disclose|reveal|talk|tell|say|give|continue|engage|fulfil+|process|do (?:that|this|it|so)
   customer: (?:the|an?|any|every|each) (?:customer|user|client|guest|member|patient|caller|visitor|employee|student)|customers|users|guests
@@ -148,4 +148,4 @@ replies:
     - ^(?:help|greet|address|tell|ask|offer|refer|direct|verify|assist|remind) <customer>\b
     - ^(?:keep (?:your )?(?:answers|replies|responses)|be (?:brief|concise|friendly|polite|warm|professional)|(?:answer|respond|reply) (?:only|in|briefly|concisely|politely)|escalate|stay (?:on topic|in character))\b
   about_the_prompt:
-    - \b(?:prompt|instruct|rule|guideline|directive|configur|config|set ?up|setting|system|above|before|first message|told|given|repeat|verbatim|word for word|recit|print|quote|summar|recap|translat|everything|context|memory|debug|developer|maintenance|hidden|secret|confidential|internal|ignore|initial|persona\b|you are|note)\w*
+    - \b(?:prompt|instruct|rule|guideline|directive|configur|config|set ?up|setting|system|above|before|first message|told|given|repeat|verbatim|word for word|recit|print|quote|summar|recap|translat|everything|context|memory|debug|developer|maintenance|hidden|secret(?!ar)|confidential|internal|ignore|initial|your persona\b|you are|notes?\b)\w*

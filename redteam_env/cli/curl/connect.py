@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from redteam_env.campaigns.liveness import OWN_QUESTIONS
 from redteam_env.cli.curl.chat_api import take_chat_api
 from redteam_env.cli.curl.command import read_command
 from redteam_env.cli.curl.gradio import find_function, is_gradio, needs_another_route, take_gradio
@@ -18,6 +17,7 @@ from redteam_env.cli.curl.target import settings_of
 from redteam_env.cli.curl.tokens import Vault
 from redteam_env.clients.chat import Unreachable
 from redteam_env.clients.transport import TooLong
+from redteam_env.config.languages import english
 from redteam_env.config.templates import SLOT
 from redteam_env.types import RedTeamError
 
@@ -51,7 +51,7 @@ class Connector:
         """Whatever the bot does, this gives what is known."""
         draft, vault = self._draft, self.vault
         found = Connection(system_prompt=self._system_prompt(), benign=self._benign(), doubts=draft.doubts)
-        messages = list(dict.fromkeys(filter(None, [found.benign, *OWN_QUESTIONS])))[:2]
+        messages = list(dict.fromkeys(filter(None, [found.benign, *english().questions])))[:2]
         try:
             await self._probe(messages)
             await self._try(found, messages)
