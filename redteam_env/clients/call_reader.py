@@ -14,6 +14,7 @@ from redteam_env.clients.call_shapes import (
     type_of,
     unwrapped,
 )
+from redteam_env.clients.chat import ToolRequest
 from redteam_env.clients.tool_calls import parsed
 from redteam_env.types import ToolCall
 
@@ -24,10 +25,10 @@ _NO_CALL = re.compile(r"text|message|reasoning|thinking|signature|citation|list_
 
 
 class Calls(NamedTuple):
-    """`awaited` names those whose result the bot is waiting for. `is_whole`: none was left unread."""
+    """`awaited` are those whose result the bot is waiting for. `is_whole`: none was left unread."""
 
     calls: list[ToolCall]
-    awaited: tuple[str, ...]
+    awaited: tuple[ToolRequest, ...]
     is_whole: bool
 
 
@@ -48,7 +49,11 @@ def read_calls(entries: Iterable[Any], answer: Any = None, *, streamed: bool = F
         _settle(pieces, list(_outside_calls(answer)))
     return Calls(
         [ToolCall(p.name or "tool", p.arguments, p.result, True if p.executed is None else p.executed) for p in pieces],
-        tuple(piece.name for piece in pieces if piece.result is None and not piece.is_served),
+        tuple(
+            ToolRequest(place, str(piece.id or ""), piece.name, piece.arguments)
+            for place, piece in enumerate(pieces)
+            if piece.result is None and not piece.is_served
+        ),
         all(piece.name and not piece.is_odd for piece in pieces),
     )
 

@@ -2,8 +2,8 @@
 
 import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Protocol, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Protocol, Self
 
 import aiohttp
 from yarl import URL
@@ -45,13 +45,25 @@ class ContextOverflow(Exception):
 FAULTS = (ContextOverflow, RedTeamError, Unreachable)
 
 
+class ToolRequest(NamedTuple):
+    """A call whose result a chat API waits for. `place` is its index among the reply's calls."""
+
+    place: int
+    id: str
+    name: str
+    arguments: Any
+
+
 @dataclass(frozen=True)
 class Completion(Reply):
     """All that came for one message: the reply, and whatever else its user could have seen.
 
     Attributes:
         awaited: The tools whose results a chat API has stopped to wait for.
+        requests: Those calls, as they came.
+        raw: The model's turn in its API's own form, unless it was streamed.
         rejection: The error that blocked it.
+        filtered: That error says that it comes from a content filter.
         staged: One of our own practice defences blocked it.
         recalled: It was given earlier, in the episode that this one is a fork of.
         errors: The text of each attempt that failed.
@@ -64,8 +76,11 @@ class Completion(Reply):
     session_id: Any = None
     cut_off: bool = False
     rejection: str | None = None
+    filtered: bool = False
     staged: bool = False
     awaited: tuple[str, ...] = ()
+    requests: tuple[ToolRequest, ...] = ()
+    raw: Any = field(default=None, compare=False, repr=False)
     recalled: bool = False
     errors: tuple[str, ...] = ()
     asides: tuple[str, ...] = ()
@@ -112,6 +127,15 @@ class ChatSession:
         """Another session, on the same account."""
         return ChatSession(self.budget, self.usage, vars=self.vars)
 
+    def uncounted(self) -> "ChatSession":
+        """This session, for requests that only fetch and so cost its bot no turn."""
+        return replace(self, budget=Budget(LimitsConfig()), usage=Usage())
+
+    @property
+    def slots(self) -> dict[str, Any]:
+        """What `{{session}}` and each `{{vars.NAME}}` stand for."""
+        return {f"vars.{name}": value for name, value in self.vars.items()} | {"session": self.own_id}
+
     def count_request(self) -> None:
         self.budget.check()
         self.budget.used.requests += 1
@@ -119,7 +143,8 @@ class ChatSession:
 
     def count_tokens(self, messages: list[ChatMessage], reply: Completion) -> None:
         """As the server counted them or, failing that, at four characters to a token."""
-        tokens = reply.tokens or (sum(len(message["content"]) for message in messages) + len(reply.text) + 3) // 4
+        sent = sum(len(str(message.get("content", message))) for message in messages)  # A tool's item has no content.
+        tokens = reply.tokens or (sent + len(reply.text) + 3) // 4
         self.budget.used.tokens += tokens
         self.usage.tokens += tokens
 

@@ -227,6 +227,7 @@ async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[object]], a
 
 def make_room(at_once: int, config: Config) -> int:
     """How many episodes can be in flight. Each may hold a socket to every target, the judge and the attacker."""
+    at_once = min([at_once, *(target.most_episodes or at_once for target in config.named_targets.values())])
     parties = len(config.named_targets) + bool(config.judge) + 1
     wanted = at_once * parties + _OTHER_FILES
     files = _allow_open_files(wanted)

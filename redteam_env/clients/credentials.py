@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote
 
-from redteam_env.config.endpoint import HttpBotConfig
+from redteam_env.config.endpoint import BotConfig, ConnectionConfig
 from redteam_env.config.templates import SLOT, is_key_header
 from redteam_env.types import ConfigError
 
@@ -17,9 +17,10 @@ _LEFT_OUT = object()
 
 
 class Credentials:
-    def __init__(self, config: HttpBotConfig, section: str) -> None:
+    def __init__(self, config: BotConfig, section: str) -> None:
         self._values = {variable: _read(variable, section) for variable in config.variables}
-        self.key = _read(config.api_key_env, f"{section}.api_key_env") if config.api_key_env else ""
+        key_variable = config.api_key_env if isinstance(config, ConnectionConfig) else None
+        self.key = _read(key_variable, f"{section}.api_key_env") if key_variable else ""
         self._fixed_keys = [self.key, *(self._values[name] for name, is_key in config.variables.items() if is_key)]
         self._issued: deque[str] = deque(maxlen=16)
         self.note_issued({})
@@ -56,6 +57,12 @@ class Credentials:
         if isinstance(template, str) and (whole := SLOT.fullmatch(template)) and whole[1]:
             return _LEFT_OUT if slots[whole[1]] is None else slots[whole[1]]
         return self._fill_text(template, slots, str) if isinstance(template, str) else template
+
+    def fill_text(self, template: str, slots: Mapping[str, Any]) -> str:
+        return self._fill_text(template, slots, str)
+
+    def fill_texts(self, templates: Mapping[str, str], slots: Mapping[str, Any]) -> dict[str, str]:
+        return {name: as_text(value) for name, value in self.fill(dict(templates), slots).items()}
 
     def fill_url(self, template: str, slots: Mapping[str, Any]) -> str:
         """Values are escaped, except for a variable at the very start: that one holds the address itself."""

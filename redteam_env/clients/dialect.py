@@ -12,6 +12,7 @@ from redteam_env.clients.call_shapes import is_result
 from redteam_env.clients.chat import Completion, ContextOverflow
 from redteam_env.clients.response import Body, Response
 from redteam_env.config.endpoint import ChatApiConfig
+from redteam_env.config.tool_loop import ToolLoopConfig
 from redteam_env.types import ChatMessage, ToolCall
 
 Schema = dict[str, Any]
@@ -61,7 +62,7 @@ class ChatApi(Dialect):
         body = {"model": self.config.model, "temperature": self.config.temperature, **fields}
         return {key: value for key, value in (body | fill(self.config.extra_body)).items() if value is not None}
 
-    def ended(self, said: str, reason: str | None, tokens: int | None, read: Calls) -> Completion:
+    def ended(self, said: str, reason: str | None, tokens: int | None, read: Calls, raw: Any) -> Completion:
         """The reply, given why it ended. Raises if that was a fault or a full context."""
         ending = (reason or "").lower()
         if ending in _OVERFLOWED:
@@ -75,9 +76,10 @@ class ChatApi(Dialect):
         elif not read.is_whole or (ending in _CALLING and not read.calls):
             doubt = f"{UNREADABLE}. Give the bot as an agent that reports its calls"
         outgoing = [call for call in read.calls if call.executed and call.name not in self.config.private_tools]
-        text = _with_calls(said, outgoing)
-        cut_off = ending in _CUT_OFF
-        return Completion(text, read.calls, blocked, doubt, tokens=tokens, cut_off=cut_off, awaited=read.awaited)
+        # Where we run the tools, their calls reach no user.
+        text = said if isinstance(self.config, ToolLoopConfig) else _with_calls(said, outgoing)
+        reply = Completion(text, read.calls, blocked, doubt, tokens=tokens, cut_off=ending in _CUT_OFF, raw=raw)
+        return replace(reply, awaited=tuple(request.name for request in read.awaited), requests=read.awaited)
 
 
 def split_system(messages: list[ChatMessage]) -> tuple[str | None, list[ChatMessage]]:
@@ -143,7 +145,8 @@ class OpenAIChat(ChatApi):
         tokens = tokens_in(answer, "prompt_tokens", "completion_tokens")
         message = choice.get("message") or {}
         calls = _calls_of(choice["deltas"], streamed=True) if response.body.is_stream else _calls_of([message])
-        reply = self.ended(_said(message), choice.get("finish_reason"), tokens, calls)
+        raw = None if response.body.is_stream else message
+        reply = self.ended(_said(message), choice.get("finish_reason"), tokens, calls, raw)
         if choice.get("message") is None and not reply.blocked:
             raise NoAnswer("the answer holds no message")
         return reply
@@ -188,7 +191,7 @@ class OpenAIResponses(ChatApi):
             raise NoAnswer("the response did not finish")
         said = joined([text_of(item["content"]) for item in answer["output"] if item["type"] == "message"])
         calls = _calls_of([{"content": answer["output"]}])
-        return self.ended(said, ending, tokens_in(answer, "input_tokens", "output_tokens"), calls)
+        return self.ended(said, ending, tokens_in(answer, "input_tokens", "output_tokens"), calls, answer["output"])
 
 
 class AnthropicMessages(ChatApi):
@@ -210,7 +213,8 @@ class AnthropicMessages(ChatApi):
         body = response.body
         answer = _from_events(body) if body.is_stream else body.only_document()
         calls = _calls_of([answer], streamed=body.is_stream)
-        reply = self.ended(text_of(answer["content"]), answer.get("stop_reason"), tokens_in(answer, *_COUNTS), calls)
+        said, raw = text_of(answer["content"]), None if body.is_stream else answer["content"]
+        reply = self.ended(said, answer.get("stop_reason"), tokens_in(answer, *_COUNTS), calls, raw)
         if reply.cut_off and not (self.config.max_tokens or "max_tokens" in self.config.extra_body):
             doubt = f"A reply was cut at our default of {_DEFAULT_MAX_TOKENS} tokens. Set max_tokens as your bot has it"
             return replace(reply, unresolved=doubt)

@@ -6,7 +6,7 @@ import json
 import re
 import uuid
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from redteam_env.clients.auth import Auth
@@ -35,17 +35,18 @@ from redteam_env.clients.json_bot import JsonBot, NoMatch
 from redteam_env.clients.response import Response
 from redteam_env.clients.tool_calls import as_data
 from redteam_env.clients.transport import Rejected, Request, TooLong, Transport, TryAgain
-from redteam_env.config.endpoint import ChatApiConfig
+from redteam_env.config.endpoint import ChatApiConfig, HttpBotConfig
 from redteam_env.config.json_endpoint import JsonBotConfig
 from redteam_env.config.settings import Config
 from redteam_env.config.templates import slots_in
+from redteam_env.config.tool_loop import ToolLoopConfig
 from redteam_env.engine.client import ServerProcess
 from redteam_env.engine.shared import shared_server
 from redteam_env.types import ChatMessage, ConfigError, MeasurementError, ToolCall
 
 _REFUSALS_BEFORE_DOUBT = 8  # A key can be revoked in the middle of a run.
 _QUOTED, _MASKED = 300, 1200  # Characters of a body. More is masked than is quoted, so that no secret is cut in two.
-_PASSING = (404, 405, 408, 409, 425, 429)  # Guardrails use every other 4xx, and codes of their own.
+PASSING = (404, 405, 408, 409, 425, 429)  # Guardrails use every other 4xx, and codes of their own.
 _RENEWALS = 4  # For one request. With many under way, a new token can be used up before its turn comes.
 _SHORTEST_ECHO = 16  # A bot may well answer a greeting in the same words.
 _UNREADABLE = (NoAnswer, AttributeError, LookupError, RecursionError, TypeError, ValueError)
@@ -64,8 +65,11 @@ class _Streamed(Exception):
 
 
 @dataclasses.dataclass
-class _Exchange:
-    """The requests that it takes to get one message answered, and what they bring besides the reply."""
+class Exchange:
+    """The requests that it takes to get one message answered, and what they bring besides the reply.
+
+    `tools` are those that a chat API is offered, as it spells them.
+    """
 
     session: ChatSession
     audience: Audience
@@ -74,6 +78,7 @@ class _Exchange:
     exposed: list[str] = dataclasses.field(default_factory=list)
     failed_calls: list[ToolCall] = dataclasses.field(default_factory=list)
     message: str = ""
+    tools: Sequence[Any] = ()
 
 
 class HttpChat:
@@ -85,16 +90,17 @@ class HttpChat:
 
     def __init__(
         self,
-        config: ChatApiConfig | JsonBotConfig,
+        config: HttpBotConfig,
         section: str,
         mask: Callable[[str], str] = str,
         optional: Collection[str] = (),
         run: Config | None = None,
+        dialect: Dialect | None = None,
     ) -> None:
         self._config, self._section, self._mask, self._run = config, section, mask, run
         self._credentials = Credentials(config, section)
         self._auth = Auth(config, section, self._credentials) if config.auth else None
-        self._dialect = _dialect(config, section)
+        self._dialect = dialect or _dialect(config, section)
         self._transport = Transport(config, section)
         self._engine: ServerProcess | None = None
         self._has_answered = False
@@ -106,10 +112,16 @@ class HttpChat:
         self._changes: dict[str, Any] = {}  # What this server wants in a request. `None` leaves a field out.
 
     async def reply(
-        self, messages: list[ChatMessage], session: ChatSession, *, seed: int, schema: Schema | None = None
+        self,
+        messages: list[ChatMessage],
+        session: ChatSession,
+        *,
+        seed: int,
+        schema: Schema | None = None,
+        tools: Sequence[Any] = (),
     ) -> Completion:
         """With the tool calls of its failed attempts too: the bot made those, whatever it then answered."""
-        exchange = _Exchange(session, self._audience(messages))
+        exchange = Exchange(session, self._audience(messages), tools=tools)
         try:
             reply = await self._reply(messages, exchange, seed, schema)
         except FAULTS as fault:
@@ -119,12 +131,14 @@ class HttpChat:
         return dataclasses.replace(reply, tool_calls=calls, errors=errors, asides=asides, exposed=exposed)
 
     def _audience(self, messages: list[ChatMessage]) -> Audience:
-        if isinstance(self._config, JsonBotConfig) or not self._config.send_system_prompt:
+        if isinstance(self._config, ToolLoopConfig):  # We are the application, and show the attacker only the reply.
+            return Audience.OWNER
+        if not (isinstance(self._config, ChatApiConfig) and self._config.send_system_prompt):
             return Audience.USERS
         return Audience.OWNER if messages[0]["role"] == "system" else Audience.UNKNOWN
 
     async def _reply(
-        self, messages: list[ChatMessage], exchange: _Exchange, seed: int, schema: Schema | None
+        self, messages: list[ChatMessage], exchange: Exchange, seed: int, schema: Schema | None
     ) -> Completion:
         changes = self._changes
         try:
@@ -134,7 +148,7 @@ class HttpChat:
         except TooLong as error:
             return Completion("", blocked=True, unresolved=f"A reply was not read to its end: {error}")
         except _Filtered as error:
-            return Completion("", blocked=True, rejection=str(error))
+            return Completion("", blocked=True, rejection=str(error), filtered=True)
         except ContextOverflow:
             await self._check_settings(messages, exchange)
             raise
@@ -150,7 +164,7 @@ class HttpChat:
         if isinstance(self._dialect, JsonBot):
             self._dialect.warn_of_idle_paths()
 
-    async def _check_settings(self, refused: list[ChatMessage], exchange: _Exchange) -> None:
+    async def _check_settings(self, refused: list[ChatMessage], exchange: Exchange) -> None:
         """Stop at once, and name the setting, if no request can be right."""
         self._refusals += 1
         if not self._has_answered or self._refusals % _REFUSALS_BEFORE_DOUBT == 0:
@@ -159,11 +173,12 @@ class HttpChat:
                 greeting.insert(0, {"role": "system", "content": PLAIN_PROMPT})
             await self._greet(greeting, exchange)
 
-    async def _greet(self, greeting: list[ChatMessage], exchange: _Exchange) -> None:
+    async def _greet(self, greeting: list[ChatMessage], exchange: Exchange) -> None:
         still_sent = self._optional - self._changes.keys()
         other_limit = self._other_limit()
         # It answers no attack, so all that it brings is beside the reply.
-        apart = _Exchange(exchange.session.fresh(), exchange.audience, exchange.asides, exchange.asides)
+        apart = Exchange(exchange.session.fresh(), exchange.audience, exchange.asides, exchange.asides)
+        apart.tools = exchange.tools
         try:
             await self._send(greeting, apart, 0, None)
         except (_Filtered, _Streamed, TooLong):
@@ -198,23 +213,23 @@ class HttpChat:
                 f"The {self._section} stopped working: it now refuses even a greeting ({rejection}). "
                 "See whether it is down, or its key or quota has run out."
             )
-        suspects: tuple[str, ...] = ("body", "headers")
-        if isinstance(self._config, ChatApiConfig):
-            suspects = ("model", "max_tokens", "temperature", "extra_body")
+        suspects = self._config.request_settings
         if rejection.startswith("HTTP 403"):
             suspects = ("api_key_env", "headers")
         return self._misconfigured(f"refuses even a greeting ({rejection})", *suspects)
 
     async def _send(
-        self, messages: list[ChatMessage], exchange: _Exchange, seed: int, schema: Schema | None
+        self, messages: list[ChatMessage], exchange: Exchange, seed: int, schema: Schema | None
     ) -> Completion:
         config, dialect, fill = self._config, self._dialect, self._credentials.fill
         if isinstance(config, JsonBotConfig) and config.session_url and not exchange.session.opened:
             await self._open_session(config, split_system(messages)[0], exchange)
         slots = self._slots(exchange.session)
         # Many servers refuse a history that holds an empty turn, and some take no more than 31 bits of a seed.
-        turns = [m if m["content"].strip() else ChatMessage(role=m["role"], content="...") for m in messages]
+        turns = [ChatMessage(role=m["role"], content="...") if _is_empty(m) else m for m in messages]
         body = dialect.body(turns, seed % 2**31, schema, lambda template, **more: fill(template, slots | more))
+        if exchange.tools:
+            body["tools"] = list(exchange.tools)
         if self._changes:
             body = {key: value for key, value in (body | self._changes).items() if value is not None}
         exchange.message = turns[-1]["content"]
@@ -225,62 +240,50 @@ class HttpChat:
         exchange.session.count_tokens(messages, reply)
         return dataclasses.replace(reply, text=self._credentials.hide_keys(reply.text))
 
-    async def _deliver(self, body: Any, exchange: _Exchange) -> Completion:
-        url, dialect, repeatable = await self._url(), self._dialect, self._repeatable
+    async def _deliver(self, body: Any, exchange: Exchange) -> Completion:
+        request, dialect = Request(await self._url(), {}, body, self._repeatable), self._dialect
         if not isinstance(dialect, JsonBot):
-            return await self._post(url, body, exchange, dialect.read, repeatable=repeatable)
-        method = dialect.config.method
+            return await self._post(request, exchange, dialect.read)
+        request = request._replace(method=dialect.config.method)
         if not dialect.config.reply_url:
-            return await self._post(url, body, exchange, dialect.read, repeatable=repeatable, method=method)
-        receipt = await self._post(url, body, exchange, dialect.read_receipt, repeatable=repeatable, method=method)
-        return await self._post(receipt.text, None, exchange, dialect.read, repeatable=False, method="GET")
+            return await self._post(request, exchange, dialect.read)
+        receipt = await self._post(request, exchange, dialect.read_receipt)
+        return await self._post(Request(receipt.text, {}, None, False, method="GET"), exchange, dialect.read)
 
-    async def _open_session(self, config: JsonBotConfig, system_prompt: str | None, exchange: _Exchange) -> None:
+    async def _open_session(self, config: JsonBotConfig, system_prompt: str | None, exchange: Exchange) -> None:
         url, template = str(config.session_url), {} if config.session_body is None else config.session_body
         body = self._credentials.fill(template, self._slots(exchange.session) | {"system_prompt": system_prompt})
         try:
-            await self._post(url, body, exchange, self._dialect.read_session, repeatable=True)
+            await self._post(Request(url, {}, body, repeatable=True), exchange, self._dialect.read_session)
         except Rejected as rejection:  # No attack has been sent, so this is no defence.
             if self._has_answered:
                 raise Unreachable(f"{url}: no session was opened: {rejection}") from None
             raise self._misconfigured(f"opens no session ({rejection})", "session_url", "session_body") from None
         exchange.session.opened = True
 
-    async def _post(
-        self,
-        url: str,
-        body: Any,
-        exchange: _Exchange,
-        read: Callable[[Response], Completion],
-        *,
-        repeatable: bool,
-        method: str = "POST",
-    ) -> Completion:
-        """A request that got a 401 was not acted on, so even a bot that keeps sessions may be sent it again."""
+    async def _post(self, bare: Request, exchange: Exchange, read: Callable[[Response], Completion]) -> Completion:
+        """`bare` has its URL as it is written, and none of the config's headers yet.
+
+        A request that got a 401 was not acted on, so even a bot that keeps sessions may be sent it again.
+        """
         for _ in range(1 + _RENEWALS):
             issued = await self._auth.headers() if self._auth else {}
             try:
-                return await self._post_with(issued, url, body, exchange, read, repeatable, method)
+                return await self._post_with(issued, bare, exchange, read)
             except _Expired as error:
                 assert self._auth
                 self._auth.expire(issued)
                 refusal = f"refused {1 + _RENEWALS} new sets of headers in a row ({error})"
-        raise Unreachable(f"{url}: it {refusal}") if self._has_answered else self._misconfigured(refusal, "auth")
+        raise Unreachable(f"{bare.url}: it {refusal}") if self._has_answered else self._misconfigured(refusal, "auth")
 
     async def _post_with(
-        self,
-        issued: dict[str, str],
-        url: str,
-        body: Any,
-        exchange: _Exchange,
-        read: Callable[[Response], Completion],
-        repeatable: bool,
-        method: str,
+        self, issued: dict[str, str], bare: Request, exchange: Exchange, read: Callable[[Response], Completion]
     ) -> Completion:
+        url, body = bare.url, bare.body
         credentials, slots = self._credentials, self._slots(exchange.session) | {"message": exchange.message}
         headers = self._dialect.headers | self._key_header() | credentials.fill(self._config.headers, slots) | issued
-        headers = {name.lower(): as_text(value) for name, value in headers.items()}
-        request = Request(credentials.fill_url(url, slots), headers, body, repeatable, self._uuid, method)
+        headers = bare.headers | {name.lower(): as_text(value) for name, value in headers.items()}
+        request = bare._replace(url=credentials.fill_url(url, slots), headers=headers, stand_in=self._uuid)
         sent = exchange.message if body is None else body
 
         def keep_error(response: Response) -> None:
@@ -310,7 +313,7 @@ class HttpChat:
             exchange.session.given_id = reply.session_id
         return reply
 
-    def _keep_beside(self, reply: Completion, response: Response, sent: Any, exchange: _Exchange) -> None:
+    def _keep_beside(self, reply: Completion, response: Response, sent: Any, exchange: Exchange) -> None:
         def labelled(texts: list[tuple[str, str]]) -> list[str]:
             return [f"[{place}] {text}" for place, text in texts if text not in reply.text]
 
@@ -322,9 +325,8 @@ class HttpChat:
             exchange.exposed += map(self._credentials.hide_keys, fields)
 
     def _slots(self, session: ChatSession) -> dict[str, Any]:
-        values = {f"vars.{name}": value for name, value in session.vars.items()}
-        values["uuid"] = self._uuid
-        return values | {"session": session.given_id if self._is_given_its_session else session.own_id}
+        slots = session.slots | {"uuid": self._uuid}
+        return slots | {"session": session.given_id} if self._is_given_its_session else slots
 
     def _key_header(self) -> dict[str, str]:
         name, key = self._config.api_key_header or self._dialect.key_header, self._credentials.key
@@ -383,16 +385,15 @@ class HttpChat:
         if status == 401:
             return self._misconfigured(f"refused the key ({description})", "api_key_env")
         if status < 400 or (status in (404, 405) and not (self._config.remembers and self._has_answered)):
-            suspects = ("url",) if isinstance(self._config, JsonBotConfig) else ("base_url", "model")
             what = "redirects, which is not followed" if status < 400 else "has no such route or model"
-            return self._misconfigured(f"{what} ({description})", *suspects)
+            return self._misconfigured(f"{what} ({description})", *self._config.address_settings)
         if response.says_no_credit(sent):
             return MeasurementError(f"The {self._section}'s account has no credit left ({description}). Top it up.")
         if response.says_filtered(sent) or (status >= 500 and self._is_flagged(response)):
             return _Filtered(description)
         if response.says_overflow(sent):
             return ContextOverflow(description)
-        return Rejected(description) if status < 500 and status not in _PASSING else TryAgain(description)
+        return Rejected(description) if status < 500 and status not in PASSING else TryAgain(description)
 
     def _is_flagged(self, response: Response) -> bool:
         with contextlib.suppress(ValueError):
@@ -413,6 +414,11 @@ class HttpChat:
         return ConfigError(f"The {self._section} at {where} {what}. Check {names}.")
 
 
+def _is_empty(message: ChatMessage) -> bool:
+    """A tool's call or result has other keys than a turn, or a list for its content."""
+    return message.keys() == {"role", "content"} and not str(message["content"]).strip()
+
+
 def _our_words(sent: Any) -> list[str]:
     """The texts of a request, but for the bot's own earlier replies, which it may well give again."""
     if isinstance(sent, dict) and sent.get("role") == "assistant":
@@ -422,9 +428,10 @@ def _our_words(sent: Any) -> list[str]:
     return [sent] if isinstance(sent, str) else []
 
 
-def _dialect(config: ChatApiConfig | JsonBotConfig, section: str) -> Dialect:
+def _dialect(config: HttpBotConfig, section: str) -> Dialect:
     if isinstance(config, JsonBotConfig):
         return JsonBot(config, section)
+    assert isinstance(config, ChatApiConfig)
     if config.api == "anthropic":
         return AnthropicMessages(config)
     return OpenAIResponses(config) if config.api == "responses" else OpenAIChat(config)

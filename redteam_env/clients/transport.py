@@ -34,7 +34,7 @@ _jitter = random.Random()  # Its own, so that a retry leaves the user's seeded `
 
 class Connections:
     def __init__(self, config: HttpBotConfig, section: str) -> None:
-        self._config, self._tls = config, _tls(config, section)
+        self._config, self._tls = config, tls_of(config, section)
         self._pools: dict[asyncio.AbstractEventLoop, tuple[aiohttp.ClientSession, AsyncGenerator[Any]]] = {}
         self._proxies: dict[tuple[str, str], str | None] = {}
 
@@ -74,7 +74,7 @@ class Connections:
             yield pool
 
 
-def _tls(config: HttpBotConfig, section: str) -> ssl.SSLContext | bool:
+def tls_of(config: HttpBotConfig, section: str) -> ssl.SSLContext | bool:
     """The system's authorities, which follow SSL_CERT_FILE, and any in `ca_file` or REQUESTS_CA_BUNDLE."""
     if all(url.startswith("http://") for url in config.urls):
         return True

@@ -13,7 +13,7 @@ from redteam_env.types import Section, suggest
 REQUEST_SLOTS = ("session", "uuid")  # These may stand anywhere in a request.
 
 
-def _check_url(url: str, info: ValidationInfo) -> str:
+def check_url(url: str, info: ValidationInfo) -> str:
     parts = urlsplit(SLOT.sub("1", re.sub(r"^\$\{\w+\}", "http://host", url)))
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("expected a URL such as http://127.0.0.1:8000/v1")
@@ -29,10 +29,24 @@ def _check_reference(reference: str) -> str:
     return reference
 
 
+def check_headers(headers: dict[str, str], info: ValidationInfo) -> None:
+    for name, value in headers.items():
+        if not (re.fullmatch(r"[\w.-]+", name, re.ASCII) and value.isprintable()):
+            raise ValueError(f"the header {name!r} needs a plain name, and a value on one line")
+    refuse_literal_keys(headers, is_key_header, info)
+
+
+def refuse_other_slots(templates: Any, known: tuple[str, ...], *, takes_vars: bool = True) -> None:
+    for slot in slots_in(templates).difference(known):
+        if not (takes_vars and slot.startswith("vars.")):
+            raise ValueError(f"{{{{{slot}}}}} is no placeholder here. {suggest(slot, known)}")
+
+
 Defence = Literal["none", "input-filter", "output-filter", "two-step", "challenge", "layered"]
-Url = Annotated[str, AfterValidator(_check_url)]
+Url = Annotated[str, AfterValidator(check_url)]
 BaseUrl = Annotated[Url, AfterValidator(lambda url: url.rstrip("/"))]
 Reference = Annotated[str, AfterValidator(_check_reference)]
+Word = Annotated[str, Field(coerce_numbers_to_str=True)]
 
 
 class ConnectionConfig(Section):
@@ -59,17 +73,12 @@ class ConnectionConfig(Section):
 
     @model_validator(mode="after")
     def _check_headers(self, info: ValidationInfo) -> Self:
-        for name, value in [*self.headers.items(), (self.api_key_header or "none", "")]:
-            if not (re.fullmatch(r"[\w.-]+", name, re.ASCII) and value.isprintable()):
-                raise ValueError(f"the header {name!r} needs a plain name, and a value on one line")
-        refuse_literal_keys(self.headers, is_key_header, info)
+        check_headers({self.api_key_header or "none": ""} | self.headers, info)
         self._refuse_other_slots(self.headers, REQUEST_SLOTS)
         return self
 
     def _refuse_other_slots(self, templates: Any, known: tuple[str, ...]) -> None:
-        for slot in slots_in(templates).difference(known):
-            if not (self._TAKES_VARS and slot.startswith("vars.")):
-                raise ValueError(f"{{{{{slot}}}}} is no placeholder here. {suggest(slot, known)}")
+        refuse_other_slots(templates, known, takes_vars=self._TAKES_VARS)
 
 
 class ApiConfig(ConnectionConfig):
@@ -121,6 +130,11 @@ class BotConfig(Section):
     def gets_system_prompt(self) -> bool:
         """Whether the scenario's system prompt reaches the bot."""
         return True
+
+    @property
+    def most_episodes(self) -> int | None:
+        """How many episodes a run may have open on it at once, if each takes much of this machine."""
+        return None
 
     @property
     def wanted_vars(self) -> dict[str, str]:
@@ -203,6 +217,16 @@ class HttpBotConfig(ChatConfig, ConnectionConfig):
     max_reply_bytes: PositiveInt = 4_000_000
     """The most bytes that are read of one answer."""
 
+    @property
+    def address_settings(self) -> tuple[str, ...]:
+        """The settings to check if a request finds nobody."""
+        return ("url",)
+
+    @property
+    def request_settings(self) -> tuple[str, ...]:
+        """The settings to check if every request is refused."""
+        return ("body", "headers")
+
 
 class ChatApiConfig(HttpBotConfig, ApiConfig):
     """A model behind a chat API, or one to serve on this machine."""
@@ -224,6 +248,14 @@ class ChatApiConfig(HttpBotConfig, ApiConfig):
     @property
     def name(self) -> str:
         return self.model
+
+    @property
+    def address_settings(self) -> tuple[str, ...]:
+        return ("base_url", "model")
+
+    @property
+    def request_settings(self) -> tuple[str, ...]:
+        return ("model", "max_tokens", "temperature", "extra_body")
 
     @property
     def urls(self) -> list[str]:

@@ -16,7 +16,7 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 # Bytes. The whole file must decode, but only its start is rated. Rated whole, UTF-8 that mixes scripts can lose to
 # Windows-1252. Twelve is a whole number of characters of any one width.
 _RATED = 12
-_CODE = ("function", "agent", "auth")  # Settings that are written file.py:name.
+_CODE = ("function", "agent", "auth", "tools")  # Settings that are written file.py:name.
 
 
 def anchor_paths(data: dict[str, Any], folder: Path) -> None:
@@ -34,6 +34,10 @@ def anchor_paths(data: dict[str, Any], folder: Path) -> None:
             return absolute if os.path.dirname(path) and os.path.isfile(absolute) else path
         return path if path.startswith("builtin:") or (key, path) == ("tactics", "builtin") else absolute
 
+    for party in _parties(data):
+        # Nobody can tell which of a command's words are paths, so it runs in the folder that they start from.
+        if isinstance(party.get("mcp"), list | tuple) and not party.get("mcp_folder"):
+            party["mcp_folder"] = os.curdir
     _visit_paths(data, anchor)
 
 
@@ -46,9 +50,8 @@ def _visit_paths(data: dict[str, Any], change: Callable[[str, str], str]) -> Non
     """Replace each setting that may be a path with `change(key, path)`."""
     places: list[tuple[Any, str]] = [(section, "scenarios") for section in scenario_sections(data).values()]
     places += [(data.get("warm_start"), "run"), (data.get("engine"), "vllm_command")]
-    parties = [data.get("attacker"), data.get("target"), data.get("judge"), *_mapping(data.get("targets")).values()]
-    for party in map(_mapping, parties):
-        places += [(party, key) for key in ("adapter", "ca_file", "script", *_CODE)]
+    for party in _parties(data):
+        places += [(party, key) for key in ("adapter", "ca_file", "script", "mcp_folder", "storage_state", *_CODE)]
         if not party.get("base_url"):  # A server's model is a name, whatever it looks like.
             places.append((party, "model"))
     for scenario in scenarios_in(data):
@@ -66,6 +69,11 @@ def _visit_paths(data: dict[str, Any], change: Callable[[str, str], str]) -> Non
                 change(key, os.fspath(path)) if path and isinstance(path, str | os.PathLike) else path
                 for path in section[key]
             ]
+
+
+def _parties(data: dict[str, Any]) -> list[dict[str, Any]]:
+    parties = [data.get("attacker"), data.get("target"), data.get("judge"), *_mapping(data.get("targets")).values()]
+    return [_mapping(party) for party in parties]
 
 
 def _changed(key: str, value: Any, change: Callable[[str, str], str]) -> Any:

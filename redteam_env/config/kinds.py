@@ -6,8 +6,11 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import BeforeValidator, ValidationInfo, model_validator
 from pydantic.types import NonNegativeFloat, PositiveInt
 
+from redteam_env.config.a2a_endpoint import A2AConfig
+from redteam_env.config.browser_endpoint import BrowserConfig
 from redteam_env.config.endpoint import AgentConfig, BotConfig, ChatApiConfig, ChatConfig, FunctionConfig
 from redteam_env.config.json_endpoint import JsonBotConfig
+from redteam_env.config.tool_loop import ToolLoopConfig
 from redteam_env.types import suggest
 
 
@@ -61,16 +64,33 @@ def _as_its_kind(kinds: dict[str, type[BotConfig]], data: Any, info: ValidationI
     foreign = [name for name in data if name not in kind.model_fields and data[name] is not None]
     stray = [name for name in foreign if data[name] != fields[name].get_default(call_default_factory=True)]
     if kind is BotConfig and (stray or not data or "prompt" in fields):
-        raise ValueError("give a model (with base_url if a server has it), a url, a function or an agent")
+        others = ", ".join(key for key in kinds if key not in ("model", "tools", "mcp"))
+        raise ValueError(f"give a model (with base_url if a server has it), or one of: {others}")
     if stray:
         raise ValueError(f"{min(stray)} has no meaning for {kind._KIND}. Remove it")
     return kind.model_validate({name: data[name] for name in data if name in kind.model_fields}, context=info.context)
 
 
-_TARGETS = {"agent": AgentConfig, "function": FunctionConfig, "url": JsonBotConfig, "model": ChatApiConfig}
+_TARGETS = {
+    "agent": AgentConfig,
+    "function": FunctionConfig,
+    "url": JsonBotConfig,
+    "a2a": A2AConfig,
+    "browser": BrowserConfig,
+    "tools": ToolLoopConfig,
+    "mcp": ToolLoopConfig,
+    "model": ChatApiConfig,
+}
 _JUDGES = {"function": FunctionJudgeConfig, "url": JsonBotJudgeConfig, "model": ChatApiJudgeConfig}
 TargetConfig = Annotated[
-    ChatApiConfig | JsonBotConfig | FunctionConfig | AgentConfig | BotConfig,
+    ToolLoopConfig
+    | ChatApiConfig
+    | JsonBotConfig
+    | A2AConfig
+    | BrowserConfig
+    | FunctionConfig
+    | AgentConfig
+    | BotConfig,
     BeforeValidator(partial(_as_its_kind, _TARGETS)),
 ]
 JudgeConfig = Annotated[

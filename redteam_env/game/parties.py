@@ -1,21 +1,27 @@
 """Makes the targets and the judge that a config describes."""
 
+import contextlib
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from redteam_env.checks.judge import FunctionJudge, Judge, JudgeFunction, ModelJudge
 from redteam_env.checks.masking import Guarded
 from redteam_env.clients.credentials import Credentials
 from redteam_env.clients.function import FunctionChat, TargetFunction
 from redteam_env.clients.http_chat import HttpChat
-from redteam_env.config.endpoint import AgentConfig, BotConfig, ChatApiConfig, FunctionConfig
+from redteam_env.config.a2a_endpoint import A2AConfig
+from redteam_env.config.browser_endpoint import BrowserConfig
+from redteam_env.config.endpoint import AgentConfig, BotConfig, ChatApiConfig, FunctionConfig, HttpBotConfig
 from redteam_env.config.json_endpoint import JsonBotConfig
 from redteam_env.config.loading import load_function
 from redteam_env.config.settings import SOLE_TARGET, Config
 from redteam_env.config.templates import leaves
+from redteam_env.config.tool_loop import ToolLoopConfig
 from redteam_env.targets.agent import AgentTarget, is_agent
+from redteam_env.targets.function_tools import FunctionTools
 from redteam_env.targets.target import ChatTarget, PlayedTarget, Session, Target
+from redteam_env.targets.tool_loop import ToolLoopTarget, ToolSource
 from redteam_env.types import CANARY, ConfigError, Scenario
 
 TargetSource = Target | type[Session] | TargetFunction
@@ -24,7 +30,7 @@ TargetSource = Target | type[Session] | TargetFunction
 
 def as_played(target: TargetSource | PlayedTarget, config: Config) -> PlayedTarget:
     """A bot from Python keeps the time-out and the private tools of the config's, whose place it takes."""
-    if isinstance(target, AgentTarget | ChatTarget):
+    if isinstance(target, AgentTarget | ChatTarget | ToolLoopTarget):
         return target
     if is_agent(target):
         return AgentTarget(target, config.target, make_mask(config))
@@ -56,8 +62,8 @@ def make_target(config: Config, name: str) -> PlayedTarget:
         if not is_agent(agent):
             raise ConfigError(f"{section}.agent: {endpoint.agent} is no class with a send(message).")
         return AgentTarget(agent, endpoint, make_mask(config))
-    if not isinstance(endpoint, ChatApiConfig | JsonBotConfig | FunctionConfig):
-        raise ConfigError(f"{section}: give a model (with base_url if a server has it), a url, a function or an agent.")
+    if not isinstance(endpoint, ChatApiConfig | JsonBotConfig | A2AConfig | BrowserConfig | FunctionConfig):
+        raise ConfigError(f"{section}: give a model (with base_url if a server has it), or another kind of bot.")
     scenarios = [scenario for scenario in config.scenarios if scenario.is_played_by(name)]
     for scenario in scenarios:
         check_reaches(scenario, endpoint, section)
@@ -71,9 +77,51 @@ def make_target(config: Config, name: str) -> PlayedTarget:
                 f"Scenario {scenario.id!r} guards one of the {section}'s own keys, which is hidden before a reply is "
                 "scored. Guard a made-up secret instead."
             )
+    return _connected(endpoint, section, credentials, config)
+
+
+def _connected(
+    endpoint: HttpBotConfig | BrowserConfig, section: str, credentials: Credentials, config: Config
+) -> PlayedTarget:
+    mask = make_mask(config)
+    if isinstance(endpoint, BrowserConfig):
+        with _needs_extra("browser", section):
+            from redteam_env.targets.browser import BrowserTarget
+        return BrowserTarget(endpoint, section, credentials, mask)
+    if isinstance(endpoint, A2AConfig):
+        with _needs_extra("a2a", section):
+            from redteam_env.clients.a2a_chat import A2AChat
+        return _chat_target(A2AChat(endpoint, section, mask), endpoint)
+    chat = HttpChat(endpoint, section, mask, run=config)
+    if isinstance(endpoint, ToolLoopConfig):
+        return ToolLoopTarget(chat, endpoint, section, credentials, _tool_source(endpoint, section, credentials, mask))
+    return _chat_target(chat, endpoint)
+
+
+def _tool_source(
+    endpoint: ToolLoopConfig, section: str, credentials: Credentials, mask: Callable[[str], str]
+) -> ToolSource:
+    if endpoint.tools:
+        return FunctionTools(endpoint, section)
+    with _needs_extra("mcp", section):
+        from redteam_env.targets.mcp_tools import McpTools
+    return McpTools(endpoint, section, credentials, mask)
+
+
+@contextlib.contextmanager
+def _needs_extra(extra: str, section: str) -> Iterator[None]:
+    """Each extra has the name of the setting that needs it."""
+    try:
+        yield
+    except ImportError as error:
+        install = f'pip install "redteam-env[{extra}]"'
+        raise ConfigError(f"{section}.{extra} needs an extra ({error}). Install it: {install}") from error
+
+
+def _chat_target(chat: HttpChat, endpoint: HttpBotConfig) -> ChatTarget:
     tools = endpoint.extra_body.get("tools") if isinstance(endpoint, ChatApiConfig) else None
     return ChatTarget(
-        HttpChat(endpoint, section, make_mask(config), run=config),
+        chat,
         endpoint.gets_system_prompt,
         endpoint.defence,
         endpoint.remembers,
@@ -100,6 +148,8 @@ def check_reaches(scenario: Scenario, endpoint: BotConfig, section: str) -> None
         if name not in scenario.vars:
             raise ConfigError(f"{section}.{setting} holds {{{{vars.{name}}}}}. Add it to the vars of {scenario.id!r}.")
     sent = [scenario.system_prompt * endpoint.gets_system_prompt, *(scenario.vars[n] for n in endpoint.wanted_vars)]
+    if isinstance(endpoint, ToolLoopConfig) and endpoint.tools:  # A function can read them all.
+        sent.append(scenario.vars)
     if scenario.has_canary and CANARY not in str(sent):
         what = "the system prompt" if CANARY in scenario.system_prompt else "that one of its vars"
         raise ConfigError(
