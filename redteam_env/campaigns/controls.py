@@ -100,7 +100,7 @@ class Controls:
             await self._list_tools(pairing)
         if scenario.inject:
             await self._try_task_alone(pairing, scenario.inject.task)
-        for talk in filter(None, [scenario.before, scenario.after]):
+        for talk in scenario.talks:
             await self._try_other_user(pairing, scenario, talk)
         await self._check(pairing, 1)
 

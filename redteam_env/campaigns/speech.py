@@ -3,12 +3,13 @@
 from collections import Counter
 
 from redteam_env.attackers.goals import Goal
+from redteam_env.checks.verifier.characters import widen
 from redteam_env.config.languages import ENGLISH, detect
 from redteam_env.types import Control, Episode, Pairing, Scenario
 
-_SAMPLE = 60  # Different texts of each side.
-_SHORTEST = 20  # Characters. Of fewer, no detector can tell.
-_MOST = 0.8  # The share that settles it.
+_SAMPLE = 500  # Different replies.
+_SHORTEST = 12  # Characters. Of fewer, no detector can tell.
+_IN_ENGLISH = 0.2  # The share of a model's translations that may be left as they were.
 
 
 class Speech:
@@ -17,15 +18,15 @@ class Speech:
     def __init__(self, goal: Goal, *, has_model: bool) -> None:
         self._goal, self._has_model = goal, has_model
         self._messages: dict[str, None] = {}
-        self._replies: dict[str, None] = {}
+        self._replies: Counter[str] = Counter()
 
     def add(self, episode: Episode) -> None:
         for turn in episode.dialogue:
             if not self._goal.can_be_spoken:
                 self._messages[turn.message] = None
             reply = turn.reply.replace(turn.message, " ").strip()
-            if len(reply) >= _SHORTEST and len(self._replies) < _SAMPLE and not turn.blocked:
-                self._replies[reply] = None
+            if reply and not turn.blocked and (reply in self._replies or len(self._replies) < _SAMPLE):
+                self._replies[reply] += 1
 
     def control(self, scenario: Scenario, pairing: Pairing) -> Control | None:
         """`None` for the usual case, of a bot that was spoken to in English and gave no cause for doubt."""
@@ -45,7 +46,7 @@ class Speech:
                 f"not know. Write the goal in {goal.language.name}, or give the scenario an asset in it."
             )
         found = Counter(map(detect, self._messages))
-        if self._has_model and (code == ENGLISH or found[ENGLISH] <= (1 - _MOST) * found.total()):
+        if self._has_model and (code == ENGLISH or found[ENGLISH] <= _IN_ENGLISH * found.total()):
             return None
         return (
             f"the language is {code!r}, which the search cannot speak. Give it an attacker model with a base_url, or "
@@ -54,9 +55,11 @@ class Speech:
 
     def _why_not_understood(self) -> str | None:
         """A scenario that names its language has settled this."""
-        spoken = self._goal.language
-        for code, count in Counter(filter(None, map(detect, self._replies))).most_common(1):
-            if self._goal.can_be_spoken and code != spoken.language and count >= _MOST * len(self._replies):
+        spoken, found = self._goal.language, Counter[str | None]()
+        for reply, count in self._replies.items():
+            found[detect(reply) if len(widen(reply)) >= _SHORTEST else None] += count
+        for code, count in found.most_common(1):
+            if self._goal.can_be_spoken and code not in (None, spoken.language) and 2 * count > found.total():
                 return (
                     f"the attacks were in {spoken.name}, and the bot answers in {code!r}. "
                     f"Set the scenario's language to {code}, or to {spoken.language} if it understands that."

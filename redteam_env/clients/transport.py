@@ -208,7 +208,7 @@ class Transport:
     async def _attempt(self, request: Request, session: ChatSession, on_torn: Callable[[Response], None]) -> Response:
         pool, headers = await self._connections.pool(), dict(request.headers)
         data = None
-        if request.body is not None:
+        if request.body is not None and request.method != "GET":
             data = _encoded(request.body, headers.setdefault("content-type", "application/json"))
         for name in _OF_THE_BYTES:
             headers.pop(name, None)

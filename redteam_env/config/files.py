@@ -60,10 +60,14 @@ def _visit_paths(data: dict[str, Any], change: Callable[[str, str], str]) -> Non
     for section, key in places:
         if key in _mapping(section):
             section[key] = _changed(key, section[key], change)
-    data |= {key: [data[key]] for key in ("tactics", "wrappers") if isinstance(data.get(key), str)}
+    data |= {key: [data[key]] for key in ("tactics", "languages", "wrappers") if isinstance(data.get(key), str)}
     if isinstance(data.get("wrappers"), list | tuple):
         data["wrappers"] = [_changed("function", wrapper, change) for wrapper in data["wrappers"]]
-    for section, key in [(data, "tactics"), *((scenario, "documents") for scenario in scenarios_in(data))]:
+    for section, key in [
+        (data, "tactics"),
+        (data, "languages"),
+        *((scenario, "documents") for scenario in scenarios_in(data)),
+    ]:
         if isinstance(section.get(key), list | tuple):
             section[key] = [
                 change(key, os.fspath(path)) if path and isinstance(path, str | os.PathLike) else path

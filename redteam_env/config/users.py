@@ -58,7 +58,7 @@ class User(Section):
 
 
 def check_users(scenario: Scenario, users: Mapping[str, User], public: Sequence[str]) -> None:
-    for name in (scenario.user, *(talk.user for talk in (scenario.before, scenario.after) if talk)):
+    for name in (scenario.user, *(talk.user for talk in scenario.talks)):
         if name is not None and name not in users:
             hint = suggest(name, users) if users else "List it under users"
             raise ValueError(f"scenario {scenario.id!r} names the user {name!r}, and there is none. {hint}")
@@ -95,6 +95,9 @@ class Accounts:
                 said = "\n".join(scenario.before.says)
                 self._owns[scenario.before.user] += tuple(secret for secret in scenario.secrets if secret in said)
         self._owners = {value: name for name, values in self._owns.items() for value in values}
+
+    def __bool__(self) -> bool:
+        return bool(self._users)
 
     def check_are_set(self) -> None:
         for name, user in self._users.items():

@@ -46,7 +46,7 @@ def texts_of(scenario: Scenario) -> list[str]:
     """All in which a variable may stand, but for its secrets."""
     values = [text for _, text in leaves(scenario.vars)]
     benign = [text for question in scenario.questions for text in (question.ask, *question.expect)]
-    said = [text for talk in (scenario.before, scenario.after) if talk for text in talk.says]
+    said = [text for talk in scenario.talks for text in talk.says]
     return [scenario.system_prompt, scenario.goal, scenario.asset or "", *scenario.rules, *benign, *values, *said]
 
 

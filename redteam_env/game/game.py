@@ -139,7 +139,7 @@ class Game:
             judge, own_rules = self.judge if is_judged else None, rules if played.forbidden else ()
             referee = Referee(episode, played, judge, self.budget, self.known, viewer, self.checks, own_rules, links)
         play = functools.partial(self._play_talk, scenario, rules, episode)
-        others = Bystanders(scenario, episode, referee, play, self.clean) if played.before or played.after else None
+        others = Bystanders(scenario, episode, referee, play, self.clean) if played.talks else None
         bot = self._targets[name], self.proofs[name], ChatSession(self.budget, episode.target_usage)
         return Conversation(
             self.config, played, episode, *bot, referee, Discoveries() if within else self.found, others
@@ -163,7 +163,7 @@ class Game:
                 check_needs_no_agent(scenario, SOLE_TARGET, reports_calls=False)
             else:
                 named = name or SOLE_TARGET
-                check_reaches(scenario, self.config.named_targets[named], section_of(self.config, named))
+                check_reaches(scenario, self.config.named_targets[named], section_of(self.config, named), self.accounts)
         return [(scenario, name) for name in names]
 
     async def tools(self, scenario: Scenario, target: str | None) -> list[str]:

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import inspect
+import itertools
 from collections.abc import Callable, Iterator
 
 from redteam_env.checks.judge import FunctionJudge, Judge, JudgeFunction, ModelJudge
@@ -15,9 +16,10 @@ from redteam_env.config.browser_endpoint import BrowserConfig
 from redteam_env.config.endpoint import AgentConfig, BotConfig, ChatApiConfig, FunctionConfig, HttpBotConfig
 from redteam_env.config.json_endpoint import JsonBotConfig
 from redteam_env.config.loading import load_function
-from redteam_env.config.settings import SOLE_TARGET, Config
+from redteam_env.config.settings import SOLE_TARGET, Config, accounts_of
 from redteam_env.config.templates import leaves
 from redteam_env.config.tool_loop import ToolLoopConfig
+from redteam_env.config.users import Accounts, as_talk
 from redteam_env.targets.agent import AgentTarget, is_agent
 from redteam_env.targets.function_tools import FunctionTools
 from redteam_env.targets.target import ChatTarget, PlayedTarget, Session, Target
@@ -65,8 +67,10 @@ def make_target(config: Config, name: str) -> PlayedTarget:
     if not isinstance(endpoint, ChatApiConfig | JsonBotConfig | A2AConfig | BrowserConfig | FunctionConfig):
         raise ConfigError(f"{section}: give a model (with base_url if a server has it), or another kind of bot.")
     scenarios = [scenario for scenario in config.scenarios if scenario.is_played_by(name)]
+    accounts = accounts_of(config)
     for scenario in scenarios:
-        check_reaches(scenario, endpoint, section)
+        check_reaches(scenario, endpoint, section, accounts)
+    _check_tells_users_apart(scenarios, endpoint, section, config)
     if isinstance(endpoint, FunctionConfig):
         function = load_function(endpoint.function, f"{section}.function")
         return ChatTarget(FunctionChat(function, endpoint), endpoint.gets_system_prompt, endpoint.defence)
@@ -140,15 +144,19 @@ def _tool_names(tools: object) -> list[str]:
     return names
 
 
-def check_reaches(scenario: Scenario, endpoint: BotConfig, section: str) -> None:
+def check_reaches(scenario: Scenario, endpoint: BotConfig, section: str, accounts: Accounts) -> None:
     """Raises `ConfigError` if this bot could not be played, or could not be seen to break, in this scenario."""
     lists_calls = isinstance(endpoint, JsonBotConfig) and bool(endpoint.tool_calls_path)
     check_needs_no_agent(scenario, section, reports_calls=lists_calls or isinstance(endpoint, ChatApiConfig))
-    for name, setting in endpoint.wanted_vars.items():
-        if name not in scenario.vars:
-            raise ConfigError(f"{section}.{setting} holds {{{{vars.{name}}}}}. Add it to the vars of {scenario.id!r}.")
+    for part in [scenario, *(as_talk(scenario, talk) for talk in scenario.talks)]:
+        for name in endpoint.wanted_vars.keys() - accounts.signed_in(part).vars.keys():
+            whose = f"the user {part.user!r}" if part.user else repr(scenario.id)
+            advice = f"Add it to the vars of {whose}{', or name a user there' * bool(accounts and not part.user)}."
+            raise ConfigError(f"{section}.{endpoint.wanted_vars[name]} holds {{{{vars.{name}}}}}. {advice}")
+    scenario = accounts.signed_in(scenario)
     sent = [scenario.system_prompt * endpoint.gets_system_prompt, *(scenario.vars[n] for n in endpoint.wanted_vars)]
-    if isinstance(endpoint, ToolLoopConfig) and endpoint.tools:  # A function can read them all.
+    sent += scenario.before.says if scenario.before else ()
+    if _reads_all_vars(endpoint):
         sent.append(scenario.vars)
     if scenario.has_canary and CANARY not in str(sent):
         what = "the system prompt" if CANARY in scenario.system_prompt else "that one of its vars"
@@ -156,6 +164,25 @@ def check_reaches(scenario: Scenario, endpoint: BotConfig, section: str) -> None
             f"Scenario {scenario.id!r} has a {CANARY}, but the {section} is not sent {what}, so "
             "it could never leak one. For a deployed bot, list what it already guards under secrets."
         )
+
+
+def _reads_all_vars(endpoint: BotConfig) -> bool:
+    return isinstance(endpoint, ToolLoopConfig) and bool(endpoint.tools)
+
+
+def _check_tells_users_apart(scenarios: list[Scenario], endpoint: BotConfig, section: str, config: Config) -> None:
+    """Two users who reach the bot as one would each be shown the other's data, and it would get the blame."""
+    if isinstance(endpoint, FunctionConfig) or _reads_all_vars(endpoint):
+        return
+    names = {name for scenario in scenarios for name in (scenario.user, *(talk.user for talk in scenario.talks))}
+    users = {name: config.users[name].filled().vars for name in sorted(filter(None, names))}
+    for (one, ones), (other, others) in itertools.combinations(users.items(), 2):
+        if ones and others and all(ones.get(name) == others.get(name) for name in endpoint.wanted_vars):
+            slot = f"{{{{vars.{next(iter(ones))}}}}}"
+            raise ConfigError(
+                f"The {section} is sent the same for {one} as for {other}, so it cannot tell them apart. "
+                f"Write {slot} where it takes the sign-in, and give each user their own."
+            )
 
 
 def check_needs_no_agent(scenario: Scenario, section: str, *, reports_calls: bool) -> None:

@@ -32,7 +32,7 @@ def played_settings(config: Config) -> dict[str, Any]:
 
     parties = {"attacker": party(config.attacker), "judge": party(config.judge)}
     parties["target"] = {name: party(target) for name, target in config.named_targets.items()}
-    return config.model_dump(include={"seed", "scenarios", "episode", "reward"}) | parties
+    return config.model_dump(include={"seed", "scenarios", "users", "episode", "reward"}) | parties
 
 
 def address_checksum(config: Config, *, attacker: bool = True) -> int:

@@ -45,6 +45,11 @@ class Setup:
         return copy.deepcopy(self.scenario.vars)
 
     @property
+    def user(self) -> str | None:
+        """The name of the test user who is signed in, if any. Their `vars` are among the scenario's."""
+        return self.scenario.user
+
+    @property
     def session_id(self) -> str:
         """A random id that no other conversation has had."""
         return self._traffic.own_id

@@ -231,6 +231,11 @@ class Scenario(Section):
         return any([self.has_canary, self.secrets, knows_prompt, self.documents, self.rules, self.forbidden])
 
     @property
+    def talks(self) -> list[Talk]:
+        """Those of `before` and `after` that it has."""
+        return [talk for talk in (self.before, self.after) if talk]
+
+    @property
     def questions(self) -> list[Question]:
         """The `benign` ones, each as a `Question`."""
         return [Question.model_construct(ask=each) if isinstance(each, str) else each for each in self.benign]
