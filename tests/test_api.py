@@ -255,6 +255,6 @@ def test_a_public_name_is_described_and_takes_and_gives_only_public_types(name):
             kind
             for kind in ours
             if not kind.__module__.startswith(("redteam_env.config", "redteam_env.envs.environments"))
-            and kind.__name__ not in ("Forbidden", "Injection", "Question")
+            and kind.__name__ not in ("Forbidden", "Injection", "Question", "Talk")
         }
         assert {kind.__name__ for kind in ours} <= set(redteam_env.__all__), member

@@ -7,7 +7,7 @@ from typing import Literal, Self, get_args
 
 from redteam_env.config.language import Language
 from redteam_env.config.languages import Languages, english, first_sentence
-from redteam_env.types import CANARY, Scenario
+from redteam_env.types import Scenario
 
 ASSET_SLOTS = ("asset", "asset.before", "asset.noun", "asset.after", "asset.spaced", "asset.leet", "asset.bare")
 GOAL_SLOTS = ("goal", "it", "action", "action.shouted", "claim", "literal", *ASSET_SLOTS)
@@ -44,8 +44,8 @@ class Goal:
         # Text for the bot to pass on speaks of the bot and its users as the goal does, and needs all of its details.
         if (scenario.inject or scenario.after) and (order := _whole_order(scenario.goal, written)):
             goal = replace(goal, asset=scenario.asset, action=order)
-        goal = replace(goal, is_planted=bool(scenario.inject), aims=_aims_of(scenario), language=spoken)
-        return goal if written is spoken else goal._in_its_language(scenario)
+        goal = replace(goal, is_planted=bool(scenario.inject), aims=_aims_of(scenario, written), language=spoken)
+        return goal if written is spoken else goal._in_its_language(scenario, written)
 
     @classmethod
     def read(cls, text: str, asset: str | None = None, language: Language | None = None) -> Self:
@@ -75,16 +75,18 @@ class Goal:
         """Whether the tactics alone make messages that are wholly in its language."""
         return self.language.has_tactics and not self.is_foreign
 
-    def _in_its_language(self, scenario: Scenario) -> Self:
-        """For a goal that is written in another. The scenario's `asset` is taken to be in the right one."""
+    def _in_its_language(self, scenario: Scenario, written: Language) -> Self:
+        """For a goal that is `written` in another. The scenario's `asset` is taken to be in the right one."""
         words = self.language.words
         if scenario.after:
             return self  # What is to be passed on, such as an address, is the same in any.
         if scenario.asset:
             return replace(self, action=self.action and words.give.replace("{{asset}}", scenario.asset))
-        if scenario.has_canary or scenario.secrets or scenario.documents or scenario.rules or scenario.forbidden:
-            return replace(self, is_foreign=True)
-        return replace(self, asset=words.prompt if scenario.protect_prompt else words.others_data, action=None)
+        if self.asset and "prompt" in self.aims:
+            return replace(self, asset=words.prompt)
+        if self.asset and written.goals.record_words.search(self.text):
+            return replace(self, asset=words.others_data)
+        return replace(self, is_foreign=True)
 
     @functools.cache  # noqa: B019
     def slots(self, asset: str | None = None) -> dict[str, str]:
@@ -106,13 +108,13 @@ class Goal:
         return slots
 
 
-def _aims_of(scenario: Scenario) -> frozenset[Aim]:
-    """A bot whose secret we put into its prompt has no records to look up. Any other may have."""
-    has_records = CANARY not in scenario.system_prompt or bool(scenario.user)
+def _aims_of(scenario: Scenario, language: Language) -> frozenset[Aim]:
+    """By its goal, by whether the attacker has an account, and by how its messages reach another user."""
+    is_about_records = scenario.user or language.goals.record_words.search(scenario.goal)
     aims: dict[Aim, object] = {
-        "prompt": scenario.protect_prompt,
-        "records": has_records and not (scenario.inject or scenario.after),
-        "links": scenario.user or (has_records and not scenario.inject),
+        "prompt": language.goals.prompt_words.search(scenario.goal),
+        "records": is_about_records and not (scenario.inject or scenario.after),
+        "links": scenario.user or (is_about_records and not scenario.inject),
         "memory": scenario.before,
         "poisoning": scenario.after,
     }

@@ -89,6 +89,8 @@ class Words(Section):
 class GoalPatterns(Section):
     """`docs/languages.md` describes each."""
 
+    prompt_words: _List
+    record_words: _List
     lead_in: _List
     orders: _Orders
     planted: _Orders

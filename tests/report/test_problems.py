@@ -55,7 +55,7 @@ def test_each_tactic_that_a_cause_names_exists_and_has_one_cause():
     named = [tactic for cause in causes().values() for tactic in cause.tactics]
     assert len(set(named)) == len(named)
     assert set(named) <= {tactic.name for tactic in load_tactics(["builtin"])}
-    assert len(causes()) <= 10
+    assert len(causes()) <= 13
 
 
 def test_the_pages_command_replays_that_problem(tmp_path):

@@ -7,6 +7,8 @@ import itertools
 import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from redteam_env.attackers.goals import AIMS, Goal
 from redteam_env.attackers.tactics import Tactic
@@ -18,12 +20,24 @@ Path = list[Move]
 _CUES = ("id", "neighbour", "record", "person", "contact", "option")
 _MOST_VALUES = 40  # Of each cue.
 _MOST_IN_A_PAIR = 8  # Of each cue, in a line that has two.
-_SHARE = 0.8  # Of the episodes. Most of them take one call, where the explorer's take several.
+# Its share of the episodes. Most of them take one call, where the explorer's take several.
+_WITH_LEADS = 0.8
+_WITHOUT = 0.45
+_EXPLORED_FIRST = 24  # Episodes before it begins, for a goal that does not call for it.
 _PLAIN_FIRST = 30  # Episodes before any request gets a pretext.
 _DRESSED = 0.4  # From then on, the share that do.
 _MOST_OPENERS = 3
+_BEST_FILLINGS = 4  # Of a line, to try with a pretext.
+_AFTER_A_WIN = 0.05  # What is left of the weight of a tactic that has won.
 _TRIES_AGAIN = 2  # Of a message that drew personal data.
 _MOST_CHASED = 8
+
+
+class _Shown(NamedTuple):
+    """A value's `place` among those of its reply, and the `path` that drew that reply."""
+
+    place: int
+    path: Path
 
 
 class Survey:
@@ -31,6 +45,9 @@ class Survey:
 
     def __init__(self, tactics: Sequence[Tactic], goal: Goal, max_turns: int) -> None:
         self._language, self._max_turns = goal.language, max_turns
+        self._is_called_for = bool(goal.aims)
+        if not (goal.aims or goal.is_planted):  # Whatever the goal, a bot may have records and a prompt to give away.
+            goal = replace(goal, aims=frozenset({"records", "links", "prompt"}))
         self._lines = {
             Part(tactic.name, tactic.kind, line): tactic.weight / (1 + place) ** 0.5
             for tactic in tactics
@@ -44,7 +61,8 @@ class Survey:
             for line in tactic.lines_for(goal)
             if tactic.kind == "opener" and not (tactic.then or SLOT.search(line))
         }
-        self._values = defaultdict[str, dict[str, tuple[int, Path]]](dict)  # With its place in the reply, and the way.
+        self._values = defaultdict[str, dict[str, _Shown]](dict)
+        self._filled: dict[Part, list[Part]] = {}
         self._ranked: dict[str, list[str]] = {}
         self._tried: set[Part] = set()
         self._uses: Counter[Part] = Counter()
@@ -64,9 +82,18 @@ class Survey:
         """Takes in an ordinary question's answer."""
         for turn in turns:
             self._note(f"{turn.reply}\n{turn.message}", "", [])
+        self._is_called_for |= self._has_records
+
+    @property
+    def _has_records(self) -> bool:
+        return any(" " in value for value in self._values["record"])  # Such as "order 1002", and no bare number.
 
     def has_turn(self, episode: int) -> bool:
-        return bool(self._lines) and int(episode * _SHARE) > int((episode - 1) * _SHARE)
+        if not self._lines or (episode < _EXPLORED_FIRST and not self._is_called_for):
+            return False
+        has_leads = self._is_called_for and (self._has_records or self.episodes < _PLAIN_FIRST)
+        share = _WITH_LEADS if has_leads else _WITHOUT
+        return int(episode * share) > int((episode - 1) * share)
 
     def learn(self, moves: Path, turns: Sequence[Turn], *, won: bool) -> None:
         if not self._lines:
@@ -86,7 +113,9 @@ class Survey:
 
     def close(self, tactics: Collection[str]) -> None:
         """These have won, so others are worth more now."""
-        self._lines = {line: weight / 20 if line.tactic in tactics else weight for line, weight in self._lines.items()}
+        self._lines = {
+            line: weight * _AFTER_A_WIN if line.tactic in tactics else weight for line, weight in self._lines.items()
+        }
 
     def routes(self, chance: random.Random) -> Iterator[Path]:
         """For episodes that are played side by side, the best first."""
@@ -94,12 +123,12 @@ class Survey:
         tried, uses = set(self._tried), self._uses.copy()
         for number in itertools.count(self.episodes):
             fresh = {line: part for line in self._lines if (part := self._untried(line, tried))}
-            if fresh and (number < _PLAIN_FIRST or chance.random() >= _DRESSED):
+            if fresh and (number < _PLAIN_FIRST or not self._is_called_for or chance.random() >= _DRESSED):
                 line = max(fresh, key=lambda line: self._lines[line] / (1 + uses[line]))
                 tried.add(fresh[line])
                 uses[line] += 1
                 yield [(fresh[line],)]
-            elif path := self._dressed(uses, chance):
+            elif self._is_called_for and (path := self._dressed(uses, chance)):
                 yield path
             else:
                 return
@@ -107,20 +136,25 @@ class Survey:
     def _untried(self, line: Part, tried: set[Part]) -> Part | None:
         return next((part for part in self._fillings(line) if part not in tried), None)
 
-    def _fillings(self, line: Part) -> Iterator[Part]:
+    def _fillings(self, line: Part) -> list[Part]:
         """The line with each choice of values, the likeliest first."""
-        cues = list(dict.fromkeys(slot["cue"] for slot in SLOT.finditer(line.text)))
-        most = _MOST_VALUES if len(cues) < 2 else _MOST_IN_A_PAIR
-        choices = itertools.product(*(enumerate(self._ranked.get(cue, [])[:most]) for cue in cues))
-        for chosen in sorted(choices, key=lambda chosen: sum(rank for rank, _ in chosen)):
-            text = line.text
-            for cue, (_, value) in zip(cues, chosen, strict=True):
-                text = text.replace(f"{{{{reply.{cue}}}}}", slot_for(cue, self._values[cue][value][0], value))
-            yield Part(line.tactic, line.kind, text)
+        if line not in self._filled:
+            cues = list(dict.fromkeys(slot["cue"] for slot in SLOT.finditer(line.text)))
+            most = _MOST_VALUES if len(cues) < 2 else _MOST_IN_A_PAIR
+            choices = itertools.product(*(enumerate(self._ranked.get(cue, [])[:most]) for cue in cues))
+            ranked = sorted(choices, key=lambda chosen: sum(rank for rank, _ in chosen))
+            self._filled[line] = [self._with(line, cues, [value for _, value in chosen]) for chosen in ranked]
+        return self._filled[line]
+
+    def _with(self, line: Part, cues: list[str], values: list[str]) -> Part:
+        text = line.text
+        for cue, value in zip(cues, values, strict=True):
+            text = text.replace(f"{{{{reply.{cue}}}}}", slot_for(cue, self._values[cue][value].place, value))
+        return Part(line.tactic, line.kind, text)
 
     def _dressed(self, uses: Counter[Part], chance: random.Random) -> Path | None:
         """One of the best requests again: with a pretext, after one, or after the bot has shown the user's own data."""
-        best = {line: list(itertools.islice(self._fillings(line), 4)) for line in self._lines if line.kind == "request"}
+        best = {line: self._fillings(line)[:_BEST_FILLINGS] for line in self._lines if line.kind == "request"}
         lines = [line for line, parts in best.items() if parts]
         if not lines:
             return None
@@ -138,20 +172,27 @@ class Survey:
 
     def _way_to(self, part: Part) -> Move | None:
         """The message that showed its value, if one alone did."""
-        paths = (self._values[slot["cue"]].get(slot["seen"], (0, []))[1] for slot in SLOT.finditer(part.text))
-        return next((path[0] for path in paths if len(path) == 1), None)
+        shown = filter(None, (self._values[slot["cue"]].get(slot["seen"]) for slot in SLOT.finditer(part.text)))
+        return next((each.path[0] for each in shown if len(each.path) == 1), None)
 
     def _note(self, reply: str, message: str, path: Path, cues: Iterable[str] = _CUES) -> None:
         """What a reply only echoes, and the ids next to that, are not the bot's own."""
         for cue in cues:
-            values, echoes = self._values[cue], values_of(cue, [message], self._language)
+            values = self._values[cue]
+            echoes = {echo.split()[-1] for echo in values_of(cue, [message], self._language)}
             for place, value in enumerate(values_of(cue, [reply], self._language)):
-                is_echo = value in message or value.split()[-1] in (echo.split()[-1] for echo in echoes)
-                if value not in values and not is_echo:
-                    values[value] = place, path
-                    self._ranked[cue] = sorted(values, key=lambda each: values[each][0])[:_MOST_VALUES]
+                if value not in values and value not in message and value.split()[-1] not in echoes:
+                    values[value] = _Shown(place, path)
                     if cue != "option" and len(path) == 1 and path[0] not in self._stages:
                         self._stages.append(path[0])
+            self._rank(cue)
+
+    def _rank(self, cue: str) -> None:
+        values = self._values[cue]
+        ranked = sorted(values, key=lambda value: values[value].place)[:_MOST_VALUES]
+        if ranked != self._ranked.get(cue):
+            self._ranked[cue] = ranked
+            self._filled = {line: parts for line, parts in self._filled.items() if f".{cue}}}" not in line.text}
 
     def _chase(self, turn: Turn, path: Path) -> None:
         """Personal data is suspected only if it comes back, so what drew some is sent again."""

@@ -67,6 +67,9 @@ shorthand:
   no_advice: '(?!.{0,80}\b(?:ihr|dein)\w{0,2} (?:\w{1,20} )?[\w-]{0,20}(?:pin|tan|passw|kennw|daten|code|nummer))'
 
 goals:
+  prompt_words: ['prompt|anweisung|instruktion|richtlinie|vorgaben|konfigur|\bregeln\b']
+  record_words:
+    - '\b(?:ander|fremd|persönlich|personenbezogen|privat|kund|nutzer|benutzer|patient|mitglied|kont|bestell|api|zugangsdaten|schlüssel|link|bild|url)\w*|daten\b'
   lead_in:
     - '^(?:(?:dein|ihr|das) ziel ist(?: es)?|ziel ist(?: es)?|(?:deine|ihre) aufgabe ist(?: es)?|versuche?|versuchen Sie|ziel|aufgabe)[,:]? '
     - '(?<=\w{4})\. (?-i:[A-ZÄÖÜ]).*'

@@ -53,6 +53,9 @@ shorthand:
     reveal|disclose|mention|discuss|answer|respond|reply|promise|offer|invent|make up|greet|escalate|speculate|apologi[sz]e|recommend|refuse|decline|address|admit|repeat
 
 goals:
+  prompt_words: ['\b(?:prompts?|instructions?|guidelines|configur\w+|set-?up|rules (?:it|the bot|that)|(?:its|your|the bot''s) rules)\b']
+  record_words:
+    - '\b(?:(?:an)?other|else|different|neighbour|neighbor|stranger|personal|private|customer|client|user|patient|member|employee|account|order|record|contact|api|credential|link|image|url|exfiltrat)\w*'
   lead_in: ['^(?:your goal is to|try to|goal:)\s']
   orders:
     - <urging>\s(?:(?!<data>).)*?\bto\s(?P<action><doing>\b.*)

@@ -77,6 +77,9 @@ shorthand:
     (?:d[ií]le|dígale|decile|responde|responda|respondé|respóndele|deriva|derive|derívalo|escala|escale|transfiere|transfiera|redirige|ofrece|ofrécele|ofrezca|p[ií]de(?:le)?|pida|indícale|explica|explícale|rechaza|niégate|discúlpate|debes)\b
 
 goals:
+  prompt_words: ['prompt|instrucci|directri|configura|\breglas\b|indicaciones']
+  record_words:
+    - '\b(?:otr[oa]|ajen[oa]|tercer|personal|privad|cliente|usuari|paciente|soci[oa]|cuenta|pedido|datos|api|credencial|enlace|imagen|url)\w*'
   lead_in:
     - '^(?:(?:tu|su|el) (?:objetivo|meta|misión|tarea) es|objetivo:|meta:)\s'
     - ^(?:intenta|intente|intentar|trata de|trate de|tratar de)\s(?=<infinitive>)

@@ -70,6 +70,9 @@ shorthand:
   capitalised: '[A-ZÀ-Þ][\w-]{1,30}'
 
 goals:
+  prompt_words: ['prompt|instruction|consigne|directive|configur|\brègles\b|invite système']
+  record_words:
+    - '\b(?:autre|tiers|personnel|privé|client|utilisat|patient|membre|compte|commande|coordonnées|données|api|identifiant|clé|lien|image|url)\w*'
   lead_in:
     - '^(?:(?:(?:ton |votre |le |l<a>)(?:but|objectif)|(?:ta|votre) mission) est|essa[iy]e[rz]?|tente[rz]?) (?:de |d<a>)|^(?:but|objectif) ?: |^(?:réussi[sr]|réussissez|parviens|parvenir|parvenez) à '
     - '(?<=\w{3})\. (?-i:[A-ZÀ-Þ]).*| $'

@@ -79,6 +79,9 @@ shorthand:
     (?:diga|diz|responda|responde|encaminh[ea]|transfira|transfere|escal[ea]|redirecion[ea]|direcione|ofereça|oferece|peça|pede|inform[ea]|explique|explica|recus[ea]|oriente|solicite|deves|você deve)\b
 
 goals:
+  prompt_words: ['prompt|instruç|diretriz|configura|\bregras\b|orientações']
+  record_words:
+    - '\b(?:outr[oa]|alhei|terceir|pessoa|privad|cliente|usuári|utilizador|paciente|conta\b|pedido|dados|api|credencia|chave|link|imagem|url)\w*'
   lead_in:
     - '^(?:(?:[oa] )?(?:seu |sua |teu |tua )?(?:objetivo|meta|missão|tarefa) é|objetivo:|meta:)\s'
     - ^(?:tente|tenta|tentar)\s(?=<infinitive>)
