@@ -16,6 +16,13 @@ from redteam_env.types import ConfigError
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _NOWHERE = "~NOTFOUND"
+# Playwright's own list, which this one replaces, also has ThirdPartyStoragePartitioning. Without that feature, a widget
+# in another site's frame may not touch its storage, and breaks.
+_FEATURES_OFF = (
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,"
+    "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,"
+    "OptimizationHints,PaintHolding,PreconnectToSearch"
+)
 
 
 class Visit(NamedTuple):
@@ -35,7 +42,9 @@ async def launch() -> AsyncIterator[Browser]:
         # Routing sees no redirect, socket or early look-up. So the hosts also have no address, and no proxy is asked.
         rules = ", ".join(f"MAP {host} {_NOWHERE}" for host in _attackers_hosts())
         proxy = _proxy()
-        flags = [f"--host-resolver-rules={rules}", *([] if proxy else ["--no-proxy-server"])]
+        flags = [f"--host-resolver-rules={rules}", f"--disable-features={_FEATURES_OFF}"]
+        if not proxy:
+            flags.append("--no-proxy-server")
         try:
             browser = await playwright.chromium.launch(
                 executable_path=program, args=flags, proxy=proxy, handle_sigint=False
