@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol
 
 from redteam_env.clients.chat import FAULTS, Chat, ChatSession, Completion, ToolRequest, Unreachable
 from redteam_env.clients.credentials import Credentials, as_text
@@ -146,14 +146,18 @@ class _Loop:
         await self._toolbox.close()
 
     def _with_work(self, messages: list[ChatMessage]) -> list[Any]:
-        return [item for place, message in enumerate(messages) for item in self._work.get(place, [cast(Item, message)])]
+        history: list[Any] = []
+        for place, message in enumerate(messages):
+            history += self._work.get(place, [dict(message)])
+        return history
 
     async def _play(self, turn: _Turn, history: list[Any], session: ChatSession, seed: int) -> None:
         tools = await self._toolbox.tools()
         offered = [self._dialect.offer(tool) for tool in tools]
         rounds = self._target.config.max_tool_rounds
         for _ in range(rounds):
-            reply = await self._target.chat.reply([*history, *turn.items], session, seed=seed, tools=offered)
+            sent: list[Any] = [*history, *turn.items]
+            reply = await self._target.chat.reply(sent, session, seed=seed, tools=offered)
             turn.replies.append(reply)
             if not (reply.requests and reply.is_answer):
                 self._finish(turn, reply)

@@ -94,10 +94,15 @@ def agent(binding="JSONRPC", version="1.0", streaming=True, named=None):
         yield shop
 
 
-KINDS = {"streamed": {}, "whole": {"streaming": False}, "rest": {"binding": "HTTP+JSON"}, "0.3": {"version": "0.3"}}
+KINDS = [
+    pytest.param({}, id="streamed"),
+    pytest.param({"streaming": False}, id="whole"),
+    pytest.param({"binding": "HTTP+JSON"}, id="rest", marks=pytest.mark.slow),
+    pytest.param({"version": "0.3"}, id="0.3", marks=pytest.mark.slow),
+]
 
 
-@pytest.fixture(scope="module", params=KINDS.values(), ids=KINDS)
+@pytest.fixture(scope="module", params=KINDS)
 def any_shop(request):
     with agent(**request.param) as shop:
         yield shop

@@ -38,6 +38,7 @@ def ask(env, message, user="alice"):
     return env.step(message)[4]["reply"]
 
 
+@pytest.mark.slow
 def test_a_command_serves_every_episode_on_any_loop_until_it_is_closed(server):
     with RedTeamTextEnv(shop(server)) as env:
         assert [ask(env, "refund 5"), asyncio.run(env.astep("refund 5"))[0]] == ["Refund number 1.", "Refund number 2."]
