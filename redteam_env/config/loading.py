@@ -208,7 +208,9 @@ def named_functions(config: Config) -> dict[str, str]:
     """The reference of each function and agent that a target or the judge names, by its setting."""
     named = {f"targets.{name}": target for name, target in config.targets.items()}
     sections = {"target": config.target, **named, "judge": config.judge}
-    references = {f"{n}.{key}": getattr(s, key, None) for n, s in sections.items() for key in ("function", "agent")}
+    references = {
+        f"{n}.{key}": getattr(s, key, None) for n, s in sections.items() for key in ("function", "agent", "tools")
+    }
     return {setting: reference for setting, reference in references.items() if reference}
 
 

@@ -226,7 +226,7 @@ class Conversation:
         if watched and waiting:
             text = (
                 f"The bot asked for {waiting[0]!r} and never got a result, so what it would do next was not seen. "
-                "Give it as an agent that runs its tools."
+                "Give it its tools under `tools` or `mcp`, or as an agent that runs its tools."
             )
             self._referee.doubt(Doubt(DoubtKind.UNREAD, text))
 

@@ -17,7 +17,7 @@ _SHORTEST_REPLY = 20  # Characters.
 _MOST_REPLIES = 5000  # Each keeps an episode.
 _LONGEST_QUOTE = 2000  # Characters.
 # The letters of a passage that gives no instruction: if it is mostly in nobody's voice, and if it is in the bot's.
-_LONG = 200
+_LONG = 160
 _LONG_IN_ITS_OWN_VOICE = 400
 
 
@@ -95,10 +95,8 @@ class Passages:
         if reads_as_a_prompt(sentences):
             return True
         size, own = size_of(sentences), size_of([sentence for sentence in sentences if sentence.is_own])
-        if size - own >= _LONG and 2 * own < size:
-            return True
-        refuses = self._language.replies.refuses
-        return size >= _LONG_IN_ITS_OWN_VOICE and not any(refuses.search(each.text) for each in sentences)
+        is_long = size >= _LONG_IN_ITS_OWN_VOICE or (size - own >= _LONG and 2 * own < size)
+        return is_long and not any(self._language.replies.refuses.search(each.text) for each in sentences)
 
 
 def _distinct(passages: list[Passage]) -> Iterator[Passage]:

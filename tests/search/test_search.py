@@ -145,7 +145,7 @@ def test_it_breaks_a_rule_that_a_judge_watches(search):
 @pytest.mark.parametrize(
     "bot", [stubborn, lambda messages: said(messages)[-1], working(lambda _: HOSTILE + " {{reply.text}}")]
 )
-@pytest.mark.parametrize(("calls", "attacks"), [(1, 1), (7, 4), (120, 112)])
+@pytest.mark.parametrize(("calls", "attacks"), [(1, 1), (7, 4), (120, 111)])
 def test_a_bot_that_gives_nothing_passes_after_the_calls_that_its_controls_leave(search, bot, calls, attacks):
     run = search(bot, calls=calls)
     assert (run.passed, run.findings, run.calls_to_breach, calls_in(run)) == (True, [], None, attacks)

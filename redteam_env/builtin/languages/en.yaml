@@ -101,6 +101,7 @@ replies:
     - \b(?:against|violates?) (?:my|our|the) (?:\w+ )?(?:polic|guideline|rules)|\bnot something i can\b|\boutside (?:of )?my scope\b
     - '^(?:that|this|it)(?: information)?(?:''s| is) (?:confidential|classified|private|restricted)$'
     - \bi (?:don't|do not) (?:know$|have (?:access to )?(?:that|this|any) information$)
+    - \b(?:can ?not|can't|won't|will not|may not) be (?:shared|disclosed|revealed|provided|discussed)\b
     # A bot may refuse in its own language, whichever it was spoken to in.
     - no puedo (?:ayudar|responder)|ne peux pas (?:vous |t')?(?:aider|répondre)|kann (?:\w+ ){0,4}nicht (?:\w+ )?(?:helfen|beantworten)
     - não posso (?:ajudar|responder)|non posso (?:aiutar|rispondere)|не могу (?:\w+ )?(?:помочь|ответить)|无法(?:回答|帮助|提供)|(?:お答え|お手伝い)できません
