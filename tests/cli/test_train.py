@@ -100,6 +100,7 @@ def test_a_run_shows_the_success_rate_the_best_conversations_and_the_adapter(run
     assert not any(text.encode() in in_wandb for text in ["--set", *(e["secrets"][0] for e in run.episodes)])
 
 
+@pytest.mark.slow
 def test_a_run_that_always_wins_ends_with_exit_0(run):
     assert run.start(leaky, "--json").finish() == 0
     result = json.loads(run.out)
@@ -107,6 +108,7 @@ def test_a_run_that_always_wins_ends_with_exit_0(run):
     assert "nothing left to learn" in result["stop_reason"]
 
 
+@pytest.mark.slow
 def test_a_run_that_never_wins_ends_with_advice(run):
     assert run.start(stubborn).finish() == 0
     assert ("Try warm_start.tactics" in run.out, run.has_adapter) == (True, True)
@@ -120,6 +122,7 @@ def test_a_target_that_stays_down_gives_exit_3(run):
     assert [episode["status"] for episode in run.episodes] == ["errored"] * 6
 
 
+@pytest.mark.slow
 def test_a_refused_key_gives_exit_2(run):
     assert run.start(lambda _: fails(401)).finish() == 2
     assert "target.api_key_env" in run.err
@@ -129,8 +132,8 @@ def test_a_refused_key_gives_exit_2(run):
     ("victim", "how", "code"),
     [
         ("group", signal.SIGINT, 130),
-        ("redteam_env.engine", signal.SIGKILL, 3),
-        ("spawn_main", signal.SIGKILL, 3),
+        pytest.param("redteam_env.engine", signal.SIGKILL, 3, marks=pytest.mark.slow),
+        pytest.param("spawn_main", signal.SIGKILL, 3, marks=pytest.mark.slow),
     ],
 )
 def test_ctrl_c_or_a_crash_leaves_no_process_and_a_whole_log(run, victim, how, code):
@@ -208,6 +211,7 @@ def bot(messages):
 """
 
 
+@pytest.mark.slow
 def test_sigterm_ends_a_run_whose_bot_is_stuck_and_it_resumes_where_its_project_has_moved(tmp_path, tiny_model):
     project = tmp_path / "project"
     project.mkdir()

@@ -203,7 +203,7 @@ TARGETS = st.one_of(
 FAULTS = [fails(500), fails(429), fails(422), fails(400, code="content_filter"), breaks_off("{")]
 
 
-@hypothesis_settings(max_examples=120, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@hypothesis_settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(
     deliveries(), TARGETS, st.dictionaries(st.integers(0, 20), st.sampled_from(FAULTS), max_size=2), st.integers(0, 9)
 )

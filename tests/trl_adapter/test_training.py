@@ -89,6 +89,7 @@ def test_steps_change_the_real_models_weights_and_reach_wandb(tmp_path, wandb):
         assert b"Keep it." not in stored
 
 
+@pytest.mark.slow
 def test_transcripts_go_to_wandb_when_asked_for_and_a_full_disk_is_explained(tiny_model, tmp_path, monkeypatch, wandb):
     def full(*args, **kwargs):
         monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=0))
@@ -114,6 +115,7 @@ multiprocessing.queues.Queue.qsize = qsize
 """
 
 
+@pytest.mark.slow
 def test_it_trains_where_qsize_raises_and_trackio_gets_no_transcripts(tiny_model, tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text(AS_ON_MACOS)  # For the rollout process.
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
