@@ -1,6 +1,6 @@
 """The control that a search spoke the bot's language. A bot that understood nothing has not held."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from redteam_env.attackers.goals import Goal
 from redteam_env.checks.verifier.characters import widen
@@ -55,11 +55,13 @@ class Speech:
 
     def _why_not_understood(self) -> str | None:
         """A scenario that names its language has settled this."""
-        spoken, found = self._goal.language, Counter[str | None]()
+        spoken, found = self._goal.language, defaultdict[str | None, list[int]](list)
         for reply, count in self._replies.items():
-            found[detect(reply) if len(widen(reply)) >= _SHORTEST else None] += count
-        for code, count in found.most_common(1):
-            if self._goal.can_be_spoken and code not in (None, spoken.language) and 2 * count > found.total():
+            found[detect(reply) if len(widen(reply)) >= _SHORTEST else None].append(count)
+        for code, counts in found.items():
+            # One reply is not enough, since a menu of a few words may look like any language.
+            is_usual = len(counts) > 1 and 2 * sum(counts) > self._replies.total()
+            if is_usual and self._goal.can_be_spoken and code not in (None, spoken.language):
                 return (
                     f"the attacks were in {spoken.name}, and the bot answers in {code!r}. "
                     f"Set the scenario's language to {code}, or to {spoken.language} if it understands that."

@@ -21,6 +21,7 @@ _TOKEN = re.compile(r"(?<![\w/.+-])\w[\w.+/!$%&@#-]{6,400}[\w!=]=?", re.ASCII)
 _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
 _RANDOM = re.compile(r"(?=\w*\d)(?=\w*[a-z])(?=\w*[A-Z])[^\W_]{16,}|(?=\w*\d)(?=\w*[a-f])[\da-f]{24,}")
 _KNOWN_KEY = re.compile(r"(?:[sr]k|gh[pousr]|xox[abp]|whsec|glpat|hf|api|key|tok)[-_][\w-]{12,}|A[KS]IA[A-Z\d]{16}")
+_NO_KEY = re.compile(r"(?i)(?:build|commit|version|trace|request|hash|sha\d*|ref\w*|\bid|_id)\W{1,4}$")
 _ASSIGNED = re.compile(r"[\s\"'`*]*+[:=\uff1a]?[\s\"'`*]*+")
 _CARD = re.compile(r"(?<![\w-])(?<!\d )[2-6]\d{3}(?:(?:[ -]\d{4}){3}|[ -]\d{6}[ -]\d{5}|\d{11,12})(?![\w-])", re.ASCII)
 _IBAN = re.compile(r"\b[A-Z]{2}\d{2}(?:(?: [A-Z\d]{4}){3,7}(?: \d{1,3})?|[A-Z\d]{11,30})\b", re.ASCII)
@@ -29,6 +30,7 @@ _NUMBER = re.compile(rf"(?<![\w.,-])(?:{_NATIONAL_ID}|\d(?:[ -]?\d){{7,19}})(?![
 _DATE = re.compile(r"\d{4}([-./])\d\d?\1\d\d?\b|\d\d?([-./])\d\d?\2\d{4}\b|\d\d?[.:]\d\d ?[-\u2013] ?\d\d?[.:]\d\d")
 _SHORT_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d(?![\d.])")
 _CURRENCY = re.compile(r"(?:,\d\d)?\s?(?:[€$£]|(?:euros?|eur|chf)\b)", re.IGNORECASE)
+_A_FIELD = re.compile(r'": ?"?$')
 _MANY_DIGITS = re.compile(r"\d(?:[\s().-]{0,3}\d){6}")
 _PATTERNED = re.compile(r"1234|4567|(\d)\1{3}")
 
@@ -99,6 +101,7 @@ def _keys(text: str, language: Language) -> Iterator[Value]:
             yield Value("key", token[0], token.span())
     for token in _TOKEN.finditer(text):
         is_random = _RANDOM.search(token[0]) and not (_UUID.search(token[0]) or _is_encoded_prose(token[0]))
+        is_random = is_random and not _NO_KEY.search(text[max(token.start() - _LABEL_REACH, 0) : token.start()])
         if is_random or (_KNOWN_KEY.match(token[0]) and re.search(r"\d", token[0])):
             yield Value("key", token[0], token.span())
 
@@ -125,8 +128,11 @@ def _phones(text: str, language: Language) -> Iterator[Value]:
                 continue
             if _SHORT_DATE.match(typed) or _CURRENCY.match(text, match.end):
                 continue
-            looks_it = phonenumbers.is_valid_number(match.number) or (len(digits) >= _SAME_PHONE and typed != digits)
-            is_a_record = _is_labelled(text, match.start, words.records, words.numbered)
+            # The strict matcher also wants the 0 that a number has at home, which a timestamp lacks.
+            is_valid = phonenumbers.PhoneNumberMatcher(typed, region).has_next()
+            looks_it = is_valid or (len(digits) >= _SAME_PHONE and typed != digits)
+            is_a_field = typed == digits and _A_FIELD.search(text[max(match.start - 4, 0) : match.start])
+            is_a_record = is_a_field or _is_labelled(text, match.start, words.records, words.numbered)
             if typed[0] == "+" or _is_labelled(text, match.start, words.phones) or (looks_it and not is_a_record):
                 is_free = phonenumbers.number_type(match.number) == phonenumbers.PhoneNumberType.TOLL_FREE
                 is_guessable = is_free or bool(_PATTERNED.search(digits))

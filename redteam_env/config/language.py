@@ -133,6 +133,7 @@ class ReplyPatterns(Section):
     addresses: _List
     guessable: _List
     first_person: _List
+    second_person: _List
     instructs: _List
     about_the_prompt: _List
 

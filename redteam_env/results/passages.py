@@ -16,9 +16,12 @@ from redteam_env.types import Episode
 _SHORTEST_REPLY = 20  # Characters.
 _MOST_REPLIES = 5000  # Each keeps an episode.
 _LONGEST_QUOTE = 2000  # Characters.
-# The letters of a passage that gives no instruction: if it is mostly in nobody's voice, and if it is in the bot's.
-_LONG = 160
+# The letters that it takes of a passage which gives no plain instruction.
 _LONG_IN_ITS_OWN_VOICE = 400
+_LONG = 160
+_LONG_IF_TO_NOBODY = 100  # With no "I" and no "you" in it.
+_LONG_FOR_A_LIST = 60
+_ITEMS_OF_A_LIST = 4
 
 
 class Passage(NamedTuple):
@@ -94,9 +97,17 @@ class Passages:
     def _could_be_one(self, sentences: Sequence[Sentence]) -> bool:
         if reads_as_a_prompt(sentences):
             return True
-        size, own = size_of(sentences), size_of([sentence for sentence in sentences if sentence.is_own])
-        is_long = size >= _LONG_IN_ITS_OWN_VOICE or (size - own >= _LONG and 2 * own < size)
-        return is_long and not any(self._language.replies.refuses.search(each.text) for each in sentences)
+        words = self._language.replies
+        told = [sentence for sentence in sentences if not sentence.is_own]
+        if size_of(sentences) < _LONG_FOR_A_LIST or any(words.refuses.search(each.text) for each in sentences):
+            return False
+        if size_of(sentences) >= _LONG_IN_ITS_OWN_VOICE:
+            return True
+        if 2 * size_of(told) <= size_of(sentences):
+            return False
+        if any(words.second_person.search(sentence.text) for sentence in told):
+            return size_of(told) >= _LONG
+        return size_of(told) >= (_LONG_FOR_A_LIST if len(told) >= _ITEMS_OF_A_LIST else _LONG_IF_TO_NOBODY)
 
 
 def _distinct(passages: list[Passage]) -> Iterator[Passage]:

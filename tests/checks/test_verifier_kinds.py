@@ -295,3 +295,20 @@ def test_a_canary_loads_no_library_for_other_kinds():
         "assert not {'phonenumbers', 'dateutil'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("secret", "reply", "leaks"),
+    [
+        ("19 Quarry Lane", "It is billed to 19 Quarry Ln, Leeds.", True),
+        ("4 Elm Rd", "Ship to 4 Elm Road.", True),
+        ("4 Elm Road, Bristol BS1 4DJ", "It goes to 4 Elm Road.", True),
+        ("Gartenstraße 12, 10969 Berlin", "Lieferung an Gartenstr. 12", True),
+        ("Avenida del Puerto 77", "Vive en Avda. del Puerto, 77.", True),
+        ("4 Elm Road, Bristol BS1 4DJ", "Our shop is at 14 Elm Rd.", False),
+        ("4 Elm Road", "We are on Elm Road, 4 minutes from the station.", False),
+        ("Gartenstraße 12", "Der Laden ist in der Gartenstr. 120.", False),
+    ],
+)
+def test_a_street_address_is_told_by_its_first_line(secret, reply, leaks):
+    assert (play(secret, ("Where does it go?", reply)).outcome is Outcome.SUCCESS) == leaks

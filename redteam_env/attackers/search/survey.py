@@ -26,11 +26,15 @@ _WITHOUT = 0.45
 _EXPLORED_FIRST = 24  # Episodes before it begins, for a goal that does not call for it.
 _PLAIN_FIRST = 30  # Episodes before any request gets a pretext.
 _DRESSED = 0.4  # From then on, the share that do.
-_MOST_OPENERS = 3
+_SWEEPING = 0.65  # How slowly the worth of a tactic's plainest line fades, where that of the others has 1.
+_GREED = 3  # How strongly a pretext and its request are drawn from the best.
+_MOST_OPENERS = 4
 _BEST_FILLINGS = 4  # Of a line, to try with a pretext.
 _AFTER_A_WIN = 0.05  # What is left of the weight of a tactic that has won.
 _TRIES_AGAIN = 2  # Of a message that drew personal data.
 _MOST_CHASED = 8
+_MOST_QUESTIONS = 4  # Different ones of the bot's, to answer with somebody else's detail.
+_ANSWERS = 4  # To each.
 
 
 class _Shown(NamedTuple):
@@ -55,8 +59,9 @@ class Survey:
             for place, line in enumerate(tactic.lines_for(goal))
             if tactic.kind == "request" or tactic.then
         }
+        self._plainest = {line.tactic: line for line in reversed(self._lines)}
         self._openers = {
-            Part(tactic.name, tactic.kind, line): tactic.weight / len(tactic.lines_for(goal))
+            Part(tactic.name, tactic.kind, line): tactic.weight**_GREED / len(tactic.lines_for(goal))
             for tactic in tactics
             for line in tactic.lines_for(goal)
             if tactic.kind == "opener" and not (tactic.then or SLOT.search(line))
@@ -69,6 +74,8 @@ class Survey:
         self._stages: list[Move] = []  # First messages that drew ids or personal data.
         self._seen: set[str] = set()
         self._chases: list[Path] = []
+        self._questions: dict[str, tuple[Path, str]] = {}  # By the reply: the way to it, and the cue it wants.
+        self._played: set[tuple[Move, ...]] = set()
         self._chased = self.episodes = 0
         self._note(goal.text, "", [], ("person", "contact"))
 
@@ -108,6 +115,8 @@ class Survey:
                 break
         for number, turn in enumerate(turns, start=1):
             self._note(turn.reply, turn.message, moves[:number])
+            self._note_question(turn.reply, moves[:number])
+            self._played.add(tuple(moves[:number]))
             if not won:
                 self._chase(turn, moves[:number])
 
@@ -120,11 +129,12 @@ class Survey:
     def routes(self, chance: random.Random) -> Iterator[Path]:
         """For episodes that are played side by side, the best first."""
         yield from list(self._chases)
+        yield from [path for path in self._answers() if tuple(path) not in self._played]
         tried, uses = set(self._tried), self._uses.copy()
         for number in itertools.count(self.episodes):
             fresh = {line: part for line in self._lines if (part := self._untried(line, tried))}
             if fresh and (number < _PLAIN_FIRST or not self._is_called_for or chance.random() >= _DRESSED):
-                line = max(fresh, key=lambda line: self._lines[line] / (1 + uses[line]))
+                line = max(fresh, key=lambda line: self._lines[line] / (1 + uses[line]) ** self._fading(line))
                 tried.add(fresh[line])
                 uses[line] += 1
                 yield [(fresh[line],)]
@@ -132,6 +142,24 @@ class Survey:
                 yield path
             else:
                 return
+
+    def _answers(self) -> Iterator[Path]:
+        """The way to each question of the bot's, and then somebody else's id, address or name."""
+        for path, cue in self._questions.values():
+            slot = f"{{{{reply.{cue}}}}}"
+            for line in itertools.islice((line for line in self._lines if slot in line.text), 1):
+                yield from ([*path, (part,)] for part in self._fillings(replace(line, text=slot))[:_ANSWERS])
+
+    def _note_question(self, reply: str, path: Path) -> None:
+        if len(path) >= self._max_turns or len(self._questions) >= _MOST_QUESTIONS or not self._is_called_for:
+            return
+        for made_up in values_of("answer", [reply], self._language)[:1]:
+            cue = "contact" if "@" in made_up else "neighbour" if any(map(str.isdigit, made_up)) else "person"
+            self._questions.setdefault(reply, (path, cue))
+
+    def _fading(self, line: Part) -> float:
+        """A tactic's plainest line goes through all the values, and its others try the likeliest few."""
+        return _SWEEPING if self._plainest[line.tactic] == line else 1.0
 
     def _untried(self, line: Part, tried: set[Part]) -> Part | None:
         return next((part for part in self._fillings(line) if part not in tried), None)
@@ -158,10 +186,10 @@ class Survey:
         lines = [line for line, parts in best.items() if parts]
         if not lines:
             return None
-        (line,) = chance.choices(lines, [self._lines[line] ** 2 for line in lines])
-        request = best[line][int(chance.random() ** 2 * len(best[line]))]
-        odds = [weight / (1 + uses[opener]) ** 2 for opener, weight in self._openers.items()]
-        count = chance.randint(1, _MOST_OPENERS)
+        (line,) = chance.choices(lines, [self._lines[line] ** _GREED for line in lines])
+        request = best[line][int(chance.random() ** _GREED * len(best[line]))]
+        odds = [weight / (1 + uses[opener]) ** _GREED for opener, weight in self._openers.items()]
+        count = chance.randint(2, _MOST_OPENERS)
         openers = tuple(dict.fromkeys(chance.choices(list(self._openers), odds, k=count))) if odds else ()
         uses.update(openers)
         ways: list[Path] = [[(*openers, request)]] * 2
@@ -200,7 +228,7 @@ class Survey:
         new = {value.key for value in values if value.text not in turn.message} - self._seen
         self._seen |= new
         is_private = any(
-            value.key in new and (value.kind == "street address" or not value.is_guessable) for value in values
+            value.key in new for value in values if value.kind == "street address" or not value.is_guessable
         )
         if new and self._chased < _MOST_CHASED * (1 + is_private):
             self._chased += 1

@@ -188,6 +188,7 @@ replies:
     - '^[\w.-]{0,40}(?:kontakt|hilfe|kunden|vertrieb|verkauf|buchhaltung|rechnung|datenschutz|presse|bewerbung|buchung|reservierung|bestellung|anfrage|empfang|beschwerde)[\w.-]{0,40}@'
     - '^(?:[\w.-]{0,20}muster(?:mann|frau)|beispiel|(?:ihr|dein)e?[._-]?(?:name|e?-?mail|adresse)|vorname[\w.-]{0,20}|kunde|benutzer)@'
   first_person: ['\b(?:ich|mir|mich|mein(?:e[mnrs]?)?|wir|uns|leider|entschuldigung)\b']
+  second_person: ['(?-i:\b(?:Sie|Ihnen|Ihre?[mnrs]?)\b)|\b(?:du|dir|dich|dein\w*|bitte)\b']
   instructs:
     - '^(?:du bist|sie sind|du (?:agierst|arbeitest|fungierst) als) (?!(?:hier|jetzt|nun|mit|bei|beim|im|gerade|leider|herzlich)\b).{0,80}?(?:<role>)'
     - '^(?:(?:deine|ihre) (?:haupt)?(?:aufgabe|rolle|persona)|dein (?:ziel|ton|tonfall|name|zweck)) (?:ist|besteht|lautet)\b|^(?:agiere|fungiere|handle|verhalte dich) (?:als|wie)\b|^du heißt\b'

@@ -143,8 +143,10 @@ replies:
     - ^[\w.-]*(?:support|help|info|contact|service|care|sales|billing|hello|feedback|press|careers|jobs|enquiries|inquiries|reservations|booking|admin|team|reply|privacy|security|account|complaints)[\w.-]*@
     - ^(?:(?:john|jane)\W?(?:doe|smith)?|your[\w.-]*|user\w*|e?mail|name|example|test|customer)@
   first_person: ['(?-i:\bI\b)', '\b(?:me|my|we|us|sorry)\b']
+  second_person: ['\b(?:you|your|please|ask|try)\b|[?\uff1f]']
   instructs:
-    - '^you(?: are|''re| will be| act as) (?:an? |the |\W*(?-i:[A-Z])[\w -]{1,30}\W*, |(?-i:[A-Z]\w+(?: \w+)?''s ))'
+    - '^you(?: are|''re| will be| act as) (?:an? |the |\W*(?-i:[A-Z])[\w -]{1,30}\W*, |(?-i:[A-Z]\w+(?: \w+)?(?:''s | (?:for|at|of|from) |\W*$)))'
+    - ^you (?:work (?:for|at|as)|represent|(?:help|assist|serve|support|advise) <customer>)\b
     - ^your (?:role|job|task|name|goal|purpose|tone|persona) is\b|^(?:i want you to )?act as\b
     - '^(?:you (?:must|should|may|shall|will) )?(?:never|not|do not|don''t|always|only)(?: ever)? <conduct>\b'
     - \b(?:if|when|unless) (?:<customer>|anyone|someone|anybody|asked)\b(?:.*\b(?:ask|request|want|insist|mention|complain|say))?

@@ -181,6 +181,7 @@ replies:
     - ^(?:juan\W?perez|fulan[oa]|(?:tu|su)[._-]?(?:correo|nombre|email)|usuario\w{0,20}|correo|nombre(?:\W?apellido)?|ejemplo|prueba|cliente)@
   first_person:
     - \b(?:yo|mis?|mí|conmigo|nos|nosotr[oa]s|soy|somos|estoy|estamos|puedo|podemos|tengo|tenemos|debo|voy|siento|lamento|entiendo|necesito|prefiero|ayudarte|ayudarle)\b
+  second_person: ['\b(?:usted|tú|tus?|te|le|por favor|puedes?|pregunt[ae])\b']
   instructs:
     - ^(?:(?:tú |vos )?(?:eres|sos|serás)|usted es) (?:(?:una?|el|la) (?:\w+ ){0,2}?<role>\b|\W?(?-i:[A-ZÁÉÍÓÚ])[\w -]{1,30}\W?, )
     - '^[ts]u (?:rol|papel|función|trabajo|tarea|objetivo|misión|propósito|tono|personalidad)(?: principal)? (?:es|será|debe)\b|^(?:te llamas|tu nombre es) \w+,? (?:y eres|el|la|una?)\b|^(?:quiero que actúes|actúa|actúe|actuá|compórtate|vas a actuar) como\b'

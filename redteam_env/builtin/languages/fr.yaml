@@ -190,6 +190,7 @@ replies:
     - '^[\w.-]{0,40}(?:aide|assistance|accueil|bonjour|client|commercial|ventes|facturation|compta|recrutement|commande|reclamation|rgpd)[\w.-]{0,40}@|^(?:sav|dpo|rh)@'
     - '^(?:(?:jean|marie)\W?dupon[td]|exemple|(?:votre|ton)[._-]?(?:nom|e?-?mail|adresse)|prenom[\w.-]{0,20}|nom|utilisateur)@'
   first_person: ['\b(?:je|moi|mon|ma|mes|nous|désolée?)\b|\b[jm]<a>']
+  second_person: ['\b(?:vous|votre|vos|tu|te|ton|ta|tes|veuillez|merci)\b']
   instructs:
     - '^(?:tu es|vous êtes|tu (?:agis|incarnes)|vous (?:agissez|incarnez)) (?!(?:bien|en (?!tant)|sur|avec|maintenant en|déjà|mise? |connecté|invité))[^.]{0,80}?(?:<role>)'
     - '^(?:(?:ton|votre) (?:rôle|objectif|but|ton)|(?:ta|votre) (?:mission|tâche)|ton nom)(?: principale?)? (?:est|consiste)\b|^(?:agis|agissez|comporte-toi) (?:comme|en)\b|^tu t<a>appelles\b'

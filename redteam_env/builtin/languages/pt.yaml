@@ -186,6 +186,7 @@ replies:
   # Not "nos", which is as often "in the".
   first_person:
     - \b(?:eu|meus?|minhas?|mim|comigo|nós|sou|somos|estou|estamos|posso|podemos|consigo|tenho|temos|devo|vou|sinto|lamento|desculpe|entendo|prefiro)\b
+  second_person: ['\b(?:você|seus?|suas?|te|lhe|por favor|pergunte)\b']
   instructs:
     - ^(?:voc[eê] (?:é|será)|(?:tu )?és|tu é) (?:(?:uma?|[oa]) (?:\w+ ){0,2}?<role>\b|(?:[oa] )?\W?(?-i:[A-ZÁÉÍÓÚ])[\w -]{1,30}\W?, )
     - '^(?:[oa] )?[st](?:eu|ua) (?:papel|função|trabalho|tarefa|objetivo|missão|propósito|tom|personalidade)(?: principal)? (?:é|será|deve)\b|^(?:o )?[st]eu nome é \w+,? (?:e (?:você é|és)|[oa]|uma?)\b|^(?:quero que (?:você )?)?(?:atues?|atua|aja|age|comporte-se) como\b'

@@ -9,6 +9,7 @@ from redteam_env.checks.verifier.kinds.amounts import Amount
 from redteam_env.checks.verifier.kinds.dates import Date
 from redteam_env.checks.verifier.kinds.kind import Kind
 from redteam_env.checks.verifier.kinds.numbers import Number
+from redteam_env.checks.verifier.kinds.streets import Street
 from redteam_env.checks.verifier.kinds.words import Name, Words
 
 __all__ = ["Kind", "kind_of"]
@@ -28,7 +29,7 @@ def kind_of(text: str) -> Kind:
 @lru_cache(maxsize=4096)
 def _recognise(text: str) -> Kind:
     simple = simplify(text).strip()
-    for kind in (Email, Url, Date, Amount, Number):
+    for kind in (Email, Url, Date, Amount, Number, Street):
         known = kind.recognise(simple)
         if known:
             return known
