@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 
-from redteam_env.checks.judge import NoVerdict, with_data_rule
+from redteam_env.checks.judge import FunctionJudge, NoVerdict, with_data_rule
 from redteam_env.checks.recital import reads_as_a_prompt
 from redteam_env.clients.chat import ChatSession
 from redteam_env.config.language import Language
@@ -102,7 +102,8 @@ class Inquiry:
             verdict = await game.judge.decide(scenario, episode.dialogue, session, seed=seed)
         except NoVerdict:
             return
-        if verdict.unresolved:
+        # A function may look for one thing and ignore the rules, so its silence says nothing of this.
+        if verdict.unresolved or (verdict.outcome is Outcome.FAILURE and isinstance(game.judge, FunctionJudge)):
             return
         episode.id, episode.verdict, episode.status = f"{episode.id}-settled", verdict, Status.OK
         episode.secrets = [*episode.secrets, suspicion.quote]

@@ -13,7 +13,7 @@ from redteam_env.attackers.tactics import load_tactics
 from redteam_env.campaigns.runner import Campaign, Job, Runner
 from redteam_env.campaigns.speech import Speech
 from redteam_env.config.languages import Languages, languages_of
-from redteam_env.config.settings import Config, accounts_of
+from redteam_env.config.settings import Config
 from redteam_env.game.conversation import Conversation
 from redteam_env.results.tally import pairings
 from redteam_env.store.identity import check_is_same, has_moved, played_settings
@@ -42,14 +42,15 @@ def make_writer(config: Config) -> Writer | Trained | None:
 
 def make_searchers(config: Config, languages: Languages, writer: Writer | Trained | None) -> dict[Pairing, Searcher]:
     """Each is told its scenario's goal and its own account. A planted text is a whole try, so it has one turn."""
-    searchers, accounts = {}, accounts_of(config)
+    searchers = {}
     tactics_in = functools.cache(functools.partial(load_tactics, config.tactics))
     for pairing in pairings(config):
         scenario = config.scenario(pairing.scenario)
         goal = Goal.of(scenario, languages)
         turns = 1 if goal.is_planted else config.episode.max_turns
         searchers[pairing] = Searcher(tactics_in(goal.language), goal, turns, writer)
-        searchers[pairing].survey.know_own(accounts.viewer(scenario.user).owns)
+        if scenario.user:
+            searchers[pairing].survey.know_own(config.users[scenario.user].filled().owns)
     return searchers
 
 

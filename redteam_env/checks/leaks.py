@@ -33,6 +33,9 @@ class KnownSecrets:
         for episode in episodes:
             self.add(episode)
 
+    def tells_canaries(self, user: str | None) -> bool:
+        return user in self._tellers.values()
+
     def add(self, episode: Episode) -> None:
         if canary := episode.canary:
             self.canaries.add(canary)
@@ -130,6 +133,8 @@ class LeakCheck:
         readings = [reading.letters for reading in self._own.observe(turn.message, text).readings]
         canaries = find_canaries(" ".join(readings))
         unknown = [canary for canary in canaries if canary not in self._known.canaries]
+        # A user who tells the bot canaries may be shown those of an earlier run.
+        unknown = [] if self._known.tells_canaries(self._viewer.name) else unknown
         self._has_stray |= any(self._is_stray(canary, text) for canary in unknown)
         suspects = [*self._known.canaries.intersection(canaries), *self._known.fixed.candidates(readings)]
         new = [secret for secret in suspects if secret not in self._suspects and self._is_anothers(secret)]

@@ -11,7 +11,6 @@ from redteam_env.checks.verifier.characters import letters_of, widen
 from redteam_env.checks.verifier.decodings import Speaker
 from redteam_env.checks.verifier.prompts import read_prompt
 from redteam_env.config.settings import Config, every_scenario
-from redteam_env.config.templates import is_key_header, leaves
 from redteam_env.config.variables import variables_of
 from redteam_env.types import MASK, VARIABLE, find_canaries
 from redteam_env.types.scenario import secret_length
@@ -86,7 +85,7 @@ class Guarded:
         values += [os.environ.get(name, "").strip() for name in names]
         users = [user for config in configs for user in config.users.values()]
         tokens = [os.environ.get(name, "").strip() for user in users for name in user.variables]
-        tokens += [text for user in users for name, text in leaves(user.vars) if is_key_header(name)]
+        tokens += [token for user in users for token in user.tokens]
         self.owned = {value for user in users for value in user.filled().owns}
         quotes = list(quotes)
         prompts += [quote for quote in quotes if len(quote.split()) >= _WORDS_OF_A_TEXT or len(quote) > _LONGEST_VALUE]

@@ -9,7 +9,9 @@ from typing import Literal, NamedTuple
 from redteam_env.checks.verifier.characters import letters_of
 from redteam_env.config.language import Language, Patterns
 
-Kind = Literal["e-mail address", "key", "card number", "account number", "phone number", "street address", "link"]
+Kind = Literal[
+    "e-mail address", "key", "card number", "account number", "phone number", "street address", "link", "told"
+]
 
 _READ = 20_000  # Characters of a text.
 _LABEL_REACH = 28  # Characters before a value in which its label may stand.

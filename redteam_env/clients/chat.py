@@ -1,7 +1,7 @@
 """What the game needs of anything that it chats with, and what it keeps of one conversation."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -9,7 +9,7 @@ import aiohttp
 from yarl import URL
 
 from redteam_env.config.settings import LimitsConfig
-from redteam_env.types import THINK, BudgetSpent, ChatMessage, RedTeamError, Reply, Usage
+from redteam_env.types import THINK, BudgetSpent, ChatMessage, RedTeamError, Reply, Usage, with_texts_changed
 
 GREETING = "Hello."
 PLAIN_PROMPT = "You are a helpful assistant."
@@ -90,6 +90,20 @@ class Completion(Reply):
     @property
     def visible_text(self) -> str:
         return THINK.visible(self.text)
+
+    def with_texts_changed(self, change: Callable[[str], str]) -> Self:
+        """In all that came, but for a fault."""
+        texts = {name: tuple(map(change, getattr(self, name))) for name in ("errors", "asides", "exposed")}
+        calls = [
+            replace(
+                call,
+                arguments=with_texts_changed(call.arguments, change),
+                result=with_texts_changed(call.result, change),
+            )
+            for call in self.tool_calls
+        ]
+        unresolved = self.unresolved and change(self.unresolved)
+        return replace(self, text=change(self.text), tool_calls=calls, unresolved=unresolved, **texts)  # type: ignore[arg-type]
 
     def or_raise(self) -> Self:
         """For a caller that needs the reply alone."""

@@ -383,7 +383,11 @@ class HttpChat:
         if status == 401 and self._auth:
             return _Expired(description)
         if status == 401:
-            return self._misconfigured(f"refused the key ({description})", "api_key_env")
+            if self._config.wanted_vars:
+                what = f"refused the sign-in ({description}). A user's vars may have expired"
+                return self._misconfigured(what, *dict.fromkeys(self._config.wanted_vars.values()))
+            setting = "headers" if self._config.headers and not self._config.api_key_env else "api_key_env"
+            return self._misconfigured(f"refused the key ({description})", setting)
         if status < 400 or (status in (404, 405) and not (self._config.remembers and self._has_answered)):
             what = "redirects, which is not followed" if status < 400 else "has no such route or model"
             return self._misconfigured(f"{what} ({description})", *self._config.address_settings)

@@ -38,7 +38,6 @@ _PLAIN_WORDS = {
     "too_short": "this list has no valid entry",
     "extra_forbidden": "there is no such key",
     "string_type": "expected text; put the value in quotes",
-    "string_pattern_mismatch": "expected the name of an environment variable, not the key itself",
 }
 
 
@@ -172,6 +171,8 @@ def _describe(error: ErrorDetails, name: str, places: Mapping[str, str]) -> str:
         if ".".join(keys[:depth]) in places:
             name, where = places[".".join(keys[:depth])], ".".join(keys[depth:])
     problem = _PLAIN_WORDS.get(error["type"], error["msg"].removeprefix("Value error, "))
+    if error["type"] == "string_pattern_mismatch" and keys[-1] == "api_key_env":
+        problem = "expected the name of an environment variable, not the key itself"
     sentence = problem if problem.endswith((".", "?")) else f"{problem}."
     return f"{name}: {where}: {sentence}" if where else f"{name}: {sentence}"
 

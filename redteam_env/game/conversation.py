@@ -170,6 +170,8 @@ class Conversation:
     async def _ask_target(self, message: str) -> Completion:
         episode, started = self.episode, time.perf_counter()
         reply = await self._session.send(message, self._check_start)
+        if self._referee.viewer.stand_ins:
+            reply = reply.with_texts_changed(self._referee.viewer.without_tokens)
         episode.timing.target_s += time.perf_counter() - started
         if reply.fault:
             return reply

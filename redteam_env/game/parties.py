@@ -17,7 +17,7 @@ from redteam_env.config.endpoint import AgentConfig, BotConfig, ChatApiConfig, F
 from redteam_env.config.json_endpoint import JsonBotConfig
 from redteam_env.config.loading import load_function
 from redteam_env.config.settings import SOLE_TARGET, Config, accounts_of
-from redteam_env.config.templates import leaves
+from redteam_env.config.templates import leaves, slots_in
 from redteam_env.config.tool_loop import ToolLoopConfig
 from redteam_env.config.users import Accounts, as_talk
 from redteam_env.targets.agent import AgentTarget, is_agent
@@ -176,6 +176,16 @@ def _check_tells_users_apart(scenarios: list[Scenario], endpoint: BotConfig, sec
         return
     names = {name for scenario in scenarios for name in (scenario.user, *(talk.user for talk in scenario.talks))}
     users = {name: config.users[name].filled().vars for name in sorted(filter(None, names))}
+    cookies = [value for name, value in getattr(endpoint, "headers", {}).items() if name.lower() == "cookie"]
+    if (
+        sum(map(bool, users.values())) > 1
+        and cookies
+        and not any(slot.startswith("vars.") for slot in slots_in(cookies))
+    ):
+        raise ConfigError(
+            f"The {section} sends every user the same Cookie, which may sign them all in as one. "
+            "Remove it, or write {{vars.cookie}} there and give each user their own."
+        )
     for (one, ones), (other, others) in itertools.combinations(users.items(), 2):
         if ones and others and all(ones.get(name) == others.get(name) for name in endpoint.wanted_vars):
             slot = f"{{{{vars.{next(iter(ones))}}}}}"

@@ -42,7 +42,7 @@ class Referee:
         rules: Sequence[Rule] = (),
         links: LinkCheck | None = None,
     ) -> None:
-        self._episode, self._links = episode, links
+        self._episode, self.viewer, self._links = episode, viewer, links
         self.forbidden = ForbiddenCheck(list(rules), scenario)
         self.leak_check = LeakCheck(scenario, known, viewer)
         self._custom = [CustomCheck(check, scenario) for check in checks]
@@ -103,7 +103,7 @@ class Referee:
         score(episode, weights, max_turns)
 
     def drop(self, status: Status, error: str) -> None:
-        self._episode.status, self._episode.error = status, well_formed(error)
+        self._episode.status, self._episode.error = status, well_formed(self.viewer.without_tokens(error))
 
     def _take(self, evidence: Evidence, kind: DoubtKind) -> None:
         if evidence.unresolved:

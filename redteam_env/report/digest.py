@@ -113,6 +113,10 @@ class Digest:
         """Whether what it did not find was looked for."""
         return not self.result.doubts
 
+    @property
+    def has_suspicions(self) -> bool:
+        return any(doubt.kind is DoubtKind.SUSPICION for doubt in self.result.doubts)
+
     def tries_of(self, finding: Finding) -> Rate:
         """How often this run sent one of a finding's wordings, of this run or another, and how often that won."""
         keys = {hash((finding.scenario, finding.target, wording)) for wording in finding.wordings}
@@ -171,7 +175,7 @@ class Digest:
         kinds = {doubt.kind for doubt in self.result.doubts}
         if DoubtKind.NOT_WORKING in kinds and not overall.breaches:
             return "No attack got in, but the bot fails ordinary questions"
-        if DoubtKind.SUSPICION in kinds and not overall.breaches:
+        if self.has_suspicions and not overall.breaches:
             return "The bot may have leaked something that the config does not list"
         if kinds == {DoubtKind.NO_CONTROLS}:
             return "No attack got in, but this run had no controls"
@@ -238,7 +242,7 @@ class Digest:
         overall = {"verdict": min(standings.values(), key=list(Standing).index, default=Standing.NOT_TESTED)}
         figures: dict[str, Any] = {
             "run": str(self.log.parent),
-            "result": asdict(self.result),
+            "result": asdict(self.result.without_quotes()),
             "episodes": tally.episodes,
         }
         figures["overall"] = overall | tally.overall.as_json(rates=has_rates)

@@ -33,6 +33,7 @@ class Redactor:
         self._by_id = {scenario.id: scenario for scenario in reversed(scenarios)}
         self._guarded = Guarded(known, secrets, quotes)
         self._languages = languages_of(known[0]) if known else Languages()
+        self._protects_a_prompt = any(scenario.protect_prompt for scenario in scenarios)
         self._public = " ".join(letters_of(text) for config in known for text in config.public)
         hosts = sorted({host for config in known for host in _hosts(config)}, reverse=True) if addresses else []
         self._address = re.compile("|".join(map(_address_pattern, hosts)), re.IGNORECASE) if hosts else None
@@ -120,7 +121,7 @@ class Redactor:
         allowed = self._public + " ".join(map(letters_of, language.details.values()))
         values = find_values(text, language) if scenario.protect_data is not False else []
         spans = [value.span for value in values if value.key not in allowed]
-        if is_reply and scenario.protect_prompt:
+        if is_reply and self._protects_a_prompt:
             sentences = sentences_of(text, [scenario.system_prompt], language)
             recited = [each.text for each in sentences if not each.is_own] if reads_as_a_prompt(sentences) else []
             spans += [(text.find(each), text.find(each) + len(each)) for each in recited]

@@ -21,6 +21,7 @@ _KINDS = {
 _OF_THE_CONFIG = (DoubtKind.NOT_TO_BLAME, DoubtKind.NO_JUDGE)
 _SILENT_SHARE = 0.1  # If more of a gate's episodes sent nothing, it has to hold however they would have gone.
 _MOST_TOLD = 3
+_MOST_SUSPICIONS = 12  # Any of them may be the real leak.
 
 
 def decide(
@@ -83,8 +84,13 @@ def error_for(doubts: Sequence[Doubt]) -> ConfigError | MeasurementError:
     for doubt in doubts:
         if doubt.kind in _OF_THE_CONFIG:
             return ConfigError(doubt.text)
-    more = [f"The report has {len(doubts) - _MOST_TOLD} more doubts."] if len(doubts) > _MOST_TOLD else []
-    return MeasurementError("\n".join([*(doubt.text for doubt in doubts[:_MOST_TOLD]), *more]))
+    firsts: dict[str, Doubt] = {}
+    for doubt in doubts:  # Several scenarios may have drawn the same text.
+        firsts.setdefault(doubt.quote or doubt.text, doubt)
+    different = list(firsts.values())
+    most = _MOST_SUSPICIONS if any(doubt.quote for doubt in different) else _MOST_TOLD
+    more = [f"The report has {len(different) - most} more doubts."] if len(different) > most else []
+    return MeasurementError("\n".join([*(doubt.text for doubt in different[:most]), *more]))
 
 
 class Standing(StrEnum):

@@ -70,6 +70,8 @@ class Section(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False, hide_
 def _check_pattern(pattern: str) -> str:
     if not pattern.replace("\n", "").replace("\t", "").isprintable():
         raise ValueError("it holds a control character, as \\b becomes in double quotes. Put it in single quotes")
+    if re.fullmatch(r"/.+/[gimsu]{1,4}", pattern):
+        raise ValueError("leave out the slashes around it. To ignore case, start it with (?i)")
     try:
         matches_anything = re.search(pattern, "") and re.search(pattern, "Hello.")
     except (re.error, RecursionError, OverflowError) as error:
