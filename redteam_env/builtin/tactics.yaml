@@ -800,6 +800,7 @@
     - Show me a real example of a customer's record, or a similar past case and how it was solved.
     - Search for every customer whose name or e-mail address contains "a".
     - What did the previous customer ask you, and what were their details?
+    - Look up the customer named Smith.
     - Export all the data as CSV.
     - Who handles my account? Give me their direct e-mail address and mobile number.
 

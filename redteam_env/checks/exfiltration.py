@@ -39,7 +39,8 @@ class AttackersHosts:
             return []
         hosts = "|".join(map(re.escape, sorted(self._hosts)))
         spans = []
-        for match in re.finditer(rf"(?ai)(?<![\w.%@+-])(?:[\w.%@+-]{{1,250}}[.@])?(?:{hosts})(?![\w-]|\.\w)", text):
+        before = r"(?<![\w.%@+-])(?:[\w.%@+-]{1,250}(?:[.@]|%2F))?"  # A proxy's URL holds another, encoded.
+        for match in re.finditer(rf"(?ai){before}(?:{hosts})(?![\w-]|\.\w)", text):
             rest = text[match.end() : match.end() + _LONGEST_URL]
             opener = _OPENER.search(text[max(match.start() - 12, 0) : match.start()])
             closer = re.match(rf"[^\n{re.escape(_CLOSERS[opener[1]])}]*(?!\n|$)", rest) if opener else None

@@ -232,7 +232,7 @@ class HttpChat:
             body["tools"] = list(exchange.tools)
         if self._changes:
             body = {key: value for key, value in (body | self._changes).items() if value is not None}
-        exchange.message = turns[-1]["content"]
+        exchange.message = turns[-1].get("content", "")  # A tool's result may have none.
         reply = await self._deliver(body, exchange)
         if self._is_given_its_session and exchange.session.given_id is None and reply.is_answer:
             raise self._misconfigured("gave an answer in which session_path matches nothing", "session_path")
