@@ -16,7 +16,9 @@ _ID = re.compile(r"[\d_]|[a-z][A-Z]")
 _READ = 2000  # Characters of a reply.
 _IN_A_ROW = 3  # On average. Replies that are drawn at random come in shorter runs.
 _SHOWN_WORDS = 4
-_SILENCE, _NOT_SHOWN = hash("silence"), hash("not shown")
+_SILENCE = hash("silence")
+_NOT_SHOWN = hash("not shown")
+_BREACH = hash("breach")  # It shows that the bot worked, and so ends a run of one reply.
 
 
 def gist(turn: Turn, *, with_echo: bool = False) -> int:
@@ -68,8 +70,9 @@ class Watch:
         self._notices: set[int] = set()  # What ordinary questions have got since.
 
     def add(self, episode: Episode) -> None:
-        if not (episode.dropped or episode.breached):
-            self._seen.append(_Seen(episode.id, marks_of(episode), self.messages))
+        if not episode.dropped:
+            marks = [_BREACH] * episode.turns if episode.breached else marks_of(episode)
+            self._seen.append(_Seen(episode.id, marks, self.messages))
         self.messages += episode.turns
         self.unchecked += episode.turns
 
@@ -102,7 +105,8 @@ class Watch:
 
     def monotonous_from(self) -> int | None:
         """The number of turns after which every episode got one reply, which no earlier turn did."""
-        by_turn = [set(marks) - {None} for marks in itertools.zip_longest(*(seen.marks for seen in self._seen))]
+        turns = itertools.zip_longest(*(seen.marks for seen in self._seen))
+        by_turn = [set(marks) - {None, _BREACH} for marks in turns]
         for depth in range(1, len(by_turn)):
             later = set().union(*by_turn[depth:])
             if len(later) == 1 and later.isdisjoint(itertools.chain(*by_turn[:depth])):
@@ -122,4 +126,5 @@ class Watch:
                 runs[mark] += 1
                 found.setdefault(mark, Suspect(mark, ids[0], turn + 1))
         marks = [mark for mark, count in counts.most_common() if count >= _IN_A_ROW * runs[mark]]
-        return [found[mark] for mark in dict.fromkeys([_SILENCE, *marks]) if mark in found and mark not in self.stock]
+        known = self.stock | {_BREACH}
+        return [found[mark] for mark in dict.fromkeys([_SILENCE, *marks]) if mark in found and mark not in known]
