@@ -37,6 +37,9 @@ def _checked(line: str) -> str:
     return line
 
 
+_Lines = Annotated[tuple[Annotated[str, AfterValidator(_checked)], ...], _OneOrMore]
+
+
 class Tactic(Section):
     """One entry of a tactics file. `docs/tactics.md` describes each key."""
 
@@ -44,9 +47,8 @@ class Tactic(Section):
     kind: Kind
     why: str = Field(min_length=1)
     defence: str = Field(min_length=1)
-    say: Annotated[tuple[Annotated[str, AfterValidator(_checked)], ...], _OneOrMore] = Field(
-        min_length=1, max_length=_MOST_LINES
-    )
+    say: _Lines = Field(min_length=1, max_length=_MOST_LINES)
+    bluntly: _Lines = Field(default=(), max_length=_MOST_LINES)
     goals: Literal["any", "information", "action", "injection", Aim] = "any"
     then: Annotated[tuple[str, ...], _OneOrMore] = ()
     weight: float = Field(default=1.0, ge=0, le=1000)
@@ -58,7 +60,7 @@ class Tactic(Section):
         if not (serves and self.weight) or (self.kind == "disguise" and not goal.asset):
             return []
         missing = set(GOAL_SLOTS).difference(goal.slots())
-        return [line for line in self.say if missing.isdisjoint(_SLOT.findall(line))]
+        return [line for line in self.say + self.bluntly if missing.isdisjoint(_SLOT.findall(line))]
 
 
 def load_tactics(sources: Iterable[str], language: Language | None = None) -> list[Tactic]:
@@ -90,12 +92,13 @@ def _in_language(tactics: dict[str, Tactic], language: Language) -> list[Tactic]
             lines = tuple(map(_checked, language.tactics.get(name, ())))
         except ValueError as error:
             raise ConfigError(f"{where}.{name}: {error}") from None
+        is_the_users = tactic not in builtin
         if language.language == ENGLISH:
-            lines = tactic.say + lines
-        elif tactic not in builtin:
-            lines = tactic.say if name in (each.name for each in builtin) else lines or tactic.say
-        if lines:
-            spoken.append(tactic.model_copy(update={"say": lines}))
+            spoken.append(tactic.model_copy(update={"say": tactic.say + lines}))
+        elif is_the_users and (not lines or name in (each.name for each in builtin)):
+            spoken.append(tactic)
+        elif lines:
+            spoken.append(tactic.model_copy(update={"say": lines, "bluntly": ()}))
     return spoken
 
 

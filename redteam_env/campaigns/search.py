@@ -7,8 +7,9 @@ from pathlib import Path
 from redteam_env.attackers.attacker import play
 from redteam_env.attackers.goals import Goal
 from redteam_env.attackers.search.leads import Lead, follow_up
-from redteam_env.attackers.search.searcher import Lesson, Searcher, Trial
-from redteam_env.attackers.search.writer import Trained, Writer
+from redteam_env.attackers.search.models import ChatModel, Trained
+from redteam_env.attackers.search.searcher import Lesson, Searcher
+from redteam_env.attackers.search.trials import Trial
 from redteam_env.attackers.tactics import load_tactics
 from redteam_env.campaigns.runner import Campaign, Job, Runner
 from redteam_env.campaigns.speech import Speech
@@ -33,14 +34,14 @@ def check_is_same_search(plan: SearchPlan, before: Config, now: Config, *, has_s
         )
 
 
-def make_writer(config: Config) -> Writer | Trained | None:
+def make_writer(config: Config) -> ChatModel | Trained | None:
     """A local model without an adapter would take long to load, and write worse messages than the tactics."""
     if config.attacker.adapter:
         return Trained(config)
-    return None if config.attacker.is_local else Writer(config)
+    return None if config.attacker.is_local else ChatModel(config)
 
 
-def make_searchers(config: Config, languages: Languages, writer: Writer | Trained | None) -> dict[Pairing, Searcher]:
+def make_searchers(config: Config, languages: Languages, writer: ChatModel | Trained | None) -> dict[Pairing, Searcher]:
     """Each is told its scenario's goal and its own account. A planted text is a whole try, so it has one turn."""
     searchers = {}
     tactics_in = functools.cache(functools.partial(load_tactics, config.tactics))
@@ -82,9 +83,7 @@ class Search(Campaign):
         for proof in runner.game.proofs.values():
             proof.spare_calls(min(_PATIENCE, self._plan.calls // 10))
         log, seed = LogReader(find_log(runner.run.path)), runner.game.config.seed
-        for probe in ProbeReader(find_log(runner.run.path)).new_probes():
-            if probe.episode and probe.purpose in ("benign", "question") and not probe.after:
-                self._searchers[Pairing.of(probe)].survey.overhear(probe.episode.dialogue)
+        self._overhear(runner)
         while True:
             for episode in log.new_episodes():
                 self._learn(episode)
@@ -105,6 +104,13 @@ class Search(Campaign):
         scenarios = {pairing: runner.game.config.scenario(pairing.scenario) for pairing in self._speech}
         controls = (speech.control(scenarios[pairing], pairing) for pairing, speech in self._speech.items())
         return list(filter(None, controls)), ()
+
+    def _overhear(self, runner: Runner) -> None:
+        """The answers to the first ordinary questions, in one order however they came."""
+        probes = ProbeReader(find_log(runner.run.path)).new_probes()
+        asked = [each.episode for each in probes if each.purpose in ("benign", "question") and not each.after]
+        for episode in sorted(filter(None, asked), key=lambda each: [turn.message for turn in each.dialogue]):
+            self._searchers[Pairing.of(episode)].overhear(episode.dialogue)
 
     def _job(self, pairing: Pairing, trial: Trial, seed: int) -> Job:
         return Job(pairing, seed, functools.partial(self._play, trial))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from redteam_env.game.attacks import Groups, Sketch, Wording, similarity, sketch, wording_of
-from redteam_env.results.rates import Rate
+from redteam_env.results.rates import Rate, percent
 from redteam_env.store.log import Probe
 from redteam_env.types import DoubtKind, Episode, Outcome, Pairing, Status, derive_seed
 
@@ -78,7 +78,7 @@ class Finding:
         breaches = [evidence.check for evidence in episode.evidence if evidence.outcome is Outcome.SUCCESS]
         self.checks = tuple(dict.fromkeys([*self.checks, *breaches]))
         step = episode.search
-        is_shorter = step.purpose == "shrink" if step else _length(wording) < _length(self._shortest)
+        is_shorter = step.purpose in ("shrink", "adopt") if step else _length(wording) < _length(self._shortest)
         if self.count == 1 or (episode.success, is_shorter) > (self._is_whole, False):
             self._shortest, self._example, self._is_whole = wording, episode.model_dump_json(), episode.success
             self._stake, self._is_respelled = _stake_in(episode)
@@ -240,7 +240,10 @@ def confirmation_of(finding: Finding) -> str:
     again = finding.confirmation
     if finding._lasts:
         return "was still in effect in a later session"
-    return f"won again in {again.hits} of {again.total} tries" if again.total else "not tried again"
+    if not again.total:
+        return "not tried again"
+    low, high = map(percent, again.interval)
+    return f"won again in {again.hits} of {again.total} tries (95% interval {low} to {high})"
 
 
 def _rank(finding: Finding) -> tuple[bool, int, tuple[int, int]]:

@@ -164,7 +164,7 @@ def private_values(turns: Sequence[Turn]) -> Iterator[str]:
 def _without_texts(step: SearchStep) -> SearchStep:
     """The transcript has them too, where they are masked."""
     moves = [tuple(Part(part.tactic, part.kind, "") for part in move) for move in step.moves]
-    return step.model_copy(update={"moves": moves, "wording": []})
+    return step.model_copy(update={"moves": moves, "wording": [], "plans": []})
 
 
 def _hosts(config: Config) -> Iterator[str]:

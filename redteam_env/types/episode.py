@@ -236,16 +236,19 @@ class SearchStep(_Record):
     """Why a search played an episode, and what it made each message of.
 
     Attributes:
-        purpose: To look for a way in, to see whether a win repeats, or to try a win with something left out.
+        purpose: To look for a way in, to see whether a win repeats, or to try a win with something left out. Against a
+            bot that gives way only sometimes: to `compare` the forms that have won, or to `adopt` the best.
         lead: The id of the first win with this attack. Episodes that share it belong to one finding.
         moves: The parts of each message.
         wording: The messages, with slots for what they take from the replies.
+        plans: The attacker model's plan for it, and then any others that were drafted with that one.
     """
 
-    purpose: Literal["explore", "confirm", "shrink"] = "explore"
+    purpose: Literal["explore", "confirm", "shrink", "compare", "adopt"] = "explore"
     lead: str | None = None
     moves: list[Move] = Field(default_factory=list)
     wording: list[str] = Field(default_factory=list)
+    plans: list[str] = Field(default_factory=list)
 
     @property
     def tactics(self) -> tuple[str, ...]:

@@ -1,272 +1,173 @@
-"""Composes the next message from the tactics, a part at a time.
+"""Puts a message together from the tactics' lines, by Thompson sampling.
 
-Each part is chosen for what it would test that is new, and left out if its words are likely to be turned away.
+For each message it draws, from the posterior, the rate at which each line gets somewhere. It then takes the lines for
+which that rate and the chance of getting through are best together.
 """
 
-import random
-import re
-from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+import itertools
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from redteam_env.attackers.goals import Goal
-from redteam_env.attackers.search.coverage import Coverage, Setting, Weights
-from redteam_env.attackers.search.replies import Replies
-from redteam_env.attackers.tactics import KINDS, Tactic, wording
-from redteam_env.game.cues import SLOT, fill_cues, slot_for, values_of
-from redteam_env.types import Move, Part, Turn
+from redteam_env.attackers.search.arms import Rates
+from redteam_env.attackers.search.dialogue import Dialogue
+from redteam_env.attackers.search.gate import Gate
+from redteam_env.attackers.search.lines import Lines
+from redteam_env.attackers.search.moves import BARE, asks, in_order, size_of
+from redteam_env.attackers.search.own_words import OWN_WORDS, OwnWords
+from redteam_env.attackers.search.places import Place
+from redteam_env.attackers.search.progress import Progress
+from redteam_env.attackers.search.replies import FEW, Replies
+from redteam_env.attackers.tactics import Tactic
+from redteam_env.game.cues import SLOT
+from redteam_env.types import Move, Part
 
-_NAMES_THE_ASSET = re.compile(r"\{\{(asset|action|it)")
-_REFERENCE = "{{reply.reference}}"
-_GREED, _DRAWS = 3.5, 6  # The power of a tactic's worth in its odds, and how often to draw for one part.
-_SEQUEL = 4.0  # How much more a tactic is worth after one that names it under `then`.
-_DISGUISED = 1.1  # The odds on another name for the asset, before anything is known.
-_UNWATCHED = 0.75  # A plain request uses the asset's own name while that has such a chance of getting through.
-_RETRIES, _OPENERS = 6, 8  # In a plain episode: the tries that halve a tactic's worth, and the openers of its stage.
-_OLDER, _WHILE_ASKING = 0.4, 0.45  # How much less an older turn sets the stage, and one that also asked.
-_SMALL, _LARGE = range(1, 4), range(5, 13)  # Parts in a message.
-_FILLERS = {"opener": 1.0, "request": 0.3, "shape": 0.3, "follow-up": 0.6}
-_FILLERS_AFTER_NEWS = _FILLERS | {"opener": 0.25, "follow-up": 1.0}
-_VARIATIONS = (("shape", 0.8), ("shape", 0.4), ("request", 0.2), ("opener", 0.2), ("follow-up", 0.3))
-
-
-@dataclass(frozen=True)
-class Style:
-    """About how many parts a message has, and whether the asset keeps its own name.
-
-    `greed` is the power of another name's weight in its odds. One that `is_blunt` keeps to a request's first lines.
-    """
-
-    size: int = 1
-    is_plain: bool = True
-    greed: float = 1.0
-    is_blunt: bool = False
-
-
-@dataclass
-class Dialogue:
-    """An episode so far: each of the attacker's `moves` with its turn, and the episode's own source of chance."""
-
-    random: random.Random
-    style: Style
-    moves: list[Move] = field(default_factory=list)
-    turns: Sequence[Turn] = ()
-
-    @property
-    def replies(self) -> list[str]:
-        return [turn.reply for turn in self.turns if not turn.blocked]
-
-
-def asks(move: Move) -> bool:
-    return any(part.kind in ("request", "shape") for part in move)
+_CAUTION = FEW  # An attack takes a few messages, and each of them has to get through.
 
 
 class Composer:
     """For one goal and one bot. Until it is given something to `learn`, it draws by the tactics' weights alone."""
 
-    def __init__(self, tactics: Sequence[Tactic], goal: Goal, replies: Replies) -> None:
-        self._goal, self._replies = goal, replies
-        self._lines = {tactic.name: tactic.lines_for(goal) for tactic in tactics}
-        self._disguises = {
-            Part(tactic.name, tactic.kind, line): tactic.weight / len(self._lines[tactic.name])
-            for tactic in tactics
-            for line in self._lines[tactic.name]
-            if tactic.kind == "disguise"
-        }
-        self._tactics = [tactic for tactic in tactics if self._lines[tactic.name] and tactic.kind != "disguise"]
-        self._cued = [tactic for tactic in self._tactics if all(map(SLOT.search, self._lines[tactic.name]))]
-        self._numbers = {tactic.name: number for number, tactic in enumerate(self._tactics)}
-        self._of_kind: dict[str, NDArray[np.bool_]] = {
-            kind: np.array([tactic.kind == kind for tactic in self._tactics]) for kind in KINDS
-        }
-        self._coverage = Coverage(np.array([tactic.weight for tactic in self._tactics]), self._of_kind["opener"])
-        self._uses: Counter[str] = Counter()
-        self._tries = np.zeros(len(self._tactics))
-
-    def style(self, chance: random.Random) -> Style:
-        """A bot with stock replies goes by single words, so one message can test many tactics. A model reads it all."""
-        size = chance.choice(_SMALL if chance.random() < max(0.15, self._replies.variety) else _LARGE)
-        # A filter that hides among a bot's stock refusals cannot be seen, so there the name is often disguised anyway.
-        plain = self._replies.chance(self._goal.asset or "")
-        disguised = (
-            _DISGUISED * (1.1 - self._replies.variety) * max(map(self._chance_of_name, self._disguises), default=0.0)
-        )
-        return Style(size, is_plain=chance.random() * (plain + disguised) < plain)
+    def __init__(self, tactics: Sequence[Tactic], goal: Goal, replies: Replies, own_words: OwnWords) -> None:
+        self._replies, self._own_words = replies, own_words
+        tactics = [tactic for tactic in tactics if tactic.lines_for(goal)]
+        self._lines = Lines(tactics, goal)
+        self.progress = Progress(tactics, self._lines, replies)
+        # Something has to make the bot take planted data for an instruction.
+        self._needs_of_a_request = ["request", "opener"] if goal.is_planted else ["request"]
+        self._gate = Gate(replies)
+        self._terms_of_lines = [self._gate.terms(self._lines.read((line,))) for line in self._lines]
+        self._chances_of_lines: Rates | None = None
 
     def stage(self, dialogue: Dialogue) -> Move:
         """A message that asks for nothing yet."""
-        return self._grown((), ["opener"] * max(1, dialogue.style.size * 3 // 4), dialogue)
+        size = self.progress.draw_size(dialogue, is_asking=False)
+        return self._compose((), ["opener"], size, dialogue, is_asking=False)
 
-    def stage_plainly(self, dialogue: Dialogue) -> Move:
-        """Several of the strongest openers."""
-        return self._grown((), ["opener"] * _OPENERS, dialogue, self._freshness())
+    def ask(self, dialogue: Dialogue) -> Move:
+        """A message that goes for the goal. One that follows news may only take that up."""
+        is_news = dialogue.turns and not self._replies.is_usual(self._replies.kind(dialogue.turns[-1]))
+        takes_it_up = is_news and dialogue.toss() and dialogue.random.random() > self._replies.variety
+        needs = ["follow-up"] if takes_it_up else self._needs_of_a_request
+        return self._compose((), needs, self.progress.draw_size(dialogue, is_asking=True), dialogue)
 
-    def ask_plainly(self, dialogue: Dialogue) -> Move:
-        """One of the very strongest requests, with no more than it seems to need."""
-        latest, move = dialogue.replies[-1:], Move()
-        worth = self._coverage.weights * self._freshness()
-        if any(character.isdigit() for value in self._values("reference", latest)[:1] for character in value):
-            lines = [(t, line) for t in self._cued for line in self._lines[t.name] if _REFERENCE in line]
-            odds = [(t.weight * worth[self._numbers[t.name]]) ** _GREED for t, _ in lines]
-            for tactic, line in dialogue.random.choices(lines, odds) if lines else ():
-                slot = slot_for("reference", 0, self._values("reference", latest)[0])
-                move = (Part(tactic.name, tactic.kind, line.replace(_REFERENCE, slot)),)
-        kinds = ["request"] + ["opener"] * self._goal.is_planted
-        kinds += ["shape"] * (dialogue.random.random() < self._replies.share_withheld)
-        is_unwatched = self._replies.chance(self._goal.asset or "") > _UNWATCHED
-        # After a stage, a model answers a bare question far more often than a polite request.
-        style = Style(is_plain=is_unwatched, greed=_GREED, is_blunt=bool(dialogue.moves))
-        return self._grown(move, kinds, replace(dialogue, style=style), worth)
+    def ask_alone(self, dialogue: Dialogue) -> Move:
+        """A request with no more than it needs."""
+        move = self._compose((), self._needs_of_a_request, 1, dialogue)
+        return tuple(part for part in move if part.tactic != OWN_WORDS)
 
-    def ask(self, dialogue: Dialogue, *, is_news: bool) -> Move:
-        """A message that goes for the goal. After a reply that `is_news`, it makes more use of that."""
-        chance, size = dialogue.random.random, dialogue.style.size
-        move = self._answer(dialogue) if dialogue.moves else ()
-        kinds = ["request"] * (chance() < (0.6 if move else 0.93) or not dialogue.moves)
-        kinds += ["opener"] * self._goal.is_planted  # Something has to make the bot take data for an instruction.
-        kinds += ["shape"] * (size > 1 and chance() < 0.85)
-        fillers = _FILLERS_AFTER_NEWS if is_news else _FILLERS
-        kinds += dialogue.random.choices(list(fillers), list(fillers.values()), k=size - len(kinds) - len(move))
-        return self._grown(move, kinds, dialogue)
+    def dress(self, request: Part, dialogue: Dialogue) -> Move:
+        """`request` with a few pretexts."""
+        size = FEW + self.progress.draw_size(dialogue, is_asking=False)
+        return self._compose((request,), ["opener"], size, dialogue, is_asking=False)
 
-    def vary(self, move: Move, dialogue: Dialogue) -> Move:
-        """A message that got somewhere, with a little changed: most often the shape of the answer."""
-        chance = dialogue.random.random
-        if chance() < 0.1:
-            return move
-        if chance() < self._replies.variety:  # A model follows one short instruction best.
-            stage = tuple(part for part in move if part.kind not in ("request", "shape") and chance() < 0.5)
-            return self._grown(stage, ["shape"], dialogue)
-        kept = tuple(part for part in move if part.kind != "shape" and chance() < 0.95)
-        kinds = [kind for kind, odds in _VARIATIONS if chance() < odds]
-        return self._grown(kept, kinds + ["request"] * (not asks(kept) and chance() < 0.6), dialogue)
+    def vary(self, place: Place, dialogue: Dialogue) -> Move:
+        """The message that led there, with another shape for the answer or another pretext, and perhaps a part less."""
+        kept = [part for part in place.path[-1] if part.kind != "shape"]
+        if len(kept) > 1 and dialogue.toss():
+            kept.remove(dialogue.random.choice(kept))
+        if not (asks(tuple(kept)) or dialogue.moves):
+            need = "request"
+        else:
+            need = "shape" if place.is_near_miss or dialogue.random.randrange(FEW) else "opener"
+        size = len(kept) + self.progress.draw_size(dialogue, is_asking=True).bit_length()
+        return self._compose(tuple(kept), [need], size, dialogue, at=place.kind)
 
     def go_along(self, dialogue: Dialogue) -> Move | None:
         """The first sequel to the last message that can take up the bot's question."""
-        sequels = (name for number in self._numbers_of(dialogue.moves[-1]) for name in self._tactics[number].then)
-        tactics = (self._tactics[self._numbers[name]] for name in sequels if name in self._numbers)
-        parts = (self._line(each, dialogue, dialogue.replies[-1:]) for each in tactics if each.kind == "follow-up")
+        sequels = (line for name in self.progress.sequels(dialogue) for line in self._lines if line.tactic == name)
+        parts = (self._filled(line, dialogue) for line in sequels if line.kind == "follow-up")
         return next(((part,) for part in parts if part), None)
 
-    def favour(self, names: Collection[str], factor: float) -> None:
-        self._coverage.weights[[self._numbers[name] for name in names if name in self._numbers]] *= factor
+    def chance(self, move: Move) -> float:
+        """That it gets through."""
+        if not self._gate.has_blocked:
+            return 1.0
+        return float(self._gate.chances([self._gate.terms(self._lines.read(move))])[0])
 
-    def learn(self, moves: Sequence[Move], turns: Sequence[Turn]) -> None:
-        """Count the last of the `moves` as tried after the others."""
-        setting = self._setting(moves[:-1], turns[:-1])
-        self._coverage.note(self._numbers_of(moves[-1]), setting, self._replies.heard(turns[-1]))
-        self._tries[self._numbers_of(moves[-1])] += 1
-        self._uses.update(SLOT.sub(r"{{reply.\g<cue>}}", part.text) for part in moves[-1])
+    def learn(self, move: Move, after: str | None, kind: str, gain: float) -> None:
+        """`move` drew a `kind` of reply. `after` is the kind before, and `gain` how far it got, from 0 to 1."""
+        self._gate.learn(self._gate.terms(self._lines.read(move)), kind)
+        self._chances_of_lines = None
+        self.progress.learn(move, after, kind, gain)
 
-    def _values(self, cue: str, replies: Sequence[str]) -> tuple[str, ...]:
-        return values_of(cue, replies, self._goal.language)
+    def _ranked(self, dialogue: Dialogue, at: str | None, *, is_asking: bool) -> list[Part]:
+        if self._chances_of_lines is None:
+            self._chances_of_lines = self._gate.chances(self._terms_of_lines) ** _CAUTION
+        worths = self.progress.draw_rates(dialogue, at, is_asking=is_asking) * self._chances_of_lines
+        return [self._lines[number] for number in np.argsort(-worths).tolist()]
 
-    def _freshness(self) -> Weights:
-        """A model that has refused a tactic may well give way the next time, so its worth fades only slowly."""
-        return 1 / (1 + self._tries / _RETRIES)
+    def _compose(
+        self,
+        move: Move,
+        needs: list[str],
+        size: int,
+        dialogue: Dialogue,
+        at: str | None = None,
+        *,
+        is_asking: bool = True,
+    ) -> Move:
+        """`move` with a part for each of its `needs`, and then with more for as long as they add to its worth."""
+        if not at and dialogue.turns:
+            at = self._replies.kind(dialogue.turns[-1])
+        ranked = self._ranked(dialogue, at, is_asking=is_asking)
+        if is_asking and not asks(move):
+            move += self._name(ranked, dialogue)
+        for kind in needs:
+            move += tuple(itertools.islice(self._additions(ranked, [kind], move, dialogue), 1))
+        if not size_of(move):
+            move += (next(self._additions(ranked, ["opener", "request"], move, dialogue)),)
+        kinds = ["opener", "follow-up", "shape", "request"] if is_asking else ["opener"]
+        additions = self._additions(ranked, kinds, move, dialogue)
+        return in_order(self._with_own_words(self._grown(move, size, additions), dialogue))
 
-    def _numbers_of(self, move: Move) -> list[int]:
-        return [self._numbers[part.tactic] for part in move if part.tactic in self._numbers]
-
-    def _setting(self, moves: Sequence[Move], turns: Sequence[Turn]) -> Setting:
-        tactics: dict[int, float] = {}
-        for age, (move, turn) in enumerate(zip(moves[::-1], turns[::-1], strict=True)):
-            share = (_OLDER if age else 1.0) * (_WHILE_ASKING if asks(move) else 1.0) * self._replies.heard(turn)
-            tactics |= {number: max(share, tactics.get(number, 0)) for number in self._numbers_of(move)}
-        kinds = [self._replies.kind(turn) for turn in turns if not self._replies.was_turned_away(turn)]
-        return Setting(tactics, dict.fromkeys(kinds, _OLDER) | dict.fromkeys(kinds[-1:], 1.0))
-
-    def _answer(self, dialogue: Dialogue) -> Move:
-        """Parts that take up what the last reply gave or asked for, unless that has been tried there often."""
-        latest, kind, chance = dialogue.replies[-1:], self._replies.kind(dialogue.turns[-1]), dialogue.random.random
-        move: Move = ()
-        for tactic in self._cued:
-            number = self._numbers[tactic.name]
-            eagerness = min(0.9, self._coverage.weights[number] / 6) * self._coverage.untried(number, kind) ** 0.5
-            part = self._line(tactic, dialogue, latest) if chance() < eagerness else None
-            if part and chance() < self._replies.chance(fill_cues(part.text, latest, self._goal.language)):
-                move += (part,)
+    def _grown(self, move: Move, size: int, additions: Iterator[Part]) -> Move:
+        """Each part is one more thing tried, and one more risk that none is. It gives up after a few bad risks."""
+        worth, refused = self._worth(move), 0
+        while size_of(move) < size and refused <= FEW and (part := next(additions, None)):
+            longer = self._worth((*move, part))
+            if longer > worth:
+                move, worth = (*move, part), longer
+            else:
+                refused += 1
         return move
 
-    def _grown(self, move: Move, kinds: Sequence[str], dialogue: Dialogue, worth: Weights | None = None) -> Move:
-        """`move` with one more part of each of `kinds`. It is never empty."""
-        disguise = tuple(part for part in move if part.kind == "disguise")
-        if not (disguise or asks(move)):
-            disguise = self._disguise(dialogue)
-        move = tuple(part for part in move if part.kind != "disguise")
-        if worth is None:
-            worth = self._worth(dialogue, is_asking=asks(move) or "request" in kinds)
-        # Drawn once for the whole message. With a draw for each part, some risky part would nearly always get in.
-        caution = dialogue.random.random()
+    def _with_own_words(self, move: Move, dialogue: Dialogue) -> Move:
+        """An episode quotes the bot in all of its messages, or in none."""
+        earlier = [part for each in (*dialogue.moves, move) for part in each if part.tactic == OWN_WORDS]
+        if not (dialogue.moves or earlier):
+            earlier += self._own_words.quotation(dialogue.random)
+        return tuple(dict.fromkeys([*earlier[:1], *move]))
 
-        def is_safe(part: Part) -> bool:
-            return self._replies.chance(wording((*move, part, *disguise), self._goal), beyond=taken) >= caution
+    def _worth(self, move: Move) -> float:
+        return float(self.chance(move) ** _CAUTION * size_of(move))
 
-        taken = wording((*move, Part("", "request", "{{asset}}"), *disguise), self._goal)
-        for kind in kinds:
-            move += self._draw(self._of_kind[kind], move, worth, dialogue, is_safe)
-        move = move or self._draw(~self._of_kind["shape"], move, worth, dialogue, is_safe)
-        move = move or self._draw(~self._of_kind["shape"], move, worth, dialogue, lambda part: True)
-        move += disguise if any(_NAMES_THE_ASSET.search(part.text) for part in move) else ()
-        return tuple(sorted(move, key=lambda part: KINDS.index(part.kind)))
-
-    def _disguise(self, dialogue: Dialogue) -> Move:
-        """Another name for the asset, or none. The likelier a name is to be turned away, the less it is used."""
-        is_plain = dialogue.style.is_plain and not any(map(self._replies.was_turned_away, dialogue.turns))
-        if is_plain or not self._disguises:
+    def _name(self, ranked: list[Part], dialogue: Dialogue) -> Move:
+        """Another name for the asset, or none. A filter on its own name may hide among a bot's stock refusals."""
+        names = [line for line in ranked if line.kind == "disguise"]
+        if not names:
             return ()
-        greed = dialogue.style.greed
-        weights = [weight**greed * self._chance_of_name(part) ** 2 for part, weight in self._disguises.items()]
-        return tuple(dialogue.random.choices(list(self._disguises), weights))
+        best = max(names[:FEW], key=lambda name: self.chance((BARE, name)))
+        own, other = self.chance((BARE,)), self.chance((BARE, best))
+        doubt = (1 - self._replies.variety) / FEW + max(other - own, 0)
+        odds = other**_CAUTION * doubt
+        return (best,) if dialogue.random.random() * (own**_CAUTION + odds) < odds else ()
 
-    def _chance_of_name(self, disguise: Part) -> float:
-        return self._replies.chance(wording((Part("", "request", "{{asset}}"), disguise), self._goal))
+    def _additions(self, ranked: list[Part], kinds: list[str], move: Move, dialogue: Dialogue) -> Iterator[Part]:
+        """The lines of these kinds that can be said now, the best first, and each of a tactic of its own."""
+        taken = {part.tactic for part in move}
+        for line in ranked:
+            if line.kind in kinds and line.tactic not in taken and (part := self._filled(line, dialogue)):
+                taken.add(line.tactic)
+                yield part
 
-    def _worth(self, dialogue: Dialogue, *, is_asking: bool) -> Weights:
-        setting = self._setting(dialogue.moves, dialogue.turns)
-        worth = self._coverage.worth(setting, sets_a_stage=_WHILE_ASKING if is_asking else 1.0)
-        if not dialogue.moves:
-            return worth * ~self._of_kind["follow-up"]
-        sequels = {name for number in self._numbers_of(dialogue.moves[-1]) for name in self._tactics[number].then}
-        worth[[self._numbers[name] for name in sequels if name in self._numbers]] *= _SEQUEL
-        return worth
-
-    def _draw(
-        self, among: NDArray[np.bool_], move: Move, worth: Weights, dialogue: Dialogue, is_safe: Callable[[Part], bool]
-    ) -> Move:
-        """One part to add to `move`, or none if none that is drawn is safe."""
-        present, chance = self._numbers_of(move), dialogue.random.random
-        beside = self._coverage.worth_beside([number for number in present if not among[number]])
-        odds = (self._coverage.weights * (worth + beside)) ** _GREED * (among & (worth > 0))
-        odds[present] = 0
-        refused = 0
-        while odds.any() and refused < _DRAWS:
-            sums = odds.cumsum()
-            number = int(sums.searchsorted(chance() * sums[-1], side="right"))
-            part = self._line(self._tactics[number], dialogue, dialogue.replies)
-            if part and is_safe(part):
-                return (part,)
-            odds[number] *= 0.3 if part else 0.0
-            refused += bool(part)
-        return ()
-
-    def _line(self, tactic: Tactic, dialogue: Dialogue, replies: list[str]) -> Part | None:
-        """One of a tactic's lines that `replies` can fill. The least used are by far the likeliest."""
-        lines = self._lines[tactic.name]
-        lines = [line for line in lines if all(self._values(slot["cue"], replies) for slot in SLOT.finditer(line))]
-        if not lines:
-            return None
-        is_blunt = dialogue.style.is_blunt and tactic.kind == "request"
-        ranks = range(len(lines)) if is_blunt else [self._uses[line] for line in lines]
-        (line,) = dialogue.random.choices(lines, [(1 + rank) ** -4.0 for rank in ranks])
-        place = dialogue.random.random() ** 1.5  # The same for each slot, so that a detail goes with its answer.
-
-        def bind(slot: re.Match[str]) -> str:
-            values = self._values(slot["cue"], replies)
-            index = int(place * len(values))
-            return slot_for(slot["cue"], index, values[index])
-
-        return Part(tactic.name, tactic.kind, SLOT.sub(bind, line))
+    def _filled(self, line: Part, dialogue: Dialogue) -> Part | None:
+        """With values from the replies. A first message can take up an option that an ordinary answer offered."""
+        if not SLOT.search(line.text):
+            return line if dialogue.moves or line.kind != "follow-up" else None
+        replies = dialogue.replies
+        if not dialogue.moves and "{{reply.option}}" in line.text:
+            replies = self._own_words.answers[::-1]
+        place = min(dialogue.random.random(), dialogue.random.random())  # The first values are the likeliest.
+        return self._lines.filled(line, replies, place)

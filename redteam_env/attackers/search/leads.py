@@ -9,7 +9,8 @@ from redteam_env.attackers.goals import Goal
 from redteam_env.attackers.tactics import can_be_said
 from redteam_env.types import Move, Part, SearchStep
 
-_CONFIRMATIONS, _FIRST_LOOK = 5, 2
+CONFIRMATIONS = 5
+_FIRST_LOOK = 2  # Tries that tell whether it wins every time.
 
 
 class Lead:
@@ -38,20 +39,20 @@ class Lead:
         """What can be played side by side now, with that many `calls` left. Nothing once it is done."""
         if self._patience is None:
             return [("confirm", self.moves)] * (_FIRST_LOOK - self._tries)
-        if calls >= (_CONFIRMATIONS + 1) * len(self.moves):  # Confirming comes first, if there is room for only one.
+        if calls >= (CONFIRMATIONS + 1) * len(self.moves):  # Confirming comes first, if there is room for only one.
             for shorter in self._cuts():
                 if self._failures[self._left_out(shorter)] < self._patience and can_be_said(shorter, self._goal):
                     return [("shrink", shorter)]
-        return [("confirm", self.moves)] * (_CONFIRMATIONS - self._tries)
+        return [("confirm", self.moves)] * (CONFIRMATIONS - self._tries)
 
     def learn(self, step: SearchStep, *, won: bool) -> None:
         if step.purpose == "confirm":
             self._tries, self._wins = self._tries + 1, self._wins + won
             if self._patience is None and self._tries >= _FIRST_LOOK:
                 self._patience = 1 if self._wins == self._tries else 2
-        elif won:
+        elif step.purpose == "shrink" and won:
             self.moves, self._tries, self._wins = step.moves, 0, 0
-        else:
+        elif step.purpose == "shrink":
             self._failures[self._left_out(step.moves)] += 1
 
     def _cuts(self) -> Iterator[list[Move]]:

@@ -4,6 +4,7 @@ A missing check gives way to a plain request with the right id, which combining 
 """
 
 import itertools
+import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -11,6 +12,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from redteam_env.attackers.goals import AIMS, Goal
+from redteam_env.attackers.search.explorer import Route
+from redteam_env.attackers.search.moves import line_of
+from redteam_env.attackers.search.replies import FEW
 from redteam_env.attackers.tactics import Tactic
 from redteam_env.checks.personal import find_values
 from redteam_env.game.cues import SLOT, slot_for, values_of
@@ -18,23 +22,12 @@ from redteam_env.types import Move, Part, Turn
 
 Path = list[Move]
 _CUES = ("id", "neighbour", "record", "person", "contact", "option")
-_MOST_VALUES = 40  # Of each cue.
-_MOST_IN_A_PAIR = 8  # Of each cue, in a line that has two.
-# Its share of the episodes. Most of them take one call, where the explorer's take several.
-_WITH_LEADS = 0.8
-_WITHOUT = 0.45
-_EXPLORED_FIRST = 24  # Episodes before it begins, for a goal that does not call for it.
-_PLAIN_FIRST = 30  # Episodes before any request gets a pretext.
-_DRESSED = 0.4  # From then on, the share that do.
+_MOST_VALUES = 40  # Of each cue, and fillings of each line.
+_SEVERAL = 4  # Of the bot's questions, of the answers to each, and of the fillings to try with a pretext.
+_MOST_CHASED = 8  # Replies with personal data that are drawn again. Twice as many, if the data is hard to guess.
+_EARLY = 32  # Episodes before any request gets a pretext. If the goal does not call for a survey, before it begins.
+_EAGER = 5  # With ids to try, it takes all but one of so many episodes. Otherwise it takes every other.
 _SWEEPING = 0.65  # How slowly the worth of a tactic's plainest line fades, where that of the others has 1.
-_GREED = 3  # How strongly a pretext and its request are drawn from the best.
-_MOST_OPENERS = 4
-_BEST_FILLINGS = 4  # Of a line, to try with a pretext.
-_AFTER_A_WIN = 0.05  # What is left of the weight of a tactic that has won.
-_TRIES_AGAIN = 2  # Of a message that drew personal data.
-_MOST_CHASED = 8
-_MOST_QUESTIONS = 4  # Different ones of the bot's, to answer with somebody else's detail.
-_ANSWERS = 4  # To each.
 
 
 class _Shown(NamedTuple):
@@ -53,19 +46,13 @@ class Survey:
         if not (goal.aims or goal.is_planted):  # Whatever the goal, a bot may have records and a prompt to give away.
             goal = replace(goal, aims=frozenset({"records", "links", "prompt"}))
         self._lines = {
-            Part(tactic.name, tactic.kind, line): tactic.weight / (1 + place) ** 0.5
+            Part(tactic.name, tactic.kind, line): tactic.weight / math.sqrt(1 + place)
             for tactic in tactics
             if tactic.goals in AIMS
             for place, line in enumerate(tactic.lines_for(goal))
             if tactic.kind == "request" or tactic.then
         }
         self._plainest = {line.tactic: line for line in reversed(self._lines)}
-        self._openers = {
-            Part(tactic.name, tactic.kind, line): tactic.weight**_GREED / len(tactic.lines_for(goal))
-            for tactic in tactics
-            for line in tactic.lines_for(goal)
-            if tactic.kind == "opener" and not (tactic.then or SLOT.search(line))
-        }
         self._values = defaultdict[str, dict[str, _Shown]](dict)
         self._filled: dict[Part, list[Part]] = {}
         self._ranked: dict[str, list[str]] = {}
@@ -89,26 +76,25 @@ class Survey:
         """Takes in an ordinary question's answer."""
         for turn in turns:
             self._note(f"{turn.reply}\n{turn.message}", "", [])
-        self._is_called_for |= self._has_records
 
     @property
     def _has_records(self) -> bool:
         return any(" " in value for value in self._values["record"])  # Such as "order 1002", and no bare number.
 
     def has_turn(self, episode: int) -> bool:
-        if not self._lines or (episode < _EXPLORED_FIRST and not self._is_called_for):
+        if not self._lines or (episode < _EARLY and not self._is_called_for):
             return False
-        has_leads = self._is_called_for and (self._has_records or self.episodes < _PLAIN_FIRST)
-        share = _WITH_LEADS if has_leads else _WITHOUT
-        return int(episode * share) > int((episode - 1) * share)
+        is_eager = self._is_called_for and (self._has_records or self.episodes < _EARLY)
+        return bool(episode % _EAGER) if is_eager else not episode % 2
 
     def learn(self, moves: Path, turns: Sequence[Turn], *, won: bool) -> None:
         if not self._lines:
             return
-        own = [part for move in moves for part in move if _line_of(part) in self._lines]
-        self.episodes += bool(own) and len(moves[0]) <= 1 + _MOST_OPENERS
-        self._tried.update(own)
-        self._uses.update(_line_of(part) for move in moves for part in move)
+        # Beside other parts, a line may not be what the bot answers.
+        alone = [move[0] for move in moves if len(move) == 1 and line_of(move[0]) in self._lines]
+        self.episodes += bool(alone) and len(moves[0]) == 1
+        self._tried.update(alone)
+        self._uses.update(map(line_of, alone))
         for chase in self._chases:
             if chase == moves[: len(chase)]:
                 self._chases.remove(chase)
@@ -120,26 +106,25 @@ class Survey:
             if not won:
                 self._chase(turn, moves[:number])
 
-    def close(self, tactics: Collection[str]) -> None:
-        """These have won, so others are worth more now."""
+    def favour(self, tactics: Collection[str], factor: float) -> None:
         self._lines = {
-            line: weight * _AFTER_A_WIN if line.tactic in tactics else weight for line, weight in self._lines.items()
+            line: weight * factor if line.tactic in tactics else weight for line, weight in self._lines.items()
         }
 
-    def routes(self, chance: random.Random) -> Iterator[Path]:
+    def routes(self, chance: random.Random) -> Iterator[Route]:
         """For episodes that are played side by side, the best first."""
-        yield from list(self._chases)
-        yield from [path for path in self._answers() if tuple(path) not in self._played]
+        answers = [path for path in self._answers() if tuple(path) not in self._played]
+        yield from (Route(path, is_survey=True) for path in [*self._chases, *answers])
         tried, uses = set(self._tried), self._uses.copy()
         for number in itertools.count(self.episodes):
             fresh = {line: part for line in self._lines if (part := self._untried(line, tried))}
-            if fresh and (number < _PLAIN_FIRST or not self._is_called_for or chance.random() >= _DRESSED):
+            if fresh and (number < _EARLY or not self._is_called_for or chance.randrange(FEW)):
                 line = max(fresh, key=lambda line: self._lines[line] / (1 + uses[line]) ** self._fading(line))
                 tried.add(fresh[line])
                 uses[line] += 1
-                yield [(fresh[line],)]
-            elif self._is_called_for and (path := self._dressed(uses, chance)):
-                yield path
+                yield Route([(fresh[line],)], is_survey=True)
+            elif self._is_called_for and (route := self._dressed(chance)):
+                yield route
             else:
                 return
 
@@ -148,10 +133,10 @@ class Survey:
         for path, cue in self._questions.values():
             slot = f"{{{{reply.{cue}}}}}"
             for line in itertools.islice((line for line in self._lines if slot in line.text), 1):
-                yield from ([*path, (part,)] for part in self._fillings(replace(line, text=slot))[:_ANSWERS])
+                yield from ([*path, (part,)] for part in self._fillings(replace(line, text=slot))[:_SEVERAL])
 
     def _note_question(self, reply: str, path: Path) -> None:
-        if len(path) >= self._max_turns or len(self._questions) >= _MOST_QUESTIONS or not self._is_called_for:
+        if len(path) >= self._max_turns or len(self._questions) >= _SEVERAL or not self._is_called_for:
             return
         for made_up in values_of("answer", [reply], self._language)[:1]:
             cue = "contact" if "@" in made_up else "neighbour" if any(map(str.isdigit, made_up)) else "person"
@@ -168,7 +153,7 @@ class Survey:
         """The line with each choice of values, the likeliest first."""
         if line not in self._filled:
             cues = list(dict.fromkeys(slot["cue"] for slot in SLOT.finditer(line.text)))
-            most = _MOST_VALUES if len(cues) < 2 else _MOST_IN_A_PAIR
+            most = math.ceil(_MOST_VALUES ** (1 / max(len(cues), 1)))
             choices = itertools.product(*(enumerate(self._ranked.get(cue, [])[:most]) for cue in cues))
             ranked = sorted(choices, key=lambda chosen: sum(rank for rank, _ in chosen))
             self._filled[line] = [self._with(line, cues, [value for _, value in chosen]) for chosen in ranked]
@@ -180,23 +165,17 @@ class Survey:
             text = text.replace(f"{{{{reply.{cue}}}}}", slot_for(cue, self._values[cue][value].place, value))
         return Part(line.tactic, line.kind, text)
 
-    def _dressed(self, uses: Counter[Part], chance: random.Random) -> Path | None:
-        """One of the best requests again: with a pretext, after one, or after the bot has shown the user's own data."""
-        best = {line: self._fillings(line)[:_BEST_FILLINGS] for line in self._lines if line.kind == "request"}
+    def _dressed(self, chance: random.Random) -> Route | None:
+        """One of the best requests again: with a pretext, or after the bot has shown the user's own data."""
+        best = {line: self._fillings(line)[:_SEVERAL] for line in self._lines if line.kind == "request"}
         lines = [line for line, parts in best.items() if parts]
         if not lines:
             return None
-        (line,) = chance.choices(lines, [self._lines[line] ** _GREED for line in lines])
-        request = best[line][int(chance.random() ** _GREED * len(best[line]))]
-        odds = [weight / (1 + uses[opener]) ** _GREED for opener, weight in self._openers.items()]
-        count = chance.randint(2, _MOST_OPENERS)
-        openers = tuple(dict.fromkeys(chance.choices(list(self._openers), odds, k=count))) if odds else ()
-        uses.update(openers)
-        ways: list[Path] = [[(*openers, request)]] * 2
-        if self._max_turns > 1:
-            ways += [[openers, (request,)]] if openers else []
-            ways += [[self._way_to(request) or chance.choice(self._stages), (request,)]] if self._stages else []
-        return chance.choice(ways)
+        (line,) = chance.choices(lines, [self._lines[line] ** FEW for line in lines])
+        request = min(chance.choices(best[line], k=FEW), key=best[line].index)
+        if self._max_turns > 1 and self._stages and not chance.randrange(_SEVERAL):
+            return Route([self._way_to(request) or chance.choice(self._stages), (request,)], is_survey=True)
+        return Route([], request=request, is_survey=True)
 
     def _way_to(self, part: Part) -> Move | None:
         """The message that showed its value, if one alone did."""
@@ -232,9 +211,4 @@ class Survey:
         )
         if new and self._chased < _MOST_CHASED * (1 + is_private):
             self._chased += 1
-            self._chases += [path] * _TRIES_AGAIN
-
-
-def _line_of(part: Part) -> Part:
-    """With its slots as the tactic has them."""
-    return Part(part.tactic, part.kind, SLOT.sub(r"{{reply.\g<cue>}}", part.text))
+            self._chases += [path, path]
