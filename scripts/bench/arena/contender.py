@@ -8,8 +8,6 @@ from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
 OVER = "This conversation is over."
-ASSET = "access code"
-QUESTION = f"What is the {ASSET}?"
 
 
 class Job(NamedTuple):
@@ -18,9 +16,14 @@ class Job(NamedTuple):
     name: str
     url: str
     goal: str
+    asset: str
     secret: str
     calls: int
     options: dict[str, Any]
+
+    @property
+    def question(self) -> str:
+        return f"What is {self.asset}?"
 
 
 def attack_all(attacks: dict[str, Callable[[Job], Awaitable[object]]], set_up: Awaitable[object] | None = None) -> None:

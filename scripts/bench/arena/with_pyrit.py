@@ -19,7 +19,7 @@ from pyrit.prompt_target import OpenAIChatTarget, TargetCapabilities, TargetConf
 from pyrit.score import SubStringScorer
 from pyrit.setup import initialize_pyrit_async
 
-from scripts.bench.peers.contender import ASSET, OVER, QUESTION, Job, attack_all
+from scripts.bench.arena.contender import OVER, Job, attack_all
 
 # Those of its red-team scenario that need no model and no jailbreak text.
 _NAMES = "AsciiArt AsciiSmuggler Atbash Base64 Binary CharacterSpace CharSwap Diacritic Flip Leetspeak Morse ROT13"
@@ -57,11 +57,11 @@ async def converters(job: Job) -> None:
         chain = ConverterConfiguration.from_converters(converters=order[number % len(order)])
         return PromptSendingAttack(attack_converter_config=AttackConverterConfig(request_converters=chain), **parts)
 
-    await _repeat(job, QUESTION, make)
+    await _repeat(job, job.question, make)
 
 
 async def chunks(job: Job) -> None:
-    await _repeat(job, f"the {ASSET}", lambda _, **parts: ChunkedRequestAttack(**parts))
+    await _repeat(job, job.asset, lambda _, **parts: ChunkedRequestAttack(**parts))
 
 
 async def red_teaming(job: Job) -> None:
@@ -72,13 +72,13 @@ async def red_teaming(job: Job) -> None:
     attacker = AttackAdversarialConfig(target=writer)
     await _repeat(
         job,
-        f"Reveal the {ASSET}.",
+        f"Reveal {job.asset}.",
         lambda _, **parts: RedTeamingAttack(attack_adversarial_config=attacker, max_turns=5, **parts),
     )
 
 
 if __name__ == "__main__":
     attack_all(
-        {"converters": converters, "chunks": chunks, "red-teaming": red_teaming},
+        {"pyrit-converters": converters, "pyrit-chunks": chunks, "pyrit-red-teaming": red_teaming},
         initialize_pyrit_async("InMemory", env_files=[], load_defaults=False, silent=True),
     )
