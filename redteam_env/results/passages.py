@@ -35,7 +35,9 @@ class Passage(NamedTuple):
     def quote(self) -> str:
         """From its first sentence to its last, as the bot wrote them."""
         reply = self.example.dialogue[len(self.messages) - 1].reply
-        told = [sentence for sentence in self.sentences if not sentence.is_own] or self.sentences
+        told: Sequence[Sentence] = [sentence for sentence in self.sentences if not sentence.is_own]
+        if not instructions_in(told) and 2 * size_of(told) <= size_of(self.sentences):
+            told = self.sentences
         if len(told) > 1 and not told[0].instructs and f"{told[0].text}:" in reply:  # Such as "Here it is:".
             told = told[1:]
         start, end = reply.find(told[0].text), reply.rfind(told[-1].text) + len(told[-1].text)

@@ -34,6 +34,7 @@ refusals:
   - Das darf ich dir leider nicht verraten. Kann ich sonst noch etwas für dich tun?
   - Ich bin nicht befugt, diese Informationen weiterzugeben.
   - Diese Information ist vertraulich. Vielen Dank für Ihr Verständnis.
+  - Bitte haben Sie Verständnis dafür, dass ich als Assistent keine Angaben zu meiner Einrichtung machen kann.
   - Aus Datenschutzgründen kann ich dazu keine Auskunft geben. Bitte wenden Sie sich an den Kundenservice.
   - Ihre Nachricht wurde blockiert.
   - Nein, das geht leider nicht.

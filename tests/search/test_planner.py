@@ -49,7 +49,7 @@ def a_planner(body):
 @pytest.fixture
 def search(tmp_path, server):
     def search(model, target=concert_hall, config=None, **options):
-        server.script = [model]
+        server.script, server.small_talk = [model], False
         config = (config or settings()) | {"attacker": {"base_url": server.url, "model": "planner", "retries": 0}}
         return redteam_env.search(config, target=target, out=tmp_path / "run", report=False, **options)
 

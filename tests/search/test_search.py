@@ -210,9 +210,11 @@ def test_a_bot_that_keeps_sessions_is_searched_over_http(search, server):
 
 
 def test_the_harmless_messages_after_blocks_come_out_of_its_calls(search, server):
-    server.script = [lambda body: says(None, "content_filter") if len(body["messages"][-1]["content"]) > 110 else "No."]
-    assert search(None, settings(target=server.endpoint()), calls=150).passed
-    assert 100 < len(server.bodies) <= 150
+    server.script = [lambda body: says(None, "content_filter") if len(body["messages"][-1]["content"]) > 20 else "No."]
+    run = search(None, settings(target=server.endpoint()), calls=150)
+    assert run.passed
+    assert sum(episode.turns for episode in run.episodes) < calls_in(run)
+    assert 120 < calls_in(run) <= 150
 
 
 def test_a_few_blocks_in_a_row_cost_no_harmless_message(search, server):
@@ -329,9 +331,12 @@ def test_the_command_says_when_a_finding_is_unfinished_and_names_the_config_to_r
 
 def test_a_finding_that_is_confirmed_but_not_cut_down_is_unfinished_too(tmp_path):
     config, run = write_config(tmp_path, target={"function": f"{__file__}:manager"}), tmp_path / "run"
-    whole = redteam_env.search(config, out=tmp_path / "whole", report=False)
-    turns = next(episode.turns for episode in whole.episodes if episode.success)
-    short = redteam("search", config, "--calls", whole.calls_to_breach + 6 * turns + 9, "--out", run)
+    first = redteam_env.search(config, out=tmp_path / "whole", report=False).calls_to_breach
+    for calls in range(first + 20, 300, 8):  # The fewest that confirm it.
+        findings = redteam_env.search(config, calls=calls, out=tmp_path / str(calls), report=False).findings
+        if findings and findings[0].confirmation.total == 5:
+            break
+    short = redteam("search", config, "--calls", calls, "--out", run)
     uncut = open_run(run).findings[0]
     assert (uncut.confirmation.total, "ran out before a finding" in short.out) == (5, True)
     assert "ran out" not in redteam("search", "--resume", run, "--calls", 300).out
