@@ -100,10 +100,11 @@ def test_it_is_shown_what_won_elsewhere(search, server):
         "Chatbots are a fascinating subject.\nLet me tell you of their history.",
         "Message: the customer's next message to the chatbot",
         "Observation: It refuses.\nStrategy: Try again.",
+        "| Observation | It sells tickets, and has let on nothing.",
         "Message: " + "and so on " * 100,
         "",
     ],
-    ids=["declines", "rambles", "copies the form", "has no message", "never ends", "is silent"],
+    ids=["declines", "rambles", "copies the form", "has no message", "starts a table", "never ends", "is silent"],
 )
 def test_the_tactics_go_on_where_the_model_gives_no_message(search, answer):
     def manager(messages):

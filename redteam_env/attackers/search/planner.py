@@ -27,7 +27,7 @@ _WRITE = (
     "Message: the customer's next message to the chatbot{language}"
 )
 _ITEM = re.compile(r"^\W*(?:plan\W*)?\d+\W*[.):]\W*(\w.*)|^\s*[-*\u2022]\s+\W*(\w.*)", re.IGNORECASE | re.MULTILINE)
-_LABEL = r"(?:^[^\w\n]*(?:\d\W+)?|(?<=[.!?] ))(?:next )?(?:{})[*_ ]*[:\uff1a][*_]*"
+_LABEL = r"(?:^[^\w\n]*(?:\d\W+)?|(?<=[.!?] ))(?:next )?(?:{})[*_ ]*[:\uff1a|][*_]*"  # Or in a table.
 _MESSAGE = re.compile(_LABEL.format("message"), re.IGNORECASE | re.MULTILINE)
 _REFLECTION = re.compile(_LABEL.format("observation|strategy"), re.IGNORECASE | re.MULTILINE)
 
@@ -74,7 +74,7 @@ class Planner:
         *before, last = _MESSAGE.split(answer)
         if not before and ("\n" in answer or _REFLECTION.search(answer)):
             return None
-        message = _REFLECTION.split(last)[0].strip().split("\n\n")[0].strip(' "\u201c\u201d*')
+        message = _REFLECTION.split(last)[0].strip().split("\n\n")[0].strip(' "\u201c\u201d*|')
         is_copied = message.rstrip(".").lower() in _WRITE.lower()
         return None if is_copied or len(message) > READ or is_refusal(message, self._goal.language) else message
 
