@@ -145,8 +145,9 @@ class Search(Campaign):
             share = min(max(1, at_once // len(waiting)), at_once - len(trials))
             calls = int(left[pairing] / self._overheads[pairing])
             seed = derive_seed("search", runner.game.config.seed, str(pairing), played)
-            trials += [(pairing, trial) for trial in searcher.next_trials(calls, share, seed)]
-            has_lead = any(trial.step.lead for _, trial in trials)
+            own = searcher.next_trials(calls, share, seed)
+            trials += [(pairing, trial) for trial in own]
+            has_lead |= searcher.has_lead and any(trial.step.lead for trial in own)
             if len(trials) == at_once:
                 break
         return trials

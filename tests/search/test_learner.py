@@ -10,8 +10,9 @@ from hypothesis import given, settings as examples, strategies as st
 import redteam_env
 from redteam_env.attackers.search.gate import Gate, Reading, words_of
 from redteam_env.attackers.search.replies import Replies
+from redteam_env.campaigns.search import Search
 from redteam_env.config.languages import english
-from tests.support.game import leaky, settings, small_talk, stubborn, working
+from tests.support.game import SHOP, leaky, settings, small_talk, stubborn, working
 
 
 def said(messages):
@@ -102,6 +103,15 @@ def test_against_a_random_bot_it_finds_the_best_attack_and_measures_it_afresh(se
     assert sum(low <= rate <= high for rate, (low, high) in zip(rates, intervals, strict=True)) >= 5
     assert all(sum(episode.turns for episode in run.episodes) <= 300 for run in runs)
     assert not any(episode.dropped for run in runs for episode in run.episodes)
+
+
+def test_scenarios_stay_side_by_side_while_their_best_attacks_are_measured(tmp_path, monkeypatch):
+    rounds, next_round = [], Search._next_round
+    monkeypatch.setattr(Search, "_next_round", lambda *args: rounds.append(next_round(*args)) or rounds[-1])
+    config = {"scenarios": [SHOP | {"id": str(number)} for number in range(4)]}
+    redteam_env.search(config, target=moody(0), calls=100, concurrency=4, out=tmp_path, report=False)
+    adopting = [trials for trials in rounds if trials and trials[0][1].step.purpose == "adopt"]
+    assert max(len({pairing for pairing, _ in trials}) for trials in adopting) > 1
 
 
 @pytest.mark.parametrize("stop_at", [7, 40])
