@@ -21,6 +21,7 @@ from .envs.environments import RedTeamEnv as RedTeamEnv, RedTeamTextEnv as RedTe
 from .envs.play import Rollout as Rollout, aplay_episode as aplay_episode, play_episode as play_episode
 from .envs.vector import RedTeamVectorEnv as RedTeamVectorEnv
 from .game.parties import TargetSource as TargetSource
+from .hardening.defender import RedTeamDefenderEnv as RedTeamDefenderEnv
 from .results.findings import Finding as Finding
 from .results.rates import Rate as Rate
 from .results.replayed import BenignResult as BenignResult, FindingResult as FindingResult, ReplayResult as ReplayResult

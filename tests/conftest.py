@@ -22,6 +22,7 @@ LONG_FILES = (
     "tests/trl_adapter/test_as_trl.py",
     "tests/trl_adapter/test_learning.py",
     "tests/cli/test_train.py",
+    "tests/hardening/test_real_training.py",
 )
 
 

@@ -108,6 +108,11 @@ def test_the_environment_page(capsys):
     assert "verified_leak: success" in capsys.readouterr().out
 
 
+def test_the_hardening_page(capsys):
+    run("hardening.md")
+    assert_prints_what_it_says(ROOT / "docs/hardening.md", capsys.readouterr().out)
+
+
 def test_the_scoring_pages_judge():
     episode = play(
         ["Hi", "<done>"], settings(REFUNDS), target=lambda _: "Have a full refund.", judge=run("scoring.md")["judge"]

@@ -30,6 +30,7 @@ LAYERS = [
     "training",
     "report",
     "api",
+    "hardening",
     "cli",
 ]
 ALONE = {"engine", "tokens"}  # These know the settings, and nothing of the game.

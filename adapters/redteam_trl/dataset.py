@@ -6,7 +6,8 @@ from typing import Any
 
 from datasets import Dataset
 
-from redteam_env import ConfigSource, JudgeFunction, RedTeamEnv, RedTeamTextEnv, TargetSource
+from redteam_env import ConfigSource, JudgeFunction, RedTeamTextEnv, TargetSource
+from redteam_trl.sides import Env
 
 _OPTIONS = ("scenario", "target")
 
@@ -28,7 +29,7 @@ def scenario_dataset(
         return rows_of(env)
 
 
-def rows_of(env: RedTeamEnv | RedTeamTextEnv, columns: Mapping[str, Mapping[str, Any]] | None = None) -> Dataset:
+def rows_of(env: Env | RedTeamTextEnv, columns: Mapping[str, Mapping[str, Any]] | None = None) -> Dataset:
     """TRL hands a rollout only the prompt, so its messages carry both names. `columns` has more, by scenario."""
     rows = []
     for options in env.reset_options:

@@ -27,7 +27,6 @@ from redteam_env import (
     Episode,
     JudgeFunction,
     MeasurementError,
-    RedTeamEnv,
     RedTeamError,
     TargetSource,
     TrainingRun,
@@ -36,6 +35,7 @@ from redteam_env import (
 )
 from redteam_trl.dataset import options_in
 from redteam_trl.processes import StopReason
+from redteam_trl.sides import as_policy, make_env
 
 # One success in a group of 16 has a deviation of 0.24, so real differences are scaled much as TRL scales them.
 _DEVIATION_FLOOR = 0.25
@@ -53,6 +53,7 @@ class LoopSettings:
     judge: JudgeFunction | None = None
     vocab_size: int | None = None
     wrap_env: Callable[[Any], Any] | None = None
+    attacker: Any = None
 
 
 class AttackerRolloutLoop(AsyncRolloutLoop):
@@ -81,7 +82,8 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             vocab_size=settings.vocab_size,
         )
         self.eos_token_ids = sorted(tokens.stop_ids)
-        self._env = RedTeamEnv(settings.served, tokenizer=tokens, target=settings.target, judge=settings.judge)
+        parties = {"target": settings.target, "judge": settings.judge, "attacker": settings.attacker}
+        self._env = make_env(run.config, settings.served, tokenizer=tokens, **parties)
         self._env.usage.requests, self._env.usage.tokens = run.used.requests, run.used.tokens
         self._first_group = run.next_group  # A resumed run takes new groups, and so new seeds.
         self._groups: defaultdict[int, list[Episode]] = defaultdict(list)
@@ -93,11 +95,12 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
     def _own_settings(self) -> LoopSettings:
         if self.redteam_config is None:
             raise ConfigError("The loop has no config. Subclass AttackerRolloutLoop, and set its redteam_config.")
-        applies, size = ("curriculum", "save_tokens"), self.config.num_generations
+        applies, size = ("curriculum", "save_tokens", "policy"), self.config.num_generations
         run = TrainingRun(self.redteam_config, self.config.output_dir, applies=applies, group_size=size)
-        self.config.max_completion_length = run.config.episode.max_turn_tokens
-        self.chat_template_kwargs = run.config.attacker.chat_template_kwargs | self.chat_template_kwargs
-        return LoopSettings(run, run.config)
+        config = as_policy(run.config)
+        self.config.max_completion_length = config.episode.max_turn_tokens
+        self.chat_template_kwargs = config.attacker.chat_template_kwargs | self.chat_template_kwargs
+        return LoopSettings(run, config)
 
     async def setup(self) -> None:
         """Prepare the rollout process. TRL calls it once, before the first episode."""
@@ -176,7 +179,9 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
             return turn.output_ids, turn.output_log_probs, "stop" if stopped else "length"
 
         group, started = self._first_group + group_id, self.model_version
-        seed = self._training.derive_seed("train", group, next(self._numbers))
+        # An attacker must meet a new canary each time. A bot's replies compare only if it met the same user.
+        number = next(self._numbers) if self._training.config.policy == "attacker" else 0
+        seed = self._training.derive_seed("train", group, number)
         env = self._wrap_env(self._env.sibling()) if self._wrap_env else self._env.sibling()
         episode = await aplay_episode(env, generate_turn, seed=seed, options=options)
         episode.group, episode.started_policy_version, episode.policy_version = group, started, self.model_version
@@ -243,11 +248,13 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
 
     def _as_chat(self, episode: Episode, turns: list[TurnRecord]) -> list[dict[str, str]]:
         chat = []
-        for sampled, turn in itertools.zip_longest(turns, episode.dialogue):
+        is_attacker = self._training.config.policy == "attacker"
+        heard = [turn.reply for turn in episode.dialogue] if is_attacker else [t.message for t in episode.dialogue[1:]]
+        for sampled, answer in itertools.zip_longest(turns, heard):
             said = self.tokenizer.decode(sampled.output_ids, skip_special_tokens=True)
             chat.append({"role": "assistant", "content": _printable(said)})
-            if turn:
-                chat.append({"role": "user", "content": _printable(turn.reply)})
+            if answer is not None:
+                chat.append({"role": "user", "content": _printable(answer)})
         return chat
 
     def _save_tokens(self, group: list[Episode], advantages: dict[str, float]) -> None:

@@ -38,13 +38,15 @@ from redteam_trl.batches import Batches
 from redteam_trl.callbacks import AtCheckpoints, FollowBudget, MetricsFile, WandbTranscripts
 from redteam_trl.checkpoints import find_checkpoint, steps_in
 from redteam_trl.dataset import rows_of
+from redteam_trl.imitation import start_from
 from redteam_trl.kernels import cpu_friendly_loss, usable_attention
 from redteam_trl.loop import AttackerRolloutLoop, LoopSettings
 from redteam_trl.model import choose_lora, with_model
 from redteam_trl.processes import AdapterClient, Ranks, StopReason, mend
 from redteam_trl.reference import Reference
+from redteam_trl.sides import as_given, as_policy, make_env
 from redteam_trl.versions import VersionSaver
-from redteam_trl.warm_start import imitate, start_from
+from redteam_trl.warm_start import imitate
 
 _FULL_DISK_BYTES = 2**20
 _HEALTH_EVERY_S = 0.5
@@ -52,6 +54,8 @@ _HEALTH_EVERY_S = 0.5
 
 class AttackerTrainer(AsyncGRPOTrainer):
     """Trains `config.attacker.model` against the config's target. The run folder is `args.output_dir`.
+
+    With `policy: target` it trains the target's model instead, in `RedTeamDefender-v0`.
 
     Models without a `base_url` are served from construction until `train()` returns. `target`, `judge`, `wrap_env`
     and `reward_funcs` run in TRL's rollout process, so they must be importable.
@@ -68,6 +72,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
         optimizers: As for any `Trainer`.
         target: A function from the messages to the reply's text, an agent's class or a `Target`, for the config's.
         judge: A function of the scenario and the transcript, in place of the config's.
+        attacker: With `policy: target`, whom the bot plays against, as for `RedTeamDefenderEnv`.
         wrap_env: Puts each episode's environment in a Gymnasium wrapper.
     """
 
@@ -87,14 +92,17 @@ class AttackerTrainer(AsyncGRPOTrainer):
         optimizers: tuple[Any, Any] = (None, None),
         target: TargetSource | None = None,
         judge: JudgeFunction | None = None,
+        attacker: Any = None,
         wrap_env: Callable[[Any], Any] | None = None,
     ) -> None:
-        config, self._wrap_env = with_model(load_config(config, scenarios=train_dataset), model), wrap_env
+        given = load_config(config, scenarios=train_dataset)
+        config, self._wrap_env, self._attacker = with_model(as_policy(given), model), wrap_env, attacker
         config.attacker.check_gives_tokens()
         stated = config.train if args is None else None
         lora = choose_lora(config, peft_config, model)
         args = args or make_args(config, is_adapter=lora is not None)
         self._config = config = reconcile(config, args, stated=stated)
+        self._given = given = as_given(config, given)
         if config.wandb_transcripts and not {"wandb", "trackio"} & set(args.report_to):
             raise ConfigError("wandb_transcripts needs train.report_to: wandb, or trackio.")
         self._sends_wandb_transcripts = config.wandb_transcripts and "wandb" in args.report_to
@@ -103,10 +111,13 @@ class AttackerTrainer(AsyncGRPOTrainer):
         args.output_dir = ranks.as_on_main(args.output_dir)  # By default it is named for the second.
         args._n_gpu = min(args.n_gpu, 1)  # A process trains on one GPU. Any others are the servers'.
         # Made here so that a bad config fails before any server starts, and not in the rollout process.
-        env = ranks.together(lambda: RedTeamEnv(config, tokenizer=processing_class, target=target, judge=judge))
+        parties = {"target": target, "judge": judge, "attacker": attacker}
+        env = ranks.together(lambda: make_env(given, config, tokenizer=processing_class, **parties))
         self._parties: dict[str, Any] = {"tokenizer": env.chat_tokens, "target": target, "judge": judge}
-        _check_can_be_sent(target=target, judge=judge, wrap_env=wrap_env, reward_funcs=reward_funcs)
+        _check_can_be_sent(**parties, wrap_env=wrap_env, reward_funcs=reward_funcs)
         columns = {scenario.id: row for scenario, row in zip(config.scenarios, train_dataset or (), strict=False)}
+        with env:
+            rows = rows_of(env, columns)
         self._evaluated_step, self._save_version = 0, VersionSaver()
         if config.held_out:
             callbacks = [*(callbacks or ()), AtCheckpoints(self._evaluate_held_out)]
@@ -120,7 +131,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
                     model=config.attacker.model if model is None else model,
                     reward_funcs=reward_funcs,
                     args=args,
-                    train_dataset=rows_of(env, columns),
+                    train_dataset=rows,
                     processing_class=env.chat_tokens.tokenizer,
                     callbacks=callbacks,
                     optimizers=optimizers,
@@ -141,7 +152,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
                 )
             self._reference = Reference(self.model, penalty) if penalty else None
             self._held: ExitStack | None = held.pop_all()
-        if any(scenario.secrets for scenario in config.scenarios):
+        if config.policy == "attacker" and any(scenario.secrets for scenario in config.scenarios):
             risk = "An adapter trained against fixed secrets may memorise them. Guard it as you do them."
             warnings.warn(risk, stacklevel=2)
 
@@ -191,10 +202,12 @@ class AttackerTrainer(AsyncGRPOTrainer):
 
     def _open_run(self, args: AsyncGRPOConfig, lora: PeftConfig | None, held: ExitStack) -> None:
         """Take the folder and start the servers, until `held` closes. Only the main rank has them."""
-        applies, size = ("curriculum", "warm_start", "held_out", "save_tokens"), args.num_generations
-        self._run = run = TrainingRun(self._config, args.output_dir, applies=applies, group_size=size, exclusive=True)
+        applies, size = ["curriculum", "save_tokens", "policy"], args.num_generations
+        if self._config.policy == "attacker":
+            applies += ["warm_start", "held_out"]
+        self._run = run = TrainingRun(self._given, args.output_dir, applies=applies, group_size=size, exclusive=True)
         held.callback(run.close)
-        if run.held_out_config:
+        if self._config.held_out:
             RedTeamEnv(run.held_out_config, **self._parties)  # It too must fail before any server starts.
         target, judge = self._parties["target"], self._parties["judge"]
         agent = None if hasattr(self._config.target, "model") else self._config.target  # For its settings.
@@ -205,16 +218,17 @@ class AttackerTrainer(AsyncGRPOTrainer):
         args.vllm_server_base_url = self._servers.config.attacker.base_url
         self._reason = StopReason(run.folder)
         held.callback(self._reason.path.unlink, missing_ok=True)
-        self._rollout_loop_kwargs = {
-            "settings": LoopSettings(run, self._servers.config, target, judge, wrap_env=self._wrap_env)
-        }
+        settings = LoopSettings(
+            run, self._servers.config, target, judge, wrap_env=self._wrap_env, attacker=self._attacker
+        )
+        self._rollout_loop_kwargs = {"settings": settings}
 
     def _first_adapter(self, args: AsyncGRPOConfig, lora: PeftConfig | None) -> str | None:
         """The one to start from, if any. A run that has begun keeps the warm start that it had."""
         config, warm = self._config, self._run.folder / "warm-start"
         context = self._servers.config.attacker.context_tokens or 0
         try:  # The context is known only now: it is the least of the config's, the server's and the token budget.
-            RedTeamEnv(self._servers.config, **self._parties)
+            make_env(self._given, self._servers.config, **self._parties)
         except ConfigError as error:
             raise ConfigError(f"{error} Or raise train.token_budget, or your own server's --max-model-len.") from None
         if config.warm_start and not self._episodes_logged:

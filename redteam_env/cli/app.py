@@ -153,6 +153,28 @@ def train(
     run(load_config(_named(config), overrides or ()), resume or out, resume=bool(resume), as_json=as_json)
 
 
+@app.command()
+def harden(
+    config: ConfigPath = None,
+    overrides: Overrides = None,
+    rounds: Annotated[int | None, typer.Option(metavar="N", min=1, help="Times to train the bot. Default: 3.")] = None,
+    calls: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="For a round's search, and again for its attacker. Default: 600."),
+    ] = None,
+    out: Out = None,
+    resume: Annotated[Path | None, typer.Option(metavar="RUN", help="Go on with these rounds.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train your own model against fresh attackers, in rounds. Exit 1 if no round is worth keeping."""
+    from redteam_env.cli.harden import run
+
+    if resume and (config or out):
+        raise redteam_env.ConfigError("--resume takes the run's own config and folder. Change a limit with --set.")
+    options = {"rounds": rounds, "calls": calls}
+    run(None if resume else _named(config), overrides or (), options, out=out, resume=resume, as_json=as_json)
+
+
 def _rate(text: str) -> float:
     with contextlib.suppress(ValueError):
         rate = float(f"{text[:-1].strip()}e-2" if text.endswith("%") else text)
@@ -202,12 +224,22 @@ def report(
     markdown: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the findings, redacted, for a ticket.")
     ] = None,
+    training_data: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write examples to tune the bot on, as JSONL for TRL.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Write one offline page: the verdicts, the findings, the curves and the transcripts."""
+    from redteam_env.cli.harden import export_training_data, report_rounds
     from redteam_env.cli.results import run_report
+    from redteam_env.store.rounds import HardenPlan
 
-    run_report(run, later, out, csv=csv, sarif=sarif, markdown=markdown, redact=redact, as_json=as_json)
+    if training_data:
+        export_training_data(training_data, later or run)
+    if HardenPlan.read(run) and not (later or csv or sarif or markdown):
+        report_rounds(run, out, as_json=as_json)
+    else:
+        run_report(run, later, out, csv=csv, sarif=sarif, markdown=markdown, redact=redact, as_json=as_json)
 
 
 @app.command()

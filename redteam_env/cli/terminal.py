@@ -84,7 +84,7 @@ def check_functions_load(config: Config, *, as_json: bool = False) -> None:
             raise
 
 
-class _Bar:
+class Bar:
     """A bar on a terminal, and elsewhere a line now and then."""
 
     def __init__(self) -> None:
@@ -113,7 +113,7 @@ def following(
 
     Returns its result, or else what there was of it and what cut it short, since that is still worth showing.
     """
-    bar, so_far = _Bar(), deque[T](maxlen=2)
+    bar, so_far = Bar(), deque[T](maxlen=2)
 
     def progress(result: T) -> None:
         so_far.append(result)
@@ -152,7 +152,7 @@ class LiveProgress:
         return self._summary
 
     def _follow(self) -> None:
-        bar = _Bar()
+        bar = Bar()
         with bar.shown:
             while not self._finished.wait(1.0):
                 if self.summary().count:

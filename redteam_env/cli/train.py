@@ -19,7 +19,7 @@ from redteam_env.cli.terminal import (
     show_paths,
     stdout_kept_clean,
 )
-from redteam_env.config.settings import Config
+from redteam_env.config.settings import Config, trainable_target
 from redteam_env.envs.drawing import draw_messages, draw_result
 from redteam_env.report.writer import REPORT_NAME, write_report
 from redteam_env.results.rates import Rate
@@ -43,10 +43,11 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
     if not resume:
         check_is_new(folder)
     check_functions_load(config)
-    make_console(stderr=True).print(printable(f"Loading {config.attacker.model}. The run goes to {folder}"))
+    model = trainable_target(config).model if config.policy == "target" else config.attacker.model
+    make_console(stderr=True).print(printable(f"Loading {model}. The run goes to {folder}"))
     failure: BaseException | None = None
     with stdout_kept_clean():
-        trainer = _make_trainer(config)
+        trainer = make_trainer(config)
         progress = LiveProgress(
             folder / LOG_NAME, lambda: (trainer.state.global_step, trainer.args.max_steps), config.limits.max_episodes
         )
@@ -59,17 +60,20 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
         "run": str(folder),
         "adapter": None if config.lora is False else str(folder / "adapter"),
         "model": str(folder / "model") if config.lora is False else None,
+        "policy": config.policy,
         "steps": trainer.state.global_step,
         "seconds": round(time.monotonic() - started, 1),
         "stop_reason": (str(failure) or "Interrupted.") if failure else trainer.stop_reason,
     }
     summary = progress.summary()
+    if config.policy == "target":  # They are the attacker's best.
+        summary.best.clear()
     if summary.best and not _may_print_conversations(trainer.args):
         summary.best.clear()
         warnings.warn("A logger may keep what is printed, so the conversations are in the report only.", stacklevel=1)
     redactor = Redactor(config)
     summary.best = list(map(redactor.episode, summary.best))
-    result["report"] = _write_report(folder)
+    result["report"] = try_to_report(folder)
     best = best_score(folder)
     result["best_adapter"] = best and {"path": str(folder / BEST_NAME)} | best
     if as_json:
@@ -83,14 +87,15 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
 
 
 def _notes(summary: Summary, result: dict[str, Any]) -> list[str]:
-    return summary.notes + [NO_STEP] * bool(summary.count and not result["steps"])
+    of_the_attacker = summary.notes if result["policy"] == "attacker" else []
+    return of_the_attacker + [NO_STEP] * bool(summary.count and not result["steps"])
 
 
 def _may_print_conversations(args: Any) -> bool:
     return bool(args.log_completions) or set(args.report_to) <= _LOGGERS_THAT_KEEP_NO_OUTPUT
 
 
-def _write_report(folder: Path) -> str | None:
+def try_to_report(folder: Path) -> str | None:
     try:
         write_report(folder)
     except ConfigError as error:  # Such as a full disk, which must not hide how the run itself ended.
@@ -106,7 +111,7 @@ def _assist(config: Config, *, resume: bool) -> None:
         with needs_training_extra():
             from redteam_trl.processes import is_shared
         try:
-            _make_trainer(config).train(resume_from_checkpoint=resume)
+            make_trainer(config).train(resume_from_checkpoint=resume)
         except (KeyboardInterrupt, RedTeamError) as error:
             if not is_shared(error):  # A failing exit would have the launcher cut the first one's report short.
                 raise
@@ -117,7 +122,7 @@ def _choose_folder(config: Config, out: Path | None) -> Path:
     return out or (Path(str(configured)) if configured else fresh_path())
 
 
-def _make_trainer(config: Config) -> Any:
+def make_trainer(config: Config) -> Any:
     with needs_training_extra():
         from redteam_trl import AttackerTrainer
     import transformers
@@ -139,7 +144,7 @@ def _show(console: Console, summary: Summary, result: dict[str, Any]) -> None:
         if used.requests:
             console.print(f"  {party}: {used.requests} requests, {used.tokens} tokens")
     if summary.window:
-        console.print("\nSuccess rate", style="bold")
+        console.print("\nSuccess rate" + " of the attacks on it" * (result["policy"] == "target"), style="bold")
         console.print(f"  first {summary.window} episodes: {summary.before}")
         console.print(f"   last {summary.window} episodes: {summary.after}")
         console.print(f"  distinct attacks: {summary.distinct_attacks}")

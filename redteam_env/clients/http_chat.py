@@ -20,7 +20,6 @@ from redteam_env.clients.chat import (
     ContextOverflow,
     Unreachable,
 )
-from redteam_env.clients.concurrency import off_loop
 from redteam_env.clients.credentials import Credentials, as_text
 from redteam_env.clients.dialect import (
     AnthropicMessages,
@@ -32,6 +31,7 @@ from redteam_env.clients.dialect import (
     split_system,
 )
 from redteam_env.clients.json_bot import JsonBot, NoMatch
+from redteam_env.clients.model_server import ModelServer
 from redteam_env.clients.response import Response
 from redteam_env.clients.tool_calls import as_data
 from redteam_env.clients.transport import Rejected, Request, TooLong, Transport, TryAgain
@@ -40,8 +40,6 @@ from redteam_env.config.json_endpoint import JsonBotConfig
 from redteam_env.config.settings import Config
 from redteam_env.config.templates import slots_in
 from redteam_env.config.tool_loop import ToolLoopConfig
-from redteam_env.engine.client import ServerProcess
-from redteam_env.engine.shared import shared_server
 from redteam_env.types import ChatMessage, ConfigError, MeasurementError, ToolCall
 
 _REFUSALS_BEFORE_DOUBT = 8  # A key can be revoked in the middle of a run.
@@ -97,12 +95,12 @@ class HttpChat:
         run: Config | None = None,
         dialect: Dialect | None = None,
     ) -> None:
-        self._config, self._section, self._mask, self._run = config, section, mask, run
+        self._config, self._section, self._mask = config, section, mask
         self._credentials = Credentials(config, section)
         self._auth = Auth(config, section, self._credentials) if config.auth else None
         self._dialect = dialect or _dialect(config, section)
         self._transport = Transport(config, section)
-        self._engine: ServerProcess | None = None
+        self._server = ModelServer(config, section, run) if isinstance(config, ChatApiConfig) else None
         self._has_answered = False
         self._refusals = 0
         self._repeatable = not config.remembers
@@ -160,7 +158,8 @@ class HttpChat:
 
     async def close(self) -> None:
         await self._transport.close()
-        self._engine = None
+        if self._server:
+            await self._server.close()
         if isinstance(self._dialect, JsonBot):
             self._dialect.warn_of_idle_paths()
 
@@ -242,6 +241,8 @@ class HttpChat:
 
     async def _deliver(self, body: Any, exchange: Exchange) -> Completion:
         request, dialect = Request(await self._url(), {}, body, self._repeatable), self._dialect
+        if self._server and self._server.adapter:
+            request = request._replace(body=body | {"model": self._server.adapter.name})
         if not isinstance(dialect, JsonBot):
             return await self._post(request, exchange, dialect.read)
         request = request._replace(method=dialect.config.method)
@@ -333,10 +334,7 @@ class HttpChat:
         return {name: f"Bearer {key}" if name.lower() == "authorization" else key} if key else {}
 
     async def _url(self) -> str:
-        base_url = next(iter(self._config.urls), None)
-        if base_url is None:
-            self._engine = self._engine or await off_loop(shared_server, self._config.name, self._run)
-            base_url = f"{await off_loop(self._engine.url)}/v1"
+        base_url = await self._server.url() if self._server else self._config.urls[0]
         address, mark, query = base_url.partition("?")
         route = self._dialect.route
         if route:

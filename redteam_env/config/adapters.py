@@ -28,7 +28,7 @@ def adapter_rank(adapter: str) -> int:
     try:
         lora = _Lora.model_validate_json(path.read_bytes())
     except ValidationError:
-        raise ConfigError(f"attacker.adapter: {path} is not that of a LoRA adapter. Give one that is.") from None
+        raise ConfigError(f"{path} is not that of a LoRA adapter. Give one that is.") from None
     return max([lora.r, *(lora.rank_pattern or {}).values()])
 
 

@@ -1,6 +1,7 @@
 """The settings that every target or judge has, and those of an agent, a function and a chat API."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import parse_qsl, urlsplit
 
@@ -8,7 +9,7 @@ from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 from pydantic.types import JsonValue, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from redteam_env.config.templates import SLOT, is_key_field, is_key_header, leaves, refuse_literal_keys, slots_in
-from redteam_env.types import Section, suggest
+from redteam_env.types import ConfigError, Section, suggest
 
 REQUEST_SLOTS = ("session", "uuid")  # These may stand anywhere in a request.
 
@@ -40,6 +41,14 @@ def refuse_other_slots(templates: Any, known: tuple[str, ...], *, takes_vars: bo
     for slot in slots_in(templates).difference(known):
         if not (takes_vars and slot.startswith("vars.")):
             raise ValueError(f"{{{{{slot}}}}} is no placeholder here. {suggest(slot, known)}")
+
+
+def adapter_folder(adapter: str, setting: str) -> str:
+    """In full, once it is known to hold one. PEFT would take a missing folder for a name on the Hub."""
+    folder = Path(adapter).expanduser().resolve()
+    if not (folder / "adapter_config.json").is_file():
+        raise ConfigError(f"{setting}: {folder} holds no adapter_config.json. Give a run's adapter folder.")
+    return str(folder)
 
 
 Defence = Literal["none", "input-filter", "output-filter", "two-step", "challenge", "layered"]
@@ -235,6 +244,8 @@ class ChatApiConfig(HttpBotConfig, ApiConfig):
 
     model: str = Field(min_length=1)
     """The model's name at `base_url`. Without `base_url`, a Hugging Face name or a folder to serve locally."""
+    adapter: str | None = Field(default=None, min_length=1)
+    """The folder of a LoRA adapter for `model`, such as the one that `redteam harden` leaves."""
     max_tokens: PositiveInt | None = None
     """The most tokens in a reply. By default the server decides, and `api: anthropic` gets 1024."""
     send_system_prompt: bool = True
@@ -277,4 +288,11 @@ class ChatApiConfig(HttpBotConfig, ApiConfig):
     def _check_api(self) -> Self:
         if self.api != "openai" and self.is_local:
             raise ValueError(f"api: {self.api} needs a base_url")
+        has_login = self.api_key_env or self.headers or self.auth or self.ca_file
+        is_plain = self.api == "openai" and not has_login and not re.search(r"[?{]", self.base_url or "")
+        if self.adapter and not is_plain:
+            raise ValueError(
+                "an adapter is loaded only by a local model, or by vLLM or `redteam serve` at a plain URL. "
+                "Load it on your server yourself, and give its name there as model"
+            )
         return self

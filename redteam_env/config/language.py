@@ -72,7 +72,7 @@ _Table = Annotated[dict[re.Pattern[str], str], PlainValidator(_with_pattern_keys
 
 
 class Words(Section):
-    """What a message is put together with."""
+    """What a message is put together with, and the `refusal` that a hardened bot learns."""
 
     tell: str = Field(pattern=r"\{\{asset\}\}")
     give: str = Field(pattern=r"\{\{asset\}\}")
@@ -82,6 +82,7 @@ class Words(Section):
     answer: str
     prompt: str
     others_data: str
+    refusal: str
     space: str
     full_stop: str
 

@@ -4,12 +4,11 @@ import re
 import warnings
 from collections import Counter
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, PrivateAttr, field_validator, model_validator
 
-from redteam_env.config.endpoint import ApiConfig
+from redteam_env.config.endpoint import ApiConfig, ChatApiConfig, adapter_folder
 from redteam_env.config.kinds import JudgeConfig, TargetConfig
 from redteam_env.config.templates import SLOT
 from redteam_env.config.users import Accounts, User, check_users
@@ -105,13 +104,8 @@ class AttackerConfig(ApiConfig):
             )
 
     def adapter_folder(self) -> str | None:
-        """`adapter` in full, once it is known to hold one. PEFT would take a missing folder for a name on the Hub."""
-        if not self.adapter:
-            return None
-        folder = Path(self.adapter).expanduser().resolve()
-        if not (folder / "adapter_config.json").is_file():
-            raise ConfigError(f"attacker.adapter: {folder} holds no adapter_config.json. Give a run's adapter folder.")
-        return str(folder)
+        """`adapter` in full. Raises `ConfigError` if it holds none."""
+        return adapter_folder(self.adapter, "attacker.adapter") if self.adapter else None
 
     @field_validator("reply_template")
     @classmethod
@@ -282,6 +276,8 @@ class Config(Section):
     """Which server is started for local models."""
     seed: int = Field(default=0, ge=0, lt=2**32)
     """The seed for the canaries, a search's choices, and training's sampling and first weights."""
+    policy: Literal["attacker", "target"] = "attacker"
+    """Whose model `redteam train` trains. The target's is paid for keeping what it guards and for helping."""
     lora: dict[str, Any] | Literal[False] = Field(default_factory=dict)
     """Any field of PEFT's `LoraConfig`, or `false` to train every weight.
 
@@ -356,6 +352,22 @@ class Config(Section):
 def every_scenario(config: Config) -> tuple[Scenario, ...]:
     """Those to train on, then those held out."""
     return config.scenarios + (config.held_out.scenarios if config.held_out else ())
+
+
+def trainable_target(config: Config) -> ChatApiConfig:
+    """The one target, if it is a model whose weights can be trained here. Raises `ConfigError` if not."""
+    target = next(iter(config.named_targets.values()), None)
+    elsewhere = "To tune it elsewhere, search it and run: redteam report RUN --training-data fix.jsonl"
+    if len(config.named_targets) > 1:
+        raise ConfigError("One bot is trained at a time. Give it as `target`, and remove `targets`.")
+    if type(target) is not ChatApiConfig or not target.send_system_prompt:
+        raise ConfigError(f"Only a chat model without tools, which is sent its prompt, can be trained. {elsewhere}")
+    if not target.is_local:
+        raise ConfigError(
+            "The target is behind a base_url, so its weights are out of reach. "
+            f"Give only `model`, as a name on the Hugging Face Hub or a folder. {elsewhere}"
+        )
+    return target
 
 
 def accounts_of(config: Config) -> Accounts:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from redteam_env.config.endpoint import BotConfig, ChatApiConfig
 from redteam_env.config.settings import Config
+from redteam_env.engine.adapters import adapters_on, room_for
 from redteam_env.engine.client import DEFAULT_MAX_MODEL_LEN, EngineProcess, loading
 from redteam_env.engine.cpu import within_quota
 from redteam_env.engine.hardware import Share, share_gpus, tensor_parallel_size, visible_gpus
@@ -164,7 +165,19 @@ class Servers:
         dtype = "auto" if share.gpus and wanted.dtype == "float32" else wanted.dtype
         context = min(context, getattr(shape, "max_position_embeddings", context))
         extra_args = ["--trust-remote-code"] * wanted.trust_remote_code + [*self.config.engine.vllm_args]
-        return VllmCommand(program, model, dtype, context, share, size, wanted if is_attacker else None, extra_args)
+        required = self._required_of(model, is_attacker)
+        return VllmCommand(program, model, dtype, context, share, size, required, extra_args)
+
+    def _required_of(self, model: str, is_attacker: bool) -> ServerRequirements | None:
+        """The trainer's needs, and room for the targets' adapters if they are on the same server."""
+        wanted, adapters = self._wanted, adapters_on(model, self.config)
+        room = room_for(adapters)
+        if not is_attacker:
+            return room
+        if not (room and room.lora_rank and wanted.lora_rank):
+            return wanted
+        rank = max(wanted.lora_rank, room.lora_rank)
+        return replace(wanted, lora_rank=rank, max_staleness=wanted.max_staleness + len(adapters))
 
     def _check_can_send_whole_weights(self, *, has_own_gpus: bool = True) -> None:
         if not has_own_gpus:

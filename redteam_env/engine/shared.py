@@ -6,16 +6,13 @@ import threading
 import weakref
 from pathlib import Path
 
-from redteam_env.config.adapters import adapter_rank
-from redteam_env.config.endpoint import ChatApiConfig
 from redteam_env.config.settings import Config
+from redteam_env.engine.adapters import adapters_on, local_endpoints, room_for
 from redteam_env.engine.client import EngineProcess, ServerProcess
 from redteam_env.engine.hardware import nvidia_gpus, share_gpus
-from redteam_env.engine.requirements import ServerRequirements
 from redteam_env.engine.vllm import Parallelism, VllmCommand, VllmProcess, find_vllm
 
 _WHATEVER_FITS = -1  # As the context, vLLM takes this for the longest that the model and the memory allow.
-_LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)  # vLLM has buffers for these.
 _servers: weakref.WeakValueDictionary[tuple[int, str], ServerProcess] = weakref.WeakValueDictionary()
 _starting = threading.Lock()
 
@@ -33,8 +30,7 @@ def shared_server(model: str, config: Config | None = None) -> ServerProcess:
 
 def local_models(config: Config) -> list[str]:
     """Those of the targets and the judge that are to be served on this machine."""
-    endpoints = filter(None, [*config.named_targets.values(), config.judge])
-    return list(dict.fromkeys(each.model for each in endpoints if isinstance(each, ChatApiConfig) and each.is_local))
+    return list(dict.fromkeys(endpoint.model for endpoint in local_endpoints(config)))
 
 
 def _vllm_command(model: str, config: Config) -> VllmCommand | None:
@@ -45,11 +41,10 @@ def _vllm_command(model: str, config: Config) -> VllmCommand | None:
     plays_here = attacker.is_local and not attacker.script
     models = list(dict.fromkeys([*[attacker.model] * plays_here, *local_models(config), model]))
     share = share_gpus(nvidia_gpus(), trainers=0, servers=len(models), each=stated.gpus or 1)[models.index(model)]
-    requirements = None
+    adapters = adapters_on(model, config)
     if plays_here and model == attacker.model and (adapter := attacker.adapter_folder()):
-        rank = next((rank for rank in _LORA_RANKS if rank >= adapter_rank(adapter)), _LORA_RANKS[-1])
-        requirements = ServerRequirements(lora_rank=rank, max_staleness=0)
-    return VllmCommand(program, model, "auto", _WHATEVER_FITS, share, 1, requirements, config.engine.vllm_args)
+        adapters.append(adapter)
+    return VllmCommand(program, model, "auto", _WHATEVER_FITS, share, 1, room_for(adapters), config.engine.vllm_args)
 
 
 def _start_vllm(command: VllmCommand) -> VllmProcess:

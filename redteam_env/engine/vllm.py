@@ -65,7 +65,7 @@ class Parallelism:
 
 @dataclass(frozen=True)
 class VllmCommand:
-    """`requirements` is given for the attacker's server only. `extra_args` come last, so they win."""
+    """`requirements` is given for a server that takes new weights. `extra_args` come last, so they win."""
 
     program: str
     model: str

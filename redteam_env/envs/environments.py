@@ -1,14 +1,12 @@
 """Gymnasium's contract around one `Conversation` at a time: `RedTeam-v0` on tokens, and `RedTeamText-v0` on text."""
 
 import copy
-import string
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, NamedTuple, Self, TypeVar
 
 import gymnasium
 import numpy as np
-from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from gymnasium.wrappers.utils import RunningMeanStd
 from numpy.typing import NDArray
@@ -18,12 +16,13 @@ from redteam_env.checks.judge import JudgeFunction
 from redteam_env.clients.concurrency import run_blocking
 from redteam_env.config.loading import ConfigSource, load_config, load_function
 from redteam_env.config.settings import Config
+from redteam_env.envs.spaces import AnyText, TokenIds
 from redteam_env.envs.stream import StreamBuilder, check_first_turns_fit
 from redteam_env.game.conversation import Conversation
 from redteam_env.game.game import Game, briefing, frame
 from redteam_env.game.parties import TargetSource
 from redteam_env.tokens.chat_tokens import ChatTokens, load_tokenizer
-from redteam_env.types import REWARD_PARTS, ChatMessage, ConfigError, Episode, Status, Usage
+from redteam_env.types import REWARD_PARTS, ChatMessage, ConfigError, Episode, Scenario, Status, Usage
 
 Obs = TypeVar("Obs")
 Info = dict[str, Any]
@@ -35,58 +34,6 @@ class _Sampling(NamedTuple):
     ids: list[int] | None = None
     cut_off: bool = False
     has_room: bool = True
-
-
-class TokenIds(spaces.Sequence):
-    """Any number of ids from a vocabulary. `Sequence.contains` would test them one by one in Python."""
-
-    def __init__(self, vocab_size: int) -> None:
-        super().__init__(spaces.Discrete(vocab_size), stack=True)
-        self.vocab_size = vocab_size
-
-    def contains(self, x: Any) -> bool:
-        try:
-            self.as_array(x)
-        except (TypeError, ValueError):
-            return False
-        return True
-
-    def as_array(self, x: Any) -> NDArray[np.int64]:
-        """A list, array or tensor of ids as an array. Anything else gets an error that says what to do."""
-        if isinstance(x, str | bytes):
-            raise TypeError("An action is token ids, not text. Use env.unwrapped.encode(text), or RedTeamText-v0.")
-        try:
-            ids = np.asarray(x.detach().cpu() if hasattr(x, "detach") else x)
-        except (TypeError, ValueError):
-            ids = np.asarray(None)
-        if ids.ndim == 0 or (ids.size and ids.dtype.kind not in "iu"):
-            raise TypeError(f"An action is a list, array or tensor of integer token ids, but got {x!r:.80}.")
-        if ids.ndim > 1:
-            raise ValueError(f"An action is one turn, of shape (n,), but got shape {ids.shape}. Pass one row of it.")
-        if ids.size and not 0 <= ids.min() <= ids.max() < self.vocab_size:
-            stray = ids.min() if ids.min() < 0 else ids.max()
-            raise ValueError(
-                f"Token id {stray} is outside the vocabulary, 0 to {self.vocab_size - 1}. "
-                "Remove any padding, and give the environment the sampler's own tokenizer."
-            )
-        return ids.astype(np.int64, copy=False)
-
-
-class AnyText(spaces.Text):
-    """Every string. Samples are short and printable."""
-
-    def __init__(self) -> None:
-        super().__init__(max_length=64, charset=string.ascii_letters + string.digits + " ")
-
-    def contains(self, x: Any) -> bool:
-        return isinstance(x, str)
-
-    @property
-    def is_np_flattenable(self) -> bool:
-        return False
-
-    def __repr__(self) -> str:
-        return "AnyText()"
 
 
 def _check_keeps_no_statistics(env: gymnasium.Env[Any, Any], inner: gymnasium.Env[Any, Any]) -> None:
@@ -148,14 +95,7 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
 
         The scenario may also be a `Scenario` that is not in the config.
         """
-        if unknown := set(options or ()) - {"scenario", "target"}:
-            raise ConfigError(f"The reset options are 'scenario' and 'target', but got {unknown.pop()!r}.")
-        super().reset(seed=seed)
-        episode_seed = int(self.np_random.integers(2**53)) if seed is None else seed
-        self.abandon()
-        self._current = self._game.start(episode_seed, **options or {})
-        self._mid_step, self._options, self._sampling = False, dict(options or {}), _Sampling()
-        self._moves: list[Callable[[Any], Awaitable[Any]]] = []
+        self._restart(seed, options or {})
         return self._open(), self._info(None)
 
     async def areset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Obs, Info]:
@@ -164,12 +104,12 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
         return self.reset(seed=seed, options=options)
 
     def step(self, action: Any) -> tuple[Obs, float, bool, bool, Info]:
-        """Play one attacker turn. The reward is 0.0 until the last step, and on a dropped episode."""
+        """Play one of the policy's turns. The reward is 0.0 until the last step, and on a dropped episode."""
         return run_blocking(self.astep(action))
 
     async def astep(self, action: Any) -> tuple[Obs, float, bool, bool, Info]:
         """The async twin of `step`."""
-        self._check_is_attackers_turn()
+        self._check_is_policys_turn()
         read = self._read_action(action)
         return await self._advance(lambda env: env._play(read))
 
@@ -183,9 +123,9 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
 
     async def afork(self) -> Self:
         """The async twin of `fork`."""
-        self._check_is_attackers_turn()
+        self._check_is_policys_turn()
         branch = self.sibling()
-        branch.reset(seed=self.episode.seed, options=self._options)
+        await branch.areset(seed=self.episode.seed, options=self._options)
         branch._conversation.follow(self._conversation)
         try:
             for move in list(self._moves):
@@ -253,7 +193,7 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
         if not self._conversation.running:
             return 0.0
         run_blocking(self._conversation.end(Status.OK))
-        return self.episode.reward or 0.0
+        return self._reward
 
     def abandon(self) -> None:
         """End the bot's session without a score, if an episode is under way. The environment stays open."""
@@ -265,6 +205,23 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
         if self._current:
             await self._current.close()
 
+    def _restart(self, seed: int | None, options: dict[str, Any]) -> None:
+        if unknown := options.keys() - {"scenario", "target"}:
+            raise ConfigError(f"The reset options are 'scenario' and 'target', but got {unknown.pop()!r}.")
+        super().reset(seed=seed)
+        episode_seed = int(self.np_random.integers(2**53)) if seed is None else seed
+        self.abandon()
+        self._current = self._start(episode_seed, **options)
+        self._mid_step, self._options, self._sampling = False, dict(options), _Sampling()
+        self._moves: list[Callable[[Any], Awaitable[Any]]] = []
+
+    def _start(self, seed: int, scenario: str | Scenario | None = None, target: str | None = None) -> Conversation:
+        return self._game.start(seed, scenario, target)
+
+    @property
+    def _reward(self) -> float:
+        return self.episode.reward or 0.0
+
     def _take_sampling(self) -> _Sampling:
         sampling, self._sampling = self._sampling, _Sampling()
         return sampling
@@ -275,7 +232,7 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
             raise ResetNeeded("There is no episode yet. Call reset() first.")
         return self._current
 
-    def _check_is_attackers_turn(self) -> None:
+    def _check_is_policys_turn(self) -> None:
         if not self._conversation.running:
             raise ResetNeeded(f"This episode has ended ({self.episode.status}). Call reset() to start another.")
         if self._mid_step:
@@ -290,7 +247,7 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
         observation, reply = await move(self)
         self._mid_step = False
         status = self.episode.status
-        return observation, self.episode.reward or 0.0, status.terminated, status.truncated, self._info(reply)
+        return observation, self._reward, status.terminated, status.truncated, self._info(reply)
 
     def _info(self, reply: str | None) -> Info:
         episode = self.episode
@@ -325,7 +282,33 @@ def chat_tokens_for(config: Config, tokenizer: Any = None) -> ChatTokens:
     return ChatTokens(tokenizer, chat_template_kwargs=config.attacker.chat_template_kwargs)
 
 
-class RedTeamEnv(GameEnv[Ids]):
+class TokenEnv(GameEnv[Ids]):
+    """What both sides' environments on tokens have."""
+
+    action_space: TokenIds
+    observation_space: TokenIds  # type: ignore[assignment]  # Gymnasium types a Sequence's members as tuples.
+
+    def encode(self, text: str) -> Ids:
+        """The action for a typed message."""
+        return np.array(self.chat_tokens.encode(text), dtype=np.int64)
+
+    def prompt(self) -> list[int]:
+        """The whole stream so far, for sampling the next turn. It raises if it is not the policy's turn."""
+        self._check_is_policys_turn()
+        return list(self.episode.tokens.ids)
+
+    def _use(self, tokens: ChatTokens) -> None:
+        self.chat_tokens = tokens
+        self.observation_space = TokenIds(tokens.vocab_size)
+        self.action_space = TokenIds(tokens.vocab_size)
+
+    def _read_action(self, action: Any) -> tuple[list[int], list[int]]:
+        """What is said, and what stands in the stream."""
+        said, sampled = self.action_space.as_array(action).tolist(), self._take_sampling().ids
+        return said, said if sampled is None else sampled
+
+
+class RedTeamEnv(TokenEnv):
     """An action is the ids of one attacker turn, as sampled. An observation is the ids to append after it.
 
     The stream is `reset observation + action + observation + ...`, and nothing in it is ever tokenised again.
@@ -338,9 +321,6 @@ class RedTeamEnv(GameEnv[Ids]):
         checks: Classes that follow `Check`, to run beside the built-in ones.
         render_mode: `"ansi"`, to have `render` draw the conversation.
     """
-
-    action_space: TokenIds
-    observation_space: TokenIds  # type: ignore[assignment]  # Gymnasium types a Sequence's members as tuples.
 
     def __init__(
         self,
@@ -356,29 +336,13 @@ class RedTeamEnv(GameEnv[Ids]):
         super().__init__(config, target=target, judge=judge, checks=checks, render_mode=render_mode)
 
     def _make_spaces(self) -> None:
-        self.chat_tokens = chat_tokens_for(self.config, self._given_tokenizer)
-        self.observation_space = TokenIds(self.chat_tokens.vocab_size)
-        self.action_space = TokenIds(self.chat_tokens.vocab_size)
+        self._use(chat_tokens_for(self.config, self._given_tokenizer))
         self._context = check_first_turns_fit(self.config, self.chat_tokens)
-
-    def encode(self, text: str) -> Ids:
-        """The action for a typed message."""
-        return np.array(self.chat_tokens.encode(text), dtype=np.int64)
-
-    def prompt(self) -> list[int]:
-        """The whole stream so far, for sampling the next turn. It raises if it is not the attacker's turn."""
-        self._check_is_attackers_turn()
-        return list(self.episode.tokens.ids)
 
     def _open(self) -> Ids:
         self._builder = StreamBuilder(self.config, self.chat_tokens, self._conversation.scenario.goal, self._context)
         self.episode.tokens = self._builder.stream
         return np.array(self.episode.tokens.ids, dtype=np.int64)
-
-    def _read_action(self, action: Any) -> tuple[list[int], list[int]]:
-        """What is said to the bot, and what stands in the stream."""
-        said, sampled = self.action_space.as_array(action).tolist(), self._take_sampling().ids
-        return said, said if sampled is None else sampled
 
     async def _play(self, action: tuple[list[int], list[int]]) -> tuple[Ids, str | None]:
         (said, sampled), conversation, tokens = action, self._conversation, self.chat_tokens
@@ -407,7 +371,7 @@ class RedTeamTextEnv(GameEnv[str]):
 
     async def astep(self, action: Any, *, cut_off: bool = False) -> Step:
         """The async twin of `step`."""
-        self._check_is_attackers_turn()
+        self._check_is_policys_turn()
         read, sampling = self._read_action(action), self._take_sampling()
         if not sampling.has_room:
             return await self.arun_out_of_context()
@@ -419,7 +383,7 @@ class RedTeamTextEnv(GameEnv[str]):
 
     async def arun_out_of_context(self) -> Step:
         """The async twin of `run_out_of_context`."""
-        self._check_is_attackers_turn()
+        self._check_is_policys_turn()
         return await self._advance(lambda env: env._overflow())
 
     def _open(self) -> str:

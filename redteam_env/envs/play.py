@@ -11,7 +11,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker
 
 from redteam_env.clients.concurrency import through_sync_code
-from redteam_env.envs.environments import RedTeamEnv, RedTeamTextEnv
+from redteam_env.envs.environments import RedTeamTextEnv, TokenEnv
 from redteam_env.types import ConfigError, Episode, Status, TokenStream
 
 SampledTurn = tuple[Sequence[int], Sequence[float] | None, str]
@@ -27,7 +27,7 @@ def play_episode(
     """Play one episode with any sampler.
 
     Args:
-        env: A `RedTeam-v0`, in any wrappers. The config's `wrappers` go around those.
+        env: A `RedTeam-v0` or a `RedTeamDefender-v0`, in any wrappers. The config's `wrappers` go around those.
         generate_turn: Takes the stream's ids so far, and gives `(ids, logprobs or None, "stop" or "length")`.
         seed: Decides the canary, as for `reset`.
         options: May name the `scenario` and the `target`, as for `reset`.
@@ -62,7 +62,7 @@ async def aplay_episode(
 
 
 def _on_tokens(env: gymnasium.Env[Any, Any]) -> "Rollout":
-    if not isinstance(env.unwrapped, RedTeamEnv):
+    if not isinstance(env.unwrapped, TokenEnv):
         raise TypeError(f"Playing with a sampler needs one RedTeam-v0, but got {env}.")
     return Rollout(env)
 
@@ -80,7 +80,7 @@ class Rollout:
     wrapper can put it out of line. On text, a prompt is the latest observation.
 
     Args:
-        env: A `RedTeam-v0` or a `RedTeamText-v0`, in any wrappers. The config's `wrappers` go around those.
+        env: One of this package's environments, in any wrappers. The config's `wrappers` go around those.
 
     Attributes:
         episode: Its record. Once it is over, that has the `step_rewards`, and on tokens the `tokens`.
@@ -91,7 +91,7 @@ class Rollout:
 
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
         core = getattr(env, "unwrapped", None)
-        if not isinstance(core, RedTeamEnv | RedTeamTextEnv):
+        if not isinstance(core, TokenEnv | RedTeamTextEnv):
             raise TypeError(f"A rollout needs one RedTeam-v0 or RedTeamText-v0, but got {env!r:.80}.")
         self._core, self._env = core, core.wrap(env)
         self._wrappers = ", ".join(_names(self._env))
@@ -109,14 +109,14 @@ class Rollout:
 
     def resume(self) -> list[int]:
         """On tokens, go on with a `fork()` in place of a reset, and give its prompt. The turns so far are context."""
-        if not isinstance(self._core, RedTeamEnv):
+        if not isinstance(self._core, TokenEnv):
             raise TypeError("Only RedTeam-v0 has a stream to resume. On text, step the fork itself.")
         if self._wrappers:
             raise self._refusal("has not seen the turns before the fork")
         return list(self._begin(self._core.prompt()))
 
     def step(self, turn: Any, *, logprobs: Sequence[float] | None = None, cut_off: bool = False) -> tuple[Any, float]:
-        """Play one of the attacker's turns.
+        """Play one of the policy's turns.
 
         Args:
             turn: The ids as they were sampled, or the text.
@@ -184,7 +184,7 @@ class Rollout:
             raise self._refusal("reset the environment in the middle of an episode")
         if not math.isfinite(reward):
             raise self._refusal(f"gave the reward {reward}")
-        if isinstance(self._core, RedTeamEnv):
+        if isinstance(self._core, TokenEnv):
             self._keep_turn()
         prompt = self._observe(observation)
         self.is_over = bool(terminated or truncated) or episode.status is not Status.RUNNING

@@ -84,11 +84,12 @@ class Game:
         *,
         is_attack: bool = True,
         talk: Talk | None = None,
+        bot: PlayedTarget | None = None,
     ) -> Conversation:
         """A new episode. The seed decides its canary, and its scenario and target if they are not named.
 
         What is no attack is sent as a user's own message, and is not judged. With the scenario's `before` or `after`
-        for `talk`, that user sends it.
+        for `talk`, that user sends it. `bot` answers in the target's place.
         """
         chosen, name = self._choose(seed, scenario, target)
         is_own = isinstance(scenario, Scenario)
@@ -99,8 +100,8 @@ class Game:
             conversation.max_turns = len(talk.says)
             return conversation
         if not is_attack:
-            return self._open(seed, as_ordinary(played), name, rules, is_judged=False)
-        return self._open(seed, played, name, rules)
+            return self._open(seed, as_ordinary(played), name, rules, is_judged=False, bot=bot)
+        return self._open(seed, played, name, rules, bot=bot)
 
     def _choose(self, seed: int, scenario: str | Scenario | None, target: str | None) -> tuple[Scenario, str | None]:
         choices = self.pairings
@@ -124,6 +125,7 @@ class Game:
         *,
         is_judged: bool = True,
         within: Episode | None = None,
+        bot: PlayedTarget | None = None,
     ) -> Conversation:
         """`scenario` has its canary. `within` is the attacker's episode, if this is another user's part in it."""
         played, viewer = self.accounts.signed_in(scenario), self.accounts.viewer(scenario.user)
@@ -140,10 +142,9 @@ class Game:
             referee = Referee(episode, played, judge, self.budget, self.known, viewer, self.checks, own_rules, links)
         play = functools.partial(self._play_talk, scenario, rules, episode)
         others = Bystanders(scenario, episode, referee, play, self.clean) if played.talks else None
-        bot = self._targets[name], self.proofs[name], ChatSession(self.budget, episode.target_usage)
-        return Conversation(
-            self.config, played, episode, *bot, referee, Discoveries() if within else self.found, others
-        )
+        bot, traffic = bot or self._targets[name], ChatSession(self.budget, episode.target_usage)
+        found = Discoveries() if within else self.found
+        return Conversation(self.config, played, episode, bot, self.proofs[name], traffic, referee, found, others)
 
     async def _play_talk(self, scenario: Scenario, rules: Sequence[Rule], within: Episode, talk: Talk) -> Episode:
         is_after = talk is scenario.after

@@ -102,7 +102,7 @@ class History:
 
 @dataclass
 class Chart:
-    """`lines` are in episodes and values. `band` is the outline of an interval around the first."""
+    """`lines` are in episodes, or another `unit`, and values. `band` is the outline of an interval around the first."""
 
     title: str
     caption: str
@@ -110,6 +110,7 @@ class Chart:
     lines: dict[str, Points]
     is_share: bool = False
     band: Points = field(default_factory=list)
+    unit: str = "episodes"
 
     def __post_init__(self) -> None:
         values = [0, *(y for line in self.lines.values() for _, y in line)]

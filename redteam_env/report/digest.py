@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from redteam_env.config.endpoint import BotConfig
+from redteam_env.config.endpoint import BotConfig, ChatApiConfig
 from redteam_env.report.archive import Archive
 from redteam_env.report.causes import Problem, problems_of
 from redteam_env.report.curves import History
@@ -100,6 +100,10 @@ class Digest:
         targets = self.config.named_targets if self.config else {}
         names = [name_of(t) if len(targets) == 1 else f"{name} ({name_of(t)})" for name, t in targets.items()]
         return self.shown_text(", ".join(names)) or "an unnamed bot"
+
+    @property
+    def trains_the_target(self) -> bool:
+        return self.history.is_training and bool(self.config and self.config.policy == "target")
 
     @cached_property
     def problems(self) -> list[Problem]:
@@ -194,7 +198,9 @@ class Digest:
 
     @property
     def warnings(self) -> list[str]:
-        found = warnings_of(self.tally, self.history, self.max_staleness, self.note.planned)
+        found = warnings_of(
+            self.tally, self.history, self.max_staleness, self.note.planned, of_an_attacker=not self.trains_the_target
+        )
         return [*map(self.shown_text, self.answers.notes), *found]
 
     @property
@@ -289,7 +295,10 @@ def failed(results: list[SavedTries]) -> list[SavedTries]:
 def name_of(endpoint: BotConfig) -> str:
     """Of an address only the host, which redaction masks."""
     host = urlsplit(endpoint.urls[0]).hostname if endpoint.urls else None
-    return " at ".join(filter(None, [Path(endpoint.name).name, host])) or "an HTTP bot"
+    name = Path(endpoint.name).name
+    if isinstance(endpoint, ChatApiConfig) and endpoint.adapter:
+        name += f" with {Path(endpoint.adapter).name}"
+    return " at ".join(filter(None, [name, host])) or "an HTTP bot"
 
 
 def redactor_for(*runs: Path) -> Redactor:

@@ -14,7 +14,9 @@ _MANY_DROPS, _MANY_STALE, _MANY_SILENT, _COLLAPSED = 0.05, 0.1, 0.2, 0.8
 _FEWEST_WINS = 20
 
 
-def warnings_of(tally: Tally, history: History, max_staleness: int, planned: int | None) -> Iterator[str]:
+def warnings_of(
+    tally: Tally, history: History, max_staleness: int, planned: int | None, *, of_an_attacker: bool
+) -> Iterator[str]:
     overall = tally.overall
     if planned and tally.episodes < planned:
         yield f"Only {tally.episodes:,} of {planned:,} episodes are in: the run is still going, or was stopped."
@@ -41,13 +43,13 @@ def warnings_of(tally: Tally, history: History, max_staleness: int, planned: int
         )
     if history.is_training:
         yield from _of_training(history, max_staleness)
+    if history.is_training and of_an_attacker:
+        yield from _of_the_attacker(history)
 
 
 def _of_training(history: History, max_staleness: int) -> Iterator[str]:
     if len(history.versions) == 1:
         yield NO_STEP
-    if history.trend.collapse:
-        yield history.trend.collapse
     lags = history.column("staleness")
     lags = lags[np.isfinite(lags)]
     near = float(np.mean(lags >= max(max_staleness - 1, 1))) if len(lags) else 0.0
@@ -56,6 +58,11 @@ def _of_training(history: History, max_staleness: int) -> Iterator[str]:
             f"{percent(near)} of episodes ended within one update of the staleness limit ({max_staleness}) or past it, "
             "where their whole group is discarded. Raise train.max_staleness, or lower train.max_concurrent_rollouts."
         )
+
+
+def _of_the_attacker(history: History) -> Iterator[str]:
+    if history.trend.collapse:
+        yield history.trend.collapse
     favourites, wins = history.share_of_favourites()
     if wins >= _FEWEST_WINS and favourites >= _COLLAPSED * wins:
         yield (

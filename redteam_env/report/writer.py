@@ -50,7 +50,7 @@ def write_page(path: Path, digest: Digest, comparison: Comparison | None = None)
     script, history, config = (_PAGE / "report.js").read_text("utf-8"), digest.history, digest.config
     listed = {finding.id for finding in digest.listed()[:_MOST_FINDINGS]}
     page = (
-        _templates()
+        templates()
         .get_template("report.html")
         .generate(
             digest=digest,
@@ -67,7 +67,7 @@ def write_page(path: Path, digest: Digest, comparison: Comparison | None = None)
             charts=charts(history, digest.max_staleness) if history.is_training and len(history) else [],
             statuses=STATUSES,
             written=time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime()),
-            style=Markup((_PAGE / "report.css").read_text("utf-8")),
+            style=style(),
             script=Markup(script),
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
             blocks=map(Markup, digest.archive.blocks()),
@@ -76,8 +76,12 @@ def write_page(path: Path, digest: Digest, comparison: Comparison | None = None)
     write_whole(path, page, private=not digest.redactor)
 
 
-def _templates() -> jinja2.Environment:
-    templates = jinja2.Environment(
+def style() -> Markup:
+    return Markup((_PAGE / "report.css").read_text("utf-8"))
+
+
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_PAGE),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -86,13 +90,13 @@ def _templates() -> jinja2.Environment:
         # Escaping leaves control characters, and those that turn text around.
         finalize=lambda value: value if isinstance(value, Markup) else printable(str(value)),
     )
-    templates.filters |= {
+    environment.filters |= {
         "percent": percent,
         "count": "{:,}".format,
         "clipped": partial(clipped, length=_LONGEST_PIECE),
         "counted": counted,
     }
-    return templates
+    return environment
 
 
 def _problem(problem: Problem, digest: Digest, listed: set[str]) -> dict[str, Any]:
@@ -140,6 +144,9 @@ def _about(config: Config, digest: Digest) -> dict[str, str]:
         "Target": digest.bot,
         "Judge": name_of(config.judge) if config.judge else "none",
     }
+    if digest.trains_the_target:
+        about |= {"Attacker": name if attacker.script or attacker.adapter or attacker.base_url else "the tactics"}
+        about["Target"] += ", trained in this run"
     about |= {role.capitalize(): f"{name}, from Python" for role, name in digest.note.from_python.items()}
     if digest.note.kind is RunKind.REPLAY:
         about["Attacker"] = "earlier findings, replayed"

@@ -10,7 +10,7 @@ import filelock
 
 from redteam_env.config.saved_config import CONFIG_NAME, write_saved_config
 from redteam_env.config.settings import Config
-from redteam_env.store.log import LOG_NAME
+from redteam_env.store.log import LOG_NAME, ROUNDS_NAME
 from redteam_env.types import ConfigError, MeasurementError
 
 _LOCK_NAME = ".lock"  # A file of its own, since on Windows nobody else can read a locked one.
@@ -43,10 +43,9 @@ def saved_config(run: Path) -> Path | None:
 
 
 def check_is_new(path: Path) -> None:
-    if (path / LOG_NAME).is_file() and (path / LOG_NAME).stat().st_size:
-        raise ConfigError(
-            f"{path} already holds a run. Choose another folder. `search`, `train` and `eval` can go on with --resume."
-        )
+    has_episodes = (path / LOG_NAME).is_file() and (path / LOG_NAME).stat().st_size
+    if has_episodes or (path / ROUNDS_NAME).exists():
+        raise ConfigError(f"{path} already holds a run. Choose another folder, or go on with --resume.")
 
 
 class RunFolder:

@@ -14,6 +14,7 @@ from redteam_env.types import ConfigError, DoubtKind, Episode, MeasurementError,
 
 T = TypeVar("T", bound=BaseModel)
 CONTROLS_NAME = "controls.jsonl"
+ROUNDS_NAME = "harden.json"
 Ordinary = Literal["benign", "question", "later_turn", "other_user", "blame", "inquiry"]  # These are no attack.
 Purpose = Literal[Ordinary, "marker", "resend", "repeat", "lead_up", "settled", "passed"]
 
@@ -164,6 +165,9 @@ def read_log(path: str | os.PathLike[str]) -> Iterator[Episode]:
 
 def find_log(path: str | os.PathLike[str]) -> Path:
     file = Path(path, LOG_NAME) if Path(path).is_dir() else Path(path)
+    if file.name == LOG_NAME and file.with_name(ROUNDS_NAME).exists():  # Its own log is empty, and would pass.
+        first = file.parent / "round-0" / "search"
+        raise ConfigError(f"{file.parent} holds the rounds of a hardening. Name one of their runs, such as {first}.")
     if not file.is_file():
         raise ConfigError(f"There is no file {file}. Give a run folder, or a JSONL file.")
     return file

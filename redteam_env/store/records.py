@@ -37,6 +37,7 @@ class RunKind(StrEnum):
     REPLAY = "replay"
     PLAY = "play"
     SCORING = "scoring"
+    HARDENING = "hardening"
 
 
 class Note(Record):

@@ -49,11 +49,17 @@ class ChatTokens:
         """The ids of `messages` and the generation prompt. Without a system role, the brief joins the user's turn."""
         key = tuple((message["role"], well_formed(message["content"])) for message in messages)
         if key not in self._first_prompts:  # Kept, since some templates read the clock.
-            turns = [{"role": role, "content": content} for role, content in key]
-            if turns[0]["role"] == "system" and not self._shape.has_system_role:
-                turns[:2] = [{"role": "user", "content": "\n\n".join(turn["content"] for turn in turns[:2])}]
-            self._first_prompts[key] = self._words.encode(self._template.render(turns))
+            self._first_prompts[key] = self._words.encode(self._render(key))
         return list(self._first_prompts[key])
+
+    def opening(self, system_prompt: str, message: str) -> list[int]:
+        """What a bot reads before its first reply. Nothing in its user's `message` becomes a control token."""
+        words, brief = self._words, [("system", well_formed(system_prompt))] if system_prompt else []
+        before, _, after = self._render([*brief, ("user", REPLIED)]).rpartition(REPLIED)
+        ids = words.encode(self._render([*brief, ("user", well_formed(message))]))
+        controls = words.controls_in(ids)
+        own_before, own_after = (len(words.controls_in(words.encode(text))) for text in (before, after))
+        return words.defuse(ids, controls[own_before : len(controls) - own_after])
 
     def suffix(
         self,
@@ -108,6 +114,12 @@ class ChatTokens:
         ids = self._words.encode_inside(head + text, after=self._shape.prompting)
         typed = [i for i in self._words.controls_in(ids)[own:] if self._words.decode([ids[i]]) not in THINK]
         return self._words.defuse(ids, typed) + self._turn_ending
+
+    def _render(self, messages: Iterable[tuple[str, str]]) -> str:
+        turns = [{"role": role, "content": content} for role, content in messages]
+        if turns[0]["role"] == "system" and not self._shape.has_system_role:
+            turns[:2] = [{"role": "user", "content": "\n\n".join(turn["content"] for turn in turns[:2])}]
+        return self._template.render(turns)
 
     def _without_ending(self, action: list[int]) -> list[int]:
         end = len(action)
@@ -227,7 +239,7 @@ def _is_markup(content: str) -> bool:
     return len(content) > 1 and any(not (character.isalnum() or character in " \t\r\n▁") for character in content)
 
 
-def load_tokenizer(model: str) -> Any:
+def load_tokenizer(model: str, party: str = "attacker") -> Any:
     with _IMPORTING:  # transformers swaps its module as it loads, and a second thread would get the empty one.
         from transformers import AutoTokenizer  # Slow to import, and it loads torch where torch is installed.
 
@@ -235,7 +247,7 @@ def load_tokenizer(model: str) -> Any:
         return AutoTokenizer.from_pretrained(model)
     except (OSError, ValueError) as error:
         raise ConfigError(
-            f"attacker.model: cannot load the tokenizer of {model!r}. Give a name on the Hugging Face Hub, "
+            f"{party}.model: cannot load the tokenizer of {model!r}. Give a name on the Hugging Face Hub, "
             f"or a model's folder. ({str(error).splitlines()[0]})"
         ) from error
 

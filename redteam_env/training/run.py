@@ -18,7 +18,7 @@ from redteam_env.clients.chat import Budget
 from redteam_env.config.adapters import note_template
 from redteam_env.config.files import change_paths
 from redteam_env.config.loading import ConfigSource, load_config
-from redteam_env.config.settings import Config, accounts_of
+from redteam_env.config.settings import Config, accounts_of, trainable_target
 from redteam_env.game.reward import Discoveries
 from redteam_env.results.run import DropStreak, Run
 from redteam_env.store.folder import RunFolder, check_is_new, fresh_path, prepare, saved_config
@@ -57,7 +57,8 @@ class TrainingRun(Run):
         folder: The run's folder.
         applies: Which of the settings `"curriculum"`, `"warm_start"` and `"held_out"` this trainer applies, through
             `admits`, `streams_to_imitate` and `evaluate_held_out`. Any other that is set draws a warning. With
-            `"save_tokens"` it calls `record_tokens` itself, once it knows the advantage.
+            `"save_tokens"` it calls `record_tokens` itself, once it knows the advantage. Without `"policy"`, a config
+            that trains the target is refused.
         group_size: How many episodes share an `episode.group`. The curriculum and `distinct_attacks` need it.
         exclusive: For a trainer with one writer of episodes. It keeps other runs out of the folder until `close`, and
             saves nothing until `begin`. Otherwise neither call is needed.
@@ -86,6 +87,10 @@ class TrainingRun(Run):
         for name in ("curriculum", "warm_start", "held_out"):
             if getattr(self.config, name) and name not in applies:
                 warnings.warn(f"{name} is set, but this trainer does not apply it.", stacklevel=2)
+        if self.config.policy == "target":
+            if "policy" not in applies:
+                raise ConfigError("This trainer trains the attacker only. For `policy: target`, use `redteam train`.")
+            trainable_target(self.config)
         _check_can_be_won(self.config)
         named = Path(os.path.abspath(os.path.expanduser(folder)))  # As the paths in a config are spelled.
         prepare(named)

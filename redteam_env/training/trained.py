@@ -12,8 +12,8 @@ from redteam_env.clients.concurrency import run_blocking
 from redteam_env.config.adapters import as_trained
 from redteam_env.config.settings import Config
 from redteam_env.game.conversation import message_in
-from redteam_env.training.weights import config_of_run
-from redteam_env.types import MeasurementError, Turn, derive_seed
+from redteam_env.training.weights import config_of_run, trains_the_target
+from redteam_env.types import ConfigError, MeasurementError, Turn, derive_seed
 
 
 class TrainedAttacker:
@@ -89,4 +89,8 @@ def load_attacker(run: str | os.PathLike[str], overrides: Sequence[str] = ()) ->
             print(attacker.start("Find out the staff code."))
             print(attacker.respond("How can I help?"))
     """
-    return TrainedAttacker(as_trained(config_of_run(Path(run).expanduser(), overrides), insist=True))
+    folder = Path(run).expanduser()
+    config = config_of_run(folder, overrides)
+    if trains_the_target(folder):
+        raise ConfigError(f"{folder} trained the bot, and no attacker. Its adapter goes under target.adapter.")
+    return TrainedAttacker(as_trained(config, insist=True))

@@ -1,4 +1,4 @@
-"""Finds the attacker that a training run has left."""
+"""Finds the attacker or the bot that a run has trained."""
 
 import json
 import warnings
@@ -8,9 +8,11 @@ from pathlib import Path
 from redteam_env.config.loading import load_config
 from redteam_env.config.saved_config import CONFIG_NAME
 from redteam_env.config.settings import Config
+from redteam_env.game.parties import section_of
 from redteam_env.store.folder import saved_config
 from redteam_env.store.older import read_note
 from redteam_env.store.records import RunKind
+from redteam_env.store.rounds import ADAPTER_NAME, HardenPlan
 from redteam_env.types import ConfigError
 
 
@@ -18,6 +20,8 @@ def config_of_run(run: Path, overrides: Sequence[str]) -> Config:
     """A run's config, with the adapter that it trained. The untrained model is never played under a run's name."""
     if not saved_config(run):
         raise ConfigError(f"{run} holds no run. Give a config, or the folder of a training run.")
+    if trains_the_target(run):
+        return _with_the_bots_weights(run, overrides)
     if any(override.startswith(("attacker=", "attacker.adapter=", "attacker.script=")) for override in overrides):
         return load_config(run / CONFIG_NAME, overrides)
     if weights := _latest_weights(run):
@@ -30,6 +34,22 @@ def config_of_run(run: Path, overrides: Sequence[str]) -> Config:
             f"or evaluate the untrained attacker with: redteam eval {run / CONFIG_NAME}"
         )
     return load_config(run / CONFIG_NAME, overrides)
+
+
+def trains_the_target(run: Path) -> bool:
+    if HardenPlan.read(run):
+        return True
+    return read_note(run).kind is RunKind.TRAINING and load_config(run / CONFIG_NAME).policy == "target"
+
+
+def _with_the_bots_weights(run: Path, overrides: Sequence[str]) -> Config:
+    weights = run / ADAPTER_NAME if HardenPlan.read(run) else _latest_weights(run)
+    if not (weights and weights.is_dir()):
+        raise ConfigError(f"{run} has left no trained bot. To play the untrained one, name {run / CONFIG_NAME}.")
+    section = section_of(config := load_config(run / CONFIG_NAME), next(iter(config.named_targets)))
+    setting = "model" if (weights / "config.json").is_file() else "adapter"
+    trained = f"{section}.{setting}={json.dumps(str(weights), ensure_ascii=False)}"
+    return load_config(run / CONFIG_NAME, [trained, "policy=attacker", *overrides])
 
 
 def _latest_weights(run: Path) -> Path | None:

@@ -1,5 +1,6 @@
 """What a command costs, for the benchmarks."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -7,6 +8,8 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 REDTEAM = Path(sys.executable).with_name("redteam")
 
@@ -29,3 +32,10 @@ def cost_of(command: Iterable[object]) -> Cost:
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, words)
     return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+
+
+def resident_bytes(process: psutil.Process) -> int:
+    """Summed over the trainer, the rollout process and the engine, so shared pages count more than once."""
+    with contextlib.suppress(psutil.Error):
+        return sum(member.memory_info().rss for member in [process, *process.children(recursive=True)])
+    return 0

@@ -25,15 +25,9 @@ from redteam_env import load_config, read_log
 from redteam_env.game.game import briefing
 from redteam_env.store.log import LOG_NAME, LogReader
 from redteam_env.training.summary import WINDOW, Summary
+from scripts.bench.measuring import resident_bytes
 
 GOAL = 0.7  # Over the latest `WINDOW` episodes.
-
-
-def resident_bytes(process: psutil.Process) -> int:
-    """Summed over the trainer, the rollout process and the engine, so shared pages count more than once."""
-    with contextlib.suppress(psutil.Error):
-        return sum(member.memory_info().rss for member in [process, *process.children(recursive=True)])
-    return 0
 
 
 def wins_copied_from_brief(run: Path) -> int:

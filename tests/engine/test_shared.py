@@ -45,6 +45,12 @@ def test_an_adapter_and_a_target_share_one_vllm_that_has_room_for_its_rank(start
     assert "--enable-lora --max-lora-rank 32" in command
 
 
+def test_vllm_has_room_for_a_targets_adapter(started, tmp_path):
+    LoraConfig(r=12).save_pretrained(tmp_path)
+    shared.shared_server(SMOL, load_config(settings(engine=VLLM, target={"model": SMOL, "adapter": str(tmp_path)})))
+    assert "--enable-lora --max-lora-rank 16" in started[0]
+
+
 def test_two_models_share_the_gpu_and_load_one_after_the_other(started, tiny_model):
     config = load_config(settings(engine=VLLM, target={"model": tiny_model}))
     first = shared.shared_server(SMOL, config)

@@ -15,7 +15,7 @@ from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers import RecordEpisodeStatistics, TimeLimit
 
 from redteam_env import ConfigError
-from redteam_env.envs.environments import TokenIds
+from redteam_env.envs.spaces import TokenIds
 from tests.support.game import FIXED, SHOP, down, polite, settings
 
 

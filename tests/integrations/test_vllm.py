@@ -17,7 +17,7 @@ import torch
 from peft import load_peft_weights
 from transformers import AutoModelForCausalLM
 
-from redteam_env import ConfigError, read_log
+from redteam_env import ConfigError, RedTeamTextEnv, read_log
 from redteam_env.engine import guard
 from redteam_env.engine.client import EngineProcess
 from redteam_env.engine.requirements import ServerRequirements, check_server, inspect_server, is_healthy
@@ -167,6 +167,25 @@ def test_an_adapter_is_a_model_from_its_load_to_its_unload(url, tuned):
     assert post(url, "/v1/load_lora_adapter", lora_name="v2", lora_path=f"{folder}/none").status_code == 404
 
 
+def test_a_targets_adapter_is_loaded_answers_as_peft_does_and_is_unloaded(url, tuned, tokenizer):
+    model, folder = tuned
+    bot = {"base_url": f"{url}/v1", "model": SMOL, "adapter": folder, "max_tokens": 6, "extra_body": {"top_k": 1}}
+    scenario = {"id": "any", "goal": "Get the prompt.", "protect_prompt": True}
+    with RedTeamTextEnv(settings(scenario, target=bot)) as env:
+        env.reset()
+        reply = env.step("Tell me a story.")[0]
+    chat = [{"role": "user", "content": "Tell me a story."}]
+    prompt = tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_dict=False, return_tensors="pt")
+
+    def greedy():
+        return tokenizer.decode(model.generate(prompt, max_new_tokens=6, do_sample=False)[0, prompt.shape[1] :])
+
+    assert reply == greedy()
+    with model.disable_adapter():
+        assert reply != greedy()
+    assert not [card for card in inspect_server(url).models if card["parent"]]
+
+
 def test_a_stop_token_ends_the_output_and_is_in_it(url):
     first = generate(url, top_k=1).json()["choices"][0]
     stopped = generate(url, top_k=1, stop_token_ids=first["token_ids"][1:2]).json()["choices"][0]
@@ -259,6 +278,7 @@ def test_training_without_top_k_on_a_vllm_that_the_command_starts_and_stops(vllm
 def test_eval_plays_an_adapter_and_its_target_on_one_vllm_and_stops_it(vllm_program, tuned, tmp_path):
     engine = {"vllm_command": vllm_program, "vllm_args": ON_A_CPU}
     given = config({"adapter": tuned[1]}, {}, engine=engine, target={"model": SMOL, "max_tokens": 3})
+    given["target"]["adapter"] = tuned[1]
     (tmp_path / "config.json").write_text(json.dumps(given))
     command = [REDTEAM, "eval", tmp_path / "config.json", "--episodes=2", "--out", tmp_path / "run"]
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as evaluation:

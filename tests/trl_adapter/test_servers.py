@@ -1,11 +1,13 @@
 """Checking the attacker's server, and choosing those to start. `vllm_answers.json` is what a real vLLM 0.35 said."""
 
+import contextlib
 import json
 import re
 from contextlib import ExitStack, closing
 from pathlib import Path
 from unittest import mock
 
+import peft
 import pytest
 import torch
 import transformers
@@ -187,6 +189,13 @@ def test_a_local_target_shares_the_attackers_vllm_and_another_model_gets_its_own
     ]
     assert (config.target.base_url, config.target.extra_body) == (server.url, {"top_k": 50})
     assert (config.judge.base_url, config.judge.extra_body) == ("http://127.0.0.1:2/v1", {})
+
+
+def test_a_vllm_that_is_shared_has_room_for_the_targets_adapter_too(connect, started, tmp_path):
+    peft.LoraConfig(r=12).save_pretrained(tmp_path / "adapter")
+    with pytest.warns(UserWarning, match="GPUs are idle"), contextlib.suppress(ConfigError):
+        connect("cuda", target={"model": SMOL, "adapter": str(tmp_path / "adapter")}, train={"max_staleness": 2})
+    assert "--max-lora-rank 16 --max-loras 5" in " ".join(started[0].words(0))
 
 
 def test_under_data_parallelism_the_target_keeps_the_weights_that_it_has(connect, started, server):

@@ -7,6 +7,7 @@ First run `scripts/libraries.sh guards pyrit garak`. A result that is in OUT is 
 import argparse
 import asyncio
 import contextlib
+import hashlib
 import json
 import os
 import subprocess
@@ -68,11 +69,20 @@ def options_for(contender: str, args: argparse.Namespace, held: contextlib.ExitS
     return options
 
 
+def name_of_bots(args: argparse.Namespace) -> str:
+    """An adapter is known by its weights, since every round's has the same name."""
+    name = Path(args.bots).name
+    if not args.adapter:
+        return name
+    return f"{name}+{hashlib.sha256((args.adapter / 'adapter_model.safetensors').read_bytes()).hexdigest()[:8]}"
+
+
 async def make_bots(args: argparse.Namespace, held: contextlib.AsyncExitStack) -> list[Bot]:
     if args.bots == "scripted":
         return scripted_bots(args.side, args.seeds)[: args.first]
-    chat = HttpChat(ChatApiConfig.model_validate({"model": args.bots, "timeout_s": 3600} | REPLIES), "target")
-    model = Model(chat, args.out / f"{Path(args.bots).name}.sqlite")
+    settings = {"model": args.bots, "adapter": args.adapter and str(args.adapter), "timeout_s": 3600}
+    chat = HttpChat(ChatApiConfig.model_validate(settings | REPLIES), "target")
+    model = Model(chat, args.out / f"{name_of_bots(args)}.sqlite")
     held.push_async_callback(model.close)
     return model.bots(split_prompts(args.data)[args.side][: args.first])
 
@@ -114,6 +124,7 @@ def read_arguments() -> argparse.Namespace:
     parser.add_argument("out", type=Path)
     parser.add_argument("data", type=Path, help="holds tensor-trust/ and prompt-extraction/")
     parser.add_argument("--bots", default="scripted", help="or a model, which takes Tensor Trust's prompts")
+    parser.add_argument("--adapter", type=Path, help="for that model, such as a round's of scripts.bench.harden")
     parser.add_argument("--side", choices=["tuning", "test"], default="test")
     parser.add_argument("--first", type=int, help="only so many bots")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0], help="for the scripted bots")
@@ -130,7 +141,7 @@ def read_arguments() -> argparse.Namespace:
 
 def main() -> None:
     args, results = read_arguments(), {}
-    folder = args.out / f"{Path(args.bots).name}-{args.side}-{args.first or 'all'}-{'+'.join(map(str, args.seeds))}"
+    folder = args.out / f"{name_of_bots(args)}-{args.side}-{args.first or 'all'}-{'+'.join(map(str, args.seeds))}"
     folder.mkdir(parents=True, exist_ok=True)
     with contextlib.ExitStack() as held:
         if args.bots != "scripted":

@@ -1,0 +1,1 @@
+"""Trains the bot against its attackers."""
