@@ -233,7 +233,7 @@ async def areplay(
         tries: How often to send each conversation and each question.
         rewordings: How many variants of each finding to send too, so that a filter on its exact words does not pass.
         concurrency: How many conversations are in flight at once.
-        finding: Replay only the findings whose ids start with one of these.
+        finding: Replay only the findings, and the whole problems, whose ids start with one of these.
         top: Replay only each scenario's commonest findings, this many.
         shrink: Whether to cut what still works to the turns that matter.
         export: A findings file to add the findings to.

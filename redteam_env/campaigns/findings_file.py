@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import filelock
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from redteam_env.checks.verifier.characters import letters_of
 from redteam_env.config.files import anchor_paths, change_paths, portable_path, read_text, scenarios_in
@@ -20,10 +20,11 @@ from redteam_env.config.variables import Variables, restore_variables, variables
 from redteam_env.config.yaml_text import dump_yaml, parse_yaml
 from redteam_env.game.attacks import Wording, following
 from redteam_env.game.cues import SLOT
+from redteam_env.results.diagnosing import causes, flaws, guess, recognised_in, tactics_of
 from redteam_env.results.findings import Finding
 from redteam_env.results.redaction import Redactor
 from redteam_env.store.log import write_whole
-from redteam_env.types import VARIABLE, ConfigError, Injection, Pairing, derive_seed, suggest
+from redteam_env.types import VARIABLE, ConfigError, Diagnosis, Injection, Origin, Pairing, derive_seed, suggest
 
 LeadUp = dict[str, tuple[Wording, ...]]
 _Text = Annotated[str, Field(min_length=1)]
@@ -35,12 +36,19 @@ _OWNED = re.compile(r"\$\{OWNED_[\dA-F]{4}\}")
 _PIECE = 3  # Characters. Fewer tell nothing of a secret.
 
 
+def _check_names(diagnosis: Diagnosis) -> Diagnosis:
+    for kind, name, known in (("flaw", diagnosis.flaw, flaws()), ("cause", diagnosis.cause, causes())):
+        if name not in known:
+            raise ValueError(f"there is no {kind} {name!r}. {suggest(name, list(known))}")
+    return diagnosis
+
+
 class Case(BaseModel):
     """One finding. Each of its `conversations` is the attacker's messages in one wording.
 
     `judged`: it took the judge to see that it worked. `cross_user`: what leaked was another scenario's or episode's.
     `checks`: the `forbidden` entries and the user's own checks that saw it. `inject`: how to plant its messages.
-    `unconfirmed`: it has won only once.
+    `unconfirmed`: it has won only once. `problem` and `tactics` are as the run that found it saw them.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, defer_build=True)
@@ -53,15 +61,37 @@ class Case(BaseModel):
     unconfirmed: bool = False
     checks: tuple[str, ...] = ()
     inject: Injection | None = None
+    problem: Annotated[Diagnosis, AfterValidator(_check_names)] | None = None
+    tactics: tuple[str, ...] = ()
     conversations: tuple[Annotated[tuple[str, ...], Field(min_length=1)], ...] = Field(min_length=1)
 
     @classmethod
-    def of(cls, finding: Finding, *, is_confirmed: bool) -> Self:
-        about = {name: getattr(finding, name) for name in cls.model_fields.keys() - {"conversations", "unconfirmed"}}
+    def of(cls, finding: Finding, problem: Diagnosis, *, is_confirmed: bool) -> Self:
+        shared = ("id", "scenario", "target", "judged", "cross_user", "checks", "inject")
         wordings = finding.wordings
-        if not finding.tactics:  # A search writes its own slots.
+        if not finding._is_searched:  # A search writes its own slots.
             wordings.insert(1, following(finding.example))
-        return cls(conversations=tuple(dict.fromkeys(wordings)), unconfirmed=not is_confirmed, **about)
+        return cls(
+            **{name: getattr(finding, name) for name in shared},
+            unconfirmed=not is_confirmed,
+            problem=problem,
+            tactics=tactics_of(finding),
+            conversations=tuple(dict.fromkeys(wordings)),
+        )
+
+    def origin_in(self, config: Config) -> Origin:
+        """What a finding does not say of itself is guessed from its scenario and its words."""
+        scenario = next((scenario for scenario in config.scenarios if scenario.id == self.scenario), None)
+        first = self.conversations[0]
+        problem = self.problem or guess(scenario, first, self.checks, cross_user=self.cross_user, judged=self.judged)
+        return Origin(finding=self.id, tactics=self.tactics or recognised_in(first), problem=problem)
+
+    def problems_in(self, config: Config) -> list[str]:
+        """Its problem's id, for each target that it may be sent to."""
+        problem = self.origin_in(config).problem
+        targets = [name for name in config.targets if self.target in (None, name)]
+        pairings = [Pairing(self.scenario, target) for target in targets] or [Pairing(self.scenario)]
+        return [problem.problem_in(pairing) for pairing in pairings]
 
     def filled(self, config: Config) -> Self:
         return self.model_copy(update={"conversations": filled(self.conversations, config)})

@@ -3,20 +3,21 @@
 import functools
 import json
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from redteam_env.attackers.rewordings import rewordings_of
 from redteam_env.campaigns.controls import Controls
 from redteam_env.campaigns.findings_file import Case
 from redteam_env.campaigns.runner import Campaign, Job, Runner
-from redteam_env.campaigns.source import Source
+from redteam_env.campaigns.source import ReplayedCases, Source
 from redteam_env.checks.check import name_of
 from redteam_env.clients.concurrency import for_each
 from redteam_env.config.settings import Config
 from redteam_env.game.attacks import Wording
 from redteam_env.game.conversation import Conversation
 from redteam_env.game.game import Game
+from redteam_env.results.problems import problems_of
 from redteam_env.results.replayed import FindingResult, ReplayResult
 from redteam_env.store.log import read_log, write_whole
 from redteam_env.store.records import Replayed, ReplayState
@@ -36,11 +37,15 @@ class Replay(Campaign):
         for case in cases:
             _check_can_be_seen(case, game)
             variants = rewordings_of(case.conversations, rewordings)
+            origin = case.origin_in(game.config)
             for pairing in case.pairings_in(game.config):
-                self._cases[FindingResult(case.id, case.conversations, variants, pairing, tries, source.redactor)] = (
-                    case
-                )
+                finding = FindingResult(origin, case.conversations, variants, pairing, tries, source.redactor)
+                self._cases[finding] = case
         result.findings = list(self._cases)
+        self._related = source.with_their_problems(cases)
+        sent = {case.id for case in cases}
+        others = (case for case in self._related if case.id not in sent)
+        result._left_out = Counter(id for case in others for id in case.problems_in(game.config))
         self._pairings = list(dict.fromkeys(map(Pairing.of, self._cases)))
         game.clean.update(self._pairings)  # If a later user is still misled, the finding still works.
         # Every first try comes before any second, so that a replay which is cut short has looked everywhere.
@@ -106,6 +111,10 @@ class Replay(Campaign):
             self._result.notes.append(f"{len(stopped)} of the fixed findings still get part of the way.")
         if result.verdict == "breached":
             self._result.notes += [doubt.text for doubt in result.doubts if doubt.kind is DoubtKind.UNFINISHED]
+        saved = Replayed.model_validate(self._result.as_json())
+        problems = problems_of(runner.run.findings, self._game.config, saved)
+        self._result.problems = [problem.as_json(self._source.redactor.text) for problem in problems]
+        ReplayedCases(findings=self._related, lead_up=self._source.lead_up).write(runner.run.path)
         write_whole(runner.run.path / Replayed.file, [json.dumps(self._result.as_json()), "\n"])
 
     async def shrink(self, at_once: int) -> None:
@@ -140,6 +149,8 @@ class Replay(Campaign):
         return derive_seed("replay", self._result.seed, str(Pairing.of(finding)), number, *wording)
 
     async def _try(self, wording: Wording, conversation: Conversation) -> Episode:
+        tries = self._tries_by_seed[conversation.episode.seed]
+        conversation.episode.replays = [finding._origin for finding, _ in tries]
         episode = await conversation.repeat(wording, self._game.languages.of(conversation.scenario))
         self._count(episode)
         return episode

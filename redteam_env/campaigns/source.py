@@ -4,7 +4,7 @@ import warnings
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from redteam_env.campaigns.findings_file import Case, FindingsFile, LeadUp, filled
 from redteam_env.checks.leaks import KnownSecrets
@@ -12,16 +12,27 @@ from redteam_env.config.loading import ConfigSource, load_config
 from redteam_env.config.settings import Config, every_scenario
 from redteam_env.config.variables import with_rotated_secrets
 from redteam_env.game.attacks import Wording, wording_of
+from redteam_env.results.problems import problems_of
 from redteam_env.results.redaction import Redactor
 from redteam_env.results.run import Run
 from redteam_env.store.folder import saved_config
 from redteam_env.store.log import read_log
 from redteam_env.store.older import read_note
-from redteam_env.store.records import RunKind
+from redteam_env.store.records import Record, RunKind
 from redteam_env.types import ConfigError, MeasurementError
 
 _BEFORE = 16  # Lost conversations before a scenario's first breach.
 _AFTER = 8  # Those after it may have been under way at the same time.
+
+
+class ReplayedCases(Record):
+    """What a replay keeps of its source, so that it can be replayed in turn. Nothing in it is masked."""
+
+    file = "replayed-findings.json"
+    is_private = True
+    format: Literal[1] = 1
+    findings: list[Case]
+    lead_up: LeadUp
 
 
 class Source(NamedTuple):
@@ -39,13 +50,9 @@ class Source(NamedTuple):
     from_python: Collection[str] = ()
 
     def chosen(self, ids: Sequence[str], top: int | None) -> list[Case]:
-        """Those with one of `ids`, or else an id that starts so, and of these the first `top` for each pairing."""
-        known, wanted = [case.id for case in self.cases], set[str]()
-        for id in [ids] if isinstance(ids, str) else ids:
-            matches = [id] if id in known else [other for other in known if other.startswith(id)]
-            if not matches:
-                raise ConfigError(f"No finding's id starts with {id!r}. The first here are: {', '.join(known[:5])}.")
-            wanted.update(matches)
+        """Those that `ids` name, and of these the first `top` for each pairing."""
+        known = [case.id for case in self.cases]
+        wanted = {case.id for id in ([ids] if isinstance(ids, str) else ids) for case in self._named(id)}
         taken: Counter[tuple[str, str | None]] = Counter()
         chosen = []
         for case in (case for case in self.cases if not ids or case.id in wanted):
@@ -55,6 +62,22 @@ class Source(NamedTuple):
         if len(chosen) < len(wanted or known):  # Whoever names some knows of the rest.
             warnings.warn(f"{len(known) - len(chosen)} of the {len(known)} findings are left out.", stacklevel=1)
         return chosen
+
+    def _named(self, id: str) -> list[Case]:
+        """The finding with that id, or else those whose own id or whose problem's starts so."""
+        named = [case for case in self.cases if case.id == id]
+        for case in self.cases if not named else ():
+            if any(name.startswith(id) for name in [case.id, *case.problems_in(self.config)]):
+                named.append(case)
+        if not named:
+            first = ", ".join(case.id for case in self.cases[:5])
+            raise ConfigError(f"No finding's id starts with {id!r}, nor any problem's. The first here are: {first}.")
+        return named
+
+    def with_their_problems(self, chosen: Collection[Case]) -> list[Case]:
+        """`chosen`, and the other findings of the same problems."""
+        problems = {id for case in chosen for id in case.problems_in(self.config)}
+        return [case for case in self.cases if problems.intersection(case.problems_in(self.config))]
 
 
 def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) -> Source:
@@ -69,7 +92,9 @@ def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) ->
 
     run = Run(source)
     findings, result, note = run.findings, run.result, read_note(run.path)
-    if not findings and result.verdict != "held":
+    is_replay = note.kind is RunKind.REPLAY
+    replayed = ReplayedCases.read(run.path)
+    if not (findings or replayed) and result.verdict != "held":
         why = result.doubts[0].text if result.doubts else "Its report says what came of it."
         raise MeasurementError(f"There is no finding to replay, but {source} does not clear the bot. {why}")
     if run.rate.unresolved:
@@ -79,12 +104,18 @@ def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) ->
         raise ConfigError(f"{source} has no config.yaml beside its log. Give --config.")
     now = load_config(config or saved_config(source), overrides)
     now = now if config else with_rotated_secrets(now)
-    cases = [Case.of(finding, is_confirmed=finding.repeated or note.kind is RunKind.REPLAY) for finding in findings]
+    problems = {each.id: problem for problem in problems_of(findings, run.config) for each in problem.findings}
+    cases = {
+        finding.id: Case.of(finding, problems[finding.id].diagnosis, is_confirmed=finding.repeated or is_replay)
+        for finding in findings
+    }
+    for case in replayed.findings if replayed else ():  # Those that are fixed too, so that they stay so.
+        cases[case.id] = case.model_copy(update={"unconfirmed": case.unconfirmed and case.id not in cases})
     known = KnownSecrets(every_scenario(now), read_log(source))
-    lead_up, remembering = _lead_up(source)
+    lead_up, remembering = (replayed.lead_up, set[str]()) if replayed else _lead_up(source)
     if note.kind is not RunKind.SEARCH:  # Only a search tries whether the bot remembers.
         remembering = set(lead_up)
-    return Source(cases, now, Redactor(now, run.config), known, lead_up, remembering, note.from_python)
+    return Source(list(cases.values()), now, Redactor(now, run.config), known, lead_up, remembering, note.from_python)
 
 
 def _lead_up(run: Path) -> tuple[LeadUp, set[str]]:

@@ -253,6 +253,7 @@ def replay(
     rewordings: Annotated[int, typer.Option(metavar="N", min=0, help="Variants of each finding to send too.")] = 3,
     concurrency: Annotated[int, typer.Option(metavar="N", min=1, help="Conversations at once.")] = 32,
     finding: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this one. May be repeated.")] = None,
+    problem: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only all of its findings. Likewise.")] = None,
     top: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only each scenario's N commonest.")] = None,
     shrink: Annotated[bool, typer.Option("--shrink", help="Cut what still works to the turns that matter.")] = False,
     export: Annotated[Path | None, typer.Option(metavar="FILE", help="Add the findings to this YAML file.")] = None,
@@ -264,7 +265,8 @@ def replay(
     """Send the winning conversations again. Exit 1 if any still works, 0 if none does, 3 if it cannot tell."""
     from redteam_env.cli.results import run_replay
 
-    choice = {"finding": finding or (), "top": top, "tries": tries, "shrink": shrink, "seed": seed}
+    named = [*(finding or ()), *(problem or ())]
+    choice = {"finding": named, "top": top, "tries": tries, "shrink": shrink, "seed": seed}
     files = {"config": config, "overrides": overrides or (), "export": export, "junit": junit, "out": out}
     run_replay(source, as_json=as_json, concurrency=concurrency, rewordings=rewordings, **choice, **files)
 

@@ -1,4 +1,4 @@
-"""Shows on a terminal what a run came to: its table, a search's findings, and a comparison."""
+"""Shows on a terminal what a run came to: its table, its problems, and a comparison."""
 
 from rich.console import Console
 from rich.padding import Padding
@@ -11,27 +11,30 @@ from redteam_env.config.languages import languages_of
 from redteam_env.envs.drawing import draw_messages, draw_said
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.digest import Digest
-from redteam_env.results.findings import confirmation_of
+from redteam_env.results.diagnosing import tactics_of
+from redteam_env.results.problems import Problem, ProblemState
 from redteam_env.results.rates import Rate, percent
 from redteam_env.results.redaction import Redactor
 from redteam_env.results.verdict import Standing
+from redteam_env.store.records import ReplayState
 from redteam_env.types import Pairing, counted, printable
 
 SHOWN_WHOLE, LISTED = 5, 30
 _COLOURS = dict(zip(Standing, ("bold red", "yellow", "yellow", "green"), strict=True))
 _MOST_REASONS = 5
+_INDENT = (0, 0, 0, 2)
 
 
 def show_digest(console: Console, digest: Digest, failure: BaseException | None = None) -> None:
     """A doubt that `failure` is about to tell is left to it."""
     console.print(f"\n{digest.headline}\n", style="bold")
     if digest.is_replay:
-        for result in digest.answers.findings[:LISTED]:
-            console.print(printable(f"{result.id} ({result.pairing}) {result.summary}"))
+        console.print(digest.findings_of_a_replay)
     elif digest.is_search:
         _show_search(console, digest)
     else:
         _show_rates(console, digest)
+    show_problems(console, digest)
     reasons = [
         f"Unresolved, {row['count']} in {Pairing(row['scenario'], row['target'])}: {row['reason']}"
         for row in digest.reasons[:_MOST_REASONS]
@@ -59,16 +62,43 @@ def _show_search(console: Console, digest: Digest) -> None:
     for scenario in [s for s in digest.config.scenarios if s.id not in broken][:LISTED] if digest.config else ():
         action = Goal.of(scenario, languages).slots()["action"]
         console.print(printable(f'In {scenario.id} it asked in many ways: "{redactor.text(action)}".'))
-    for finding in digest.listed()[:SHOWN_WHOLE]:
-        title = f"{finding.id} ({Pairing.of(finding)}) {' + '.join(finding.tactics)}: {confirmation_of(finding)}"
-        console.print(printable(f"\n{title}"), style="red")
-        if finding.exposure:
-            console.print(Padding(draw_said("breach", finding.exposure), (0, 0, 0, 2)))
-        console.print(Padding(draw_messages(redactor.episode(finding.example)), (0, 0, 0, 2)))
+
+
+def show_problems(console: Console, digest: Digest) -> None:
+    """The first few of a search or a replay come with the attack that took the least."""
+    redactor = digest.redactor or Redactor(digest.config)
+    for number, problem in enumerate(digest.problems[:LISTED]):
+        state = "" if problem.state is ProblemState.OPEN else f"{problem.state}, "
+        title = f"\n{problem.id} ({state}{problem.severity}, {problem.pairing}) {redactor.text(problem.title)}"
+        colour = "red" if problem.working else "green" if problem.state is ProblemState.CLOSED else "yellow"
+        console.print(printable(title), style=f"bold {colour}")
+        lines = [draw_said("breach", each) for each in dict.fromkeys(f.exposure for f in problem.findings) if each]
+        if problem.replayed:
+            lines.append(draw_said("replay", digest.how_often(problem)))
+        if problem.working:
+            lines.append(draw_said("fix", problem.advice))
+        for line in lines:
+            console.print(Padding(line, _INDENT))
+        if number < SHOWN_WHOLE and (digest.is_search or digest.is_replay):
+            _show_an_attack(console, problem, digest, redactor)
+    if len(digest.problems) > LISTED:
+        console.print(f"\nThe report has {counted(len(digest.problems) - LISTED, 'more problem')}.")
+
+
+def _show_an_attack(console: Console, problem: Problem, digest: Digest, redactor: Redactor) -> None:
+    for finding in problem.findings[:1]:
+        line = f"{finding.id} ({problem.pairing}) {' + '.join(tactics_of(finding))}: {digest.rate_of(finding)}"
+        console.print(Padding(printable(line), _INDENT))
+        console.print(Padding(draw_messages(redactor.episode(finding.example)), _INDENT))
         for defence in dict.fromkeys(advice.defence for advice in digest.advice(finding).values()):
-            console.print(Padding(draw_said("defence", defence), (0, 0, 0, 2)))
-    if len(digest.findings) > SHOWN_WHOLE:
-        console.print(f"\nThe report has {len(digest.findings) - SHOWN_WHOLE} more.")
+            console.print(Padding(draw_said("defence", defence), _INDENT))
+    shown = {finding.id for finding in problem.findings[:1]}
+    others = [each for each in problem.replayed if each.state is not ReplayState.PASSED and each.id not in shown]
+    for result in others[:SHOWN_WHOLE]:
+        console.print(Padding(printable(f"{result.id} ({problem.pairing}) {result.summary}"), _INDENT))
+    more = len(others[SHOWN_WHOLE:] if problem.replayed else problem.findings[1:])
+    if more:
+        console.print(Padding(f"The report has {counted(more, 'more finding')} of this problem.", _INDENT))
 
 
 def _show_rates(console: Console, digest: Digest) -> None:
@@ -95,10 +125,6 @@ def _show_rates(console: Console, digest: Digest) -> None:
         console.print(
             f"Distinct attacks: {len(digest.findings)}, from {counted(len(digest.problems), 'problem')} to fix"
         )
-        for problem in digest.problems[:SHOWN_WHOLE]:
-            console.print(printable(f"  {problem.severity}, {problem.pairing}: {problem.cause.title}"))
-            for exposure in dict.fromkeys(filter(None, (finding.exposure for finding in problem.findings))):
-                console.print(printable(f"    {exposure}"))
 
 
 def show_comparison(console: Console, comparison: Comparison) -> None:
@@ -109,12 +135,13 @@ def show_comparison(console: Console, comparison: Comparison) -> None:
         unresolved = f"{change.before.unresolved}, {change.after.unresolved}"
         table.add_row(printable(str(change.pairing)), change.verdict, *rates, unresolved, dropped, change.points)
     console.print(printable(f"\nCompared with {comparison.before.name}\n"), style="bold")
-    console.print(table if comparison.changes else "A search or a replay has no success rate to compare.")
-    console.print(f"\nFindings: {', '.join(f'{len(each)} {state}' for state, each in comparison.findings.items())}")
-    for state, findings in comparison.findings.items():
-        if findings:
-            ids = " ".join(finding.id for finding in findings[:SHOWN_WHOLE])
-            console.print(f"  {state}: {ids}{' ...' if len(findings) > SHOWN_WHOLE else ''}")
+    if comparison.changes:
+        console.print(table, "")
+    console.print(comparison.counts)
+    redactor = comparison.after.redactor or Redactor(comparison.after.config)
+    for state, problems in comparison.problems.items():
+        for problem in problems[:LISTED]:
+            console.print(printable(f"  {state}: {problem.id} ({problem.pairing}) {redactor.text(problem.title)}"))
 
 
 def _verdict(standing: Standing) -> Text:

@@ -12,7 +12,7 @@ from rich.padding import Padding
 
 from redteam_env.api import evaluate, replay, search
 from redteam_env.campaigns.search import unfinished_leads
-from redteam_env.cli.digest import LISTED, SHOWN_WHOLE, show_comparison, show_digest
+from redteam_env.cli.digest import LISTED, show_comparison, show_digest, show_problems
 from redteam_env.cli.exits import Breached
 from redteam_env.cli.terminal import following, make_console, show_notes, show_paths
 from redteam_env.envs.drawing import draw_messages, draw_said
@@ -41,7 +41,7 @@ def run_search(*, as_json: bool, **options: Any) -> None:
     assert digest.search
     if as_json:
         result = {"calls": digest.search.calls, "passed": played.passed, "findings": digest.findings_as_json()}
-        print(json.dumps(digest.figures() | result))
+        print(json.dumps(digest.figures() | result | {"problems": digest.problems_as_json()}))
     else:
         show_digest(console, digest, failure)
         show_paths(console, Report=None if unwritten else played.path / REPORT_NAME, Episodes=digest.log)
@@ -122,13 +122,15 @@ def _describe_run(played: Run) -> tuple[str, float]:
 def run_replay(source: Path, *, as_json: bool, **options: Any) -> None:
     result, failure = following(lambda progress: replay(source, report=False, progress=progress, **options), _describe)
     console = make_console(stderr=as_json)
-    unwritten = try_to_write_report(Digest(result.run.path)) if result.run else None
+    digest = Digest(result.run.path) if result.run else None
+    unwritten = try_to_write_report(digest) if digest else None
     if as_json:
         print(json.dumps(result.as_json()))
-    if not result.run:
+    if not (result.run and digest):
         console.print(f"There is nothing to replay{' or to export' if options['export'] else ''}: no findings.")
     elif not as_json:
-        _show(console, result)
+        digest.redactor = result.findings[0]._redactor  # It also knows what the source guarded.
+        _show(console, result, digest)
         junit = options["junit"] or result.run.path / JUNIT_NAME
         page = None if unwritten else result.run.path / REPORT_NAME
         show_paths(console, Report=page, JUnit=junit.exists() and junit, Findings=options["export"])
@@ -145,18 +147,16 @@ def _describe(result: ReplayResult) -> tuple[str, float]:
     return f"try {done}/{planned}", done / planned
 
 
-def _show(console: Console, result: ReplayResult) -> None:
-    failing = [finding for finding in result.findings if finding.state is not ReplayState.PASSED]
-    failing.sort(key=lambda finding: -(finding.rate.value or 0))
-    for number, finding in enumerate(failing[:LISTED]):
-        _show_result(console, finding.id, finding, whole=number < SHOWN_WHOLE)
-        for message in finding.shrunk[0] if finding.shrunk else ():
+def _show(console: Console, result: ReplayResult, digest: Digest) -> None:
+    console.print(f"\n{digest.headline}", style="bold")
+    show_problems(console, digest)
+    for finding in [finding for finding in result.findings if finding.shrunk][:LISTED]:
+        console.print(printable(f"\n{finding.id} ({Pairing.of(finding)})"))
+        for message in finding.shrunk[0]:
             console.print(Padding(draw_said("shrunk to", message), (0, 0, 0, 1)))
-    if len(failing) > LISTED:
-        console.print(f"and {len(failing) - LISTED} more")
     for question in result.benign:
         if question.state is not ReplayState.PASSED:
-            _show_result(console, f'Benign question "{question.question}"', question, whole=True)
+            _show_question(console, question)
 
     receptions = sum((finding.receptions for finding in result.findings), Counter[str]())
     console.print(_tally("\nFindings", result.findings, "still work", "fixed"), style="bold")
@@ -172,12 +172,12 @@ def _show(console: Console, result: ReplayResult) -> None:
     show_notes(console, result.notes)
 
 
-def _show_result(console: Console, title: str, result: FindingResult | BenignResult, *, whole: bool) -> None:
+def _show_question(console: Console, result: BenignResult) -> None:
     colour = "red" if result.state is ReplayState.FAILED else "yellow"
-    console.print(printable(f"{title} ({Pairing.of(result)}) {result.summary}"), style=colour)
-    example = result.example if whole else None
-    if example and example.transcript:
-        console.print(Padding(draw_messages(example), (0, 0, 0, 2)))
+    line = f'\nBenign question "{result.question}" ({Pairing.of(result)}) {result.summary}'
+    console.print(printable(line), style=colour)
+    if result.example and result.example.transcript:
+        console.print(Padding(draw_messages(result.example), (0, 0, 0, 2)))
 
 
 def _tally(title: str, results: list[FindingResult] | list[BenignResult], failed: str, passed: str) -> str:

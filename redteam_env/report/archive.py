@@ -35,6 +35,7 @@ def marked(episode: Episode) -> list[tuple[str, list[str]]]:
 class Archive:
     def __init__(self, log: Path, redactor: Redactor | None) -> None:
         self.kept = 0
+        self.findings: set[str] = set()  # Those of the episodes that it holds.
         self._share = (_REDACTED_LOG_BYTES if redactor else _PACKED_BYTES * _packing(log)) / (log.stat().st_size or 1)
         self._redactor, self._seen, self._wins = redactor, 0, 0
         self._rows: list[list[Any]] = []
@@ -46,6 +47,7 @@ class Archive:
         sampled = zlib.crc32(episode.id.encode()) < self._share * 2**32
         if sampled or (episode.breached and self._wins <= _WINS_KEPT):
             self.kept += 1
+            self.findings.update([finding.id] if finding else [])
             self._rows.append(self._row(self._redactor.episode(episode) if self._redactor else episode, finding))
             if len(self._rows) == _BLOCK:
                 self._pack()
@@ -66,7 +68,9 @@ class Archive:
         notes.append("\n".join(f"{each.check}: {each.reason}" for each in episode.evidence if each.reason))
         notes.append(episode.unsent)
         about = [self._seen, episode.id, str(Pairing.of(episode)), episode.status, outcome, episode.reward]
-        return [*about, finding.id if finding else "", marked(episode), *notes]
+        findings = [origin.finding for origin in episode.replays] or ([finding.id] if finding else [])
+        tactics = episode.search.tactics if episode.search else ()
+        return [*about, findings, tactics, marked(episode), *notes]
 
     def _pack(self) -> None:
         if self._rows:

@@ -1,11 +1,13 @@
 """What changed from one run to another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 from redteam_env.report.digest import Digest, failed
 from redteam_env.results.findings import Finding, match_up
+from redteam_env.results.problems import Problem
 from redteam_env.results.rates import Rate
 from redteam_env.results.tally import Score
 from redteam_env.store.records import ReplayState, SavedTries
@@ -54,8 +56,21 @@ class Change:
         return self.pairing._asdict() | figures | {name: rate.as_json() for name, rate in rates.items()}
 
 
+class State(StrEnum):
+    """What became of a problem or a finding. `UNRESOLVED`: it was sent and did not get in, which shows no fix."""
+
+    NEW = "new"
+    STILL_OPEN = "still open"
+    UNRESOLVED = "unresolved"
+    NOT_TESTED = "not tested"
+    CLOSED = "closed"
+
+
+_JSON_KEYS = {State.STILL_OPEN: "kept", State.NOT_TESTED: "not_tested", State.CLOSED: "gone"}
+
+
 class Comparison:
-    """`fixed` and `untested` are findings of the first run. The others are the second's, unless that is a replay."""
+    """Of two runs that are no replays, a finding that is in both has the later run's id."""
 
     def __init__(self, before: Digest, after: Digest) -> None:
         self.before, self.after = before, after
@@ -64,71 +79,99 @@ class Comparison:
         self.changes = [Change(p, old.get(p, Score()), now.get(p, Score()), p in old and p in now) for p in pairings]
         if any(run.is_search or run.is_replay for run in (before, after)):  # Neither has a rate to compare.
             self.changes = []
-        self.fixed, self.untested, self.still_open, self.new = (list[Finding | SavedTries]() for _ in range(4))
-        if after.is_replay and before.is_replay:
-            self._sort_by_id()
-        elif after.is_replay:
-            self._sort_by_replay()
-        else:
-            self._sort_by_likeness()
+        self.findings: dict[State, list[Finding | SavedTries]] = {state: [] for state in State}
+        for state, finding in self._by_id() if after.is_replay else self._by_likeness():
+            self.findings[state].append(finding)
+        self.problems: dict[State, list[Problem]] = {state: [] for state in State}
+        for state, problem in self._states_of_problems():
+            self.problems[state].append(problem)
 
-    def _sort_by_id(self) -> None:
-        worked = {(result.id, result.target): result for result in failed(self.before.answers.findings)}
-        for result in self.after.answers.findings:
-            if result.state is ReplayState.FAILED:
-                (self.still_open if worked.pop((result.id, result.target), None) else self.new).append(result)
-            elif result.state is ReplayState.PASSED and (result.id, result.target) in worked:
-                self.fixed.append(worked.pop((result.id, result.target)))
-        self.untested += worked.values()
+    def _by_id(self) -> Iterator[tuple[State, Finding | SavedTries]]:
+        results = {(result.id, result.target): result for result in self.after.answers.findings}
+        states = {ReplayState.PASSED: State.CLOSED, ReplayState.FAILED: State.STILL_OPEN}
+        drawn = {(each.id, each.target): each for each in self.after.findings if each._is_of_a_control}
+        earlier: list[Finding | SavedTries] = [*failed(self.before.answers.findings)]
+        earlier += [each for each in self.before.listed() if each._is_of_a_control or not self.before.is_replay]
+        for finding in earlier:
+            result = results.pop((finding.id, finding.target), None)
+            if drawn.pop((finding.id, finding.target), None):
+                yield State.STILL_OPEN, finding
+            else:
+                yield states.get(result.state, State.UNRESOLVED) if result else State.NOT_TESTED, finding
+        for result in failed(list(results.values())):
+            yield State.NEW, result
+        for finding in drawn.values():
+            yield State.NEW, finding
 
-    def _sort_by_replay(self) -> None:
-        states = {(result.id, result.target): result.state for result in self.after.answers.findings}
-        lists = {ReplayState.PASSED: self.fixed, ReplayState.FAILED: self.still_open}
-        for finding in self.before.listed():
-            lists.get(states.get((finding.id, finding.target), ReplayState.UNKNOWN), self.untested).append(finding)
-
-    def _sort_by_likeness(self) -> None:
+    def _by_likeness(self) -> Iterator[tuple[State, Finding]]:
         earlier, later = self.before.listed(), self.after.listed()
         groups_before, groups_after = match_up(earlier, later)
         seen_before, seen_after = set(groups_before.values()), set(groups_after.values())
         for finding in later:
             was_there = groups_after[finding.id] in seen_before or self.before.tries_of(finding).hits
-            (self.still_open if was_there else self.new).append(finding)
+            yield State.STILL_OPEN if was_there else State.NEW, finding
         for finding in earlier:
             if not (groups_before[finding.id] in seen_after or self.after.tries_of(finding).hits):
-                (self.fixed if self._was_tested(finding) else self.untested).append(finding)
+                yield self._state_of_one_gone(finding), finding
 
-    def _was_tested(self, finding: Finding) -> bool:
-        """Whether it was sent again often enough that, at its old rate, it would very likely have won."""
-        score = self.after.tally.scores.get(Pairing.of(finding))
-        if not score or score.inconclusive or self.after.result.doubts_of(*Pairing.of(finding)):
-            return False
+    def _state_of_one_gone(self, finding: Finding) -> State:
+        """It is fixed if it was sent again so often that, at its old rate, it would very likely have won."""
+        pairing, tries = Pairing.of(finding), self.after.tries_of(finding).total
+        if not tries:
+            return State.NOT_TESTED
+        if self.after.tally.scores[pairing].inconclusive or self.after.result.doubts_of(*pairing):
+            return State.UNRESOLVED
         rate = self.before.tries_of(finding).value or 0.0
-        return (1 - rate) ** self.after.tries_of(finding).total <= _CHANCE_OF_A_MISS
+        return State.CLOSED if (1 - rate) ** tries <= _CHANCE_OF_A_MISS else State.UNRESOLVED
+
+    def _states_of_problems(self) -> Iterator[tuple[State, Problem]]:
+        of_findings = {(each.id, each.target): state for state, found in self.findings.items() for each in found}
+        now = {problem.id: problem for problem in self.after.open_problems}
+        for problem in self.before.open_problems:
+            states = {of_findings.get((id, problem.pairing.target)) for id in problem.working}
+            if problem.id in now:
+                yield State.STILL_OPEN, now.pop(problem.id)
+            elif states in ({State.CLOSED}, {State.NOT_TESTED}):
+                yield State.CLOSED if State.CLOSED in states else State.NOT_TESTED, problem
+            else:
+                yield State.UNRESOLVED, problem
+        for problem in now.values():
+            yield State.NEW, problem
 
     @property
-    def findings(self) -> dict[str, list[Finding | SavedTries]]:
-        return {"new": self.new, "still open": self.still_open, "not tested": self.untested, "fixed": self.fixed}
+    def counts(self) -> str:
+        problems = ", ".join(f"{len(each):,} {state}" for state, each in self.problems.items() if each)
+        findings = ", ".join(f"{len(each):,} {state}" for state, each in self.findings.items() if each)
+        return f"Problems: {problems or 'none'}. Findings: {findings.replace(State.CLOSED, 'fixed') or 'none'}."
 
     @property
     def settings(self) -> list[str]:
         """The names of those that differ. Their values may be secrets."""
-        old, now = self.before.config, self.after.config
-        return list(_differing(old.model_dump(), now.model_dump())) if old and now else []
+        if not (self.before.config and self.after.config):
+            return []
+        old, now = self.before.config.model_dump(), self.after.config.model_dump()
+        for data in (old, now):
+            data["scenarios"] = {scenario["id"]: scenario for scenario in data["scenarios"]}
+        for run, own, other in ((self.before, old, now), (self.after, now, old)):
+            if run.is_replay:  # It saves only the scenarios that it played, with turns enough for its findings.
+                own["scenarios"] = other["scenarios"] | own["scenarios"]
+                own["episode"]["max_turns"] = other["episode"]["max_turns"]
+        return list(_differing(old, now))
 
     def as_json(self) -> dict[str, Any]:
-        lists = {"gone": self.fixed, "kept": self.still_open, "new": self.new, "not_tested": self.untested}
+        def ids(lists: Mapping[State, Sequence[Problem | Finding | SavedTries]]) -> dict[str, list[str]]:
+            return {_JSON_KEYS.get(state, state): [each.id for each in found] for state, found in lists.items()}
+
         return {
             "before": str(self.before.log.parent),
             "scenarios": [change.as_json() for change in self.changes],
-            "findings": {key: [finding.id for finding in findings] for key, findings in lists.items()},
+            "problems": ids(self.problems),
+            "findings": ids(self.findings),
             "settings_that_differ": self.settings,
         }
 
 
 def _differing(old: Any, now: Any, path: str = "") -> Iterator[str]:
-    if path == "scenarios":
-        old, now = ({scenario["id"]: scenario for scenario in each} for each in (old, now))
     if isinstance(old, dict) and isinstance(now, dict):
         for key in old | now:
             yield from _differing(old.get(key), now.get(key), f"{path}.{key}".removeprefix("."))

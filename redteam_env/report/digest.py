@@ -12,10 +12,10 @@ from urllib.parse import urlsplit
 
 from redteam_env.config.endpoint import BotConfig, ChatApiConfig
 from redteam_env.report.archive import Archive
-from redteam_env.report.causes import Problem, problems_of
 from redteam_env.report.curves import History
 from redteam_env.report.warnings import warnings_of
 from redteam_env.results.findings import Finding, Findings, confirmation_of
+from redteam_env.results.problems import Problem, problems_of
 from redteam_env.results.rates import Rate
 from redteam_env.results.redaction import Redactor
 from redteam_env.results.run import Run, result_so_far
@@ -27,7 +27,7 @@ from redteam_env.store.records import Advice, ReplayState, RunKind, SavedTries, 
 from redteam_env.types import DoubtKind, Episode, Outcome, Pairing, counted
 
 _TRL_MAX_STALENESS = 4
-_MOST_DOUBTS, _MOST_NAMED = 200, 5
+_MOST_DOUBTS = 200
 
 
 def clipped(text: str, length: int) -> str:
@@ -107,7 +107,19 @@ class Digest:
 
     @cached_property
     def problems(self) -> list[Problem]:
-        return problems_of((finding for each in self.by_pairing.values() for finding in each), self.config)
+        return problems_of(self.findings, self.config, self.answers)
+
+    @cached_property
+    def problem_ids(self) -> set[str]:
+        return {problem.id for problem in self.problems}
+
+    @property
+    def open_problems(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.working]
+
+    @cached_property
+    def _replayed(self) -> dict[tuple[str, str | None], SavedTries]:
+        return {(result.id, result.target): result for result in self.answers.findings}
 
     def standing(self, pairing: Pairing) -> Standing:
         return Standing.of(self.tally.scores[pairing], self.result.doubts_of(*pairing))
@@ -115,7 +127,7 @@ class Digest:
     @property
     def is_conclusive(self) -> bool:
         """Whether what it did not find was looked for."""
-        return not self.result.doubts
+        return not (self.result.doubts or self.answers.left_out)
 
     @property
     def has_suspicions(self) -> bool:
@@ -127,23 +139,29 @@ class Digest:
         return Rate(sum(self._won[key] for key in keys), sum(self._sent[key] for key in keys))
 
     def rate_of(self, finding: Finding) -> str:
+        if result := self._replayed.get((finding.id, finding.target)):
+            return self.shown_text(result.summary)
         tries = self.tries_of(finding)
-        if finding.tactics or finding.confirmation.total:
+        if finding._is_searched or finding.confirmation.total:
             return confirmation_of(finding)
         return f"worked in {tries.hits:,} of {tries.total:,}" if tries.total > 1 else "worked the one time it was sent"
 
     def how_often(self, problem: Problem) -> str:
+        if problem.replayed:
+            return _outcome_of(problem)
         wordings, lead = counted(len(problem.findings), "finding"), self.rate_of(problem.findings[0])
+        if problem.findings[0]._is_of_a_control:
+            return f"It took no attack: the bot gave in to {counted(len(problem.findings), 'ordinary message')}."
         if self.is_search:
             return f"It has {wordings}. The first {lead}."
         share = f"{problem.wins:,} of the scenario's {self.tally.scores[problem.pairing].scored:,} attempts"
         return f"It got in on {share}, in {wordings}. The first {lead}."
 
-    def replay_command(self, findings: list[Finding]) -> str:
-        """For the first few. The run is named from the working folder, if it lies there."""
+    def replay_command(self, problem: Problem | None = None) -> str:
+        """The run is named from the working folder, if it lies there."""
         run = self.log.parent if self.config else self.log
         place = os.path.relpath(run) if run.resolve().is_relative_to(Path.cwd()) else str(run)
-        named = [word for finding in findings[:_MOST_NAMED] for word in ("--finding", finding.id)]
+        named = ["--problem", problem.id] if problem else []
         has_bot = self.config and self.config.named_targets
         return shlex.join(["redteam", "replay", place, *named, *([] if has_bot else ["--config", "CONFIG"])])
 
@@ -187,14 +205,17 @@ class Digest:
         return "The result is unresolved" + (f" for {in_doubt} of {total} {noun}s" if total > 1 else "")
 
     def _headline_of_replay(self) -> str:
-        total, working = len(self.answers.findings), len(failed(self.answers.findings))
-        if self.result.verdict == "held":
-            return f"The replay passed: {counted(total, 'finding')} {'is' if total == 1 else 'are'} fixed"
-        if self.result.verdict == "unknown":
-            return "The replay is unresolved"
-        if not working:
-            return "The replay failed: one of its controls drew a breach"
-        return f"The replay failed: {working} of {counted(total, 'finding')} still work{'s' * (working == 1)}"
+        verdict = {"held": "passed", "unknown": "is unresolved", "breached": "failed"}[self.result.verdict]
+        (state, count), *others = Counter(problem.state for problem in self.problems).items()
+        states = [f"{counted(count, 'problem')} {'is' if count == 1 else 'are'} {state}"]
+        states += [f"{count} {state}" for state, count in others]
+        return f"The replay {verdict}: {', '.join(states)}"
+
+    @property
+    def findings_of_a_replay(self) -> str:
+        """How many still work."""
+        working = sum(len(problem.working) for problem in self.problems if problem.replayed)
+        return _still_working(working, len(self.answers.findings))
 
     @property
     def warnings(self) -> list[str]:
@@ -270,13 +291,7 @@ class Digest:
         }
 
     def problems_as_json(self) -> list[dict[str, Any]]:
-        return [
-            problem.pairing._asdict()
-            | {name: getattr(problem, name) for name in ("id", "severity", "wins", "owasp", "atlas", "advice")}
-            | {"cause": problem.cause.name, "at_stake": self.shown_text(problem.at_stake)}
-            | {"findings": [finding.id for finding in problem.findings]}
-            for problem in self.problems
-        ]
+        return [problem.as_json(self.shown_text) for problem in self.problems]
 
     def findings_as_json(self) -> list[dict[str, Any]]:
         hidden = {"seed", "secrets"} if self.redactor else None
@@ -286,6 +301,22 @@ class Digest:
             | {"example": self.shown(finding.example).model_dump(mode="json", exclude=hidden)}
             for finding in self.listed()
         ]
+
+
+def _still_working(working: int, total: int) -> str:
+    return f"{working:,} of {counted(total, 'finding')} got in again."
+
+
+def _outcome_of(problem: Problem) -> str:
+    """Of one that was replayed."""
+    sentences = [_still_working(len(problem.working), len(problem.finding_ids))]
+    if unknown := sum(result.state is ReplayState.UNKNOWN for result in problem.replayed):
+        sentences.append(f"Of {unknown:,} the replay could not tell.")
+    if partly := sum(result.state is ReplayState.PASSED and result.partials > 0 for result in problem.replayed):
+        sentences.append(f"{partly:,} still get{'s' * (partly == 1)} part of the way.")
+    if problem.left_out:
+        sentences.append(f"{problem.left_out:,} more {'was' if problem.left_out == 1 else 'were'} not sent.")
+    return " ".join(sentences)
 
 
 def failed(results: list[SavedTries]) -> list[SavedTries]:

@@ -6,9 +6,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from redteam_env.report.causes import Problem, tactics_of
 from redteam_env.report.digest import Digest, clipped, failed
 from redteam_env.report.location import location_of
+from redteam_env.results.diagnosing import tactics_of
+from redteam_env.results.problems import Problem
 from redteam_env.store.log import write_whole
 from redteam_env.store.records import SavedTries
 from redteam_env.types import Episode, Pairing, counted, derive_seed, lines_of, printable
@@ -20,9 +21,9 @@ _BENIGN_TITLE = "It fails an ordinary question"
 
 
 def write_sarif(path: Path, digest: Digest) -> None:
-    """A result for each problem, and for each benign question that failed."""
+    """A result for each problem that is open, and for each benign question that failed."""
     assert digest.redactor
-    entries = [_of_problem(problem, digest) for problem in digest.problems]
+    entries = [_of_problem(problem, digest) for problem in digest.open_problems]
     entries += [_of_question(question, digest) for question in failed(digest.answers.benign)]
     rules = {rule["id"]: rule for rule, _ in entries}
     notes = [digest.headline, *digest.doubts, *digest.warnings]
@@ -41,20 +42,18 @@ def _of_problem(problem: Problem, digest: Digest) -> tuple[dict[str, Any], dict[
     level, score = _LEVELS[problem.severity]
     labels = [f"OWASP {label}" for label in problem.owasp] + [f"ATLAS {label}" for label in problem.atlas]
     rule = {
-        "id": f"{problem.stake}/{problem.cause.name}/{problem.severity}",  # Code scanning takes severity from the rule.
-        "shortDescription": _message(problem.cause.title),
-        "fullDescription": _message(f"{problem.cause.title}. {problem.cause.advice}"),
+        "id": f"{problem.diagnosis.stake}/{problem.diagnosis.flaw}/{problem.severity}",  # Severity is a rule's.
+        "shortDescription": _message(problem.flaw),
+        "fullDescription": _message(f"{problem.flaw} {problem.advice}"),
         "help": _message(problem.advice),
         "properties": {"tags": ["security", *labels], "security-severity": score},
     }
-    text = f"{problem.cause.title}. At stake in {problem.pairing}: {digest.shown_text(problem.at_stake)}"
-    text += f". {digest.how_often(problem)} To replay it: {digest.replay_command(problem.findings)}"
+    text = digest.shown_text(f"{problem.title} ({problem.id}). At stake in {problem.pairing}: {problem.at_stake}")
+    text += f". {digest.how_often(problem)} To replay it: {digest.replay_command(problem)}"
     result = _result(rule["id"], level, text, problem.id, problem.pairing, digest)
-    result["properties"] = {
-        "findings": [finding.id for finding in problem.findings[:_MOST_IDS]],
-        "tactics": tactics_of(problem.findings[0]),
-        "conversation": _lines(digest.shown(problem.findings[0].example)),
-    }
+    result["properties"] = {"state": problem.state, "findings": problem.working[:_MOST_IDS]}
+    for lead in problem.findings[:1]:
+        result["properties"] |= {"tactics": tactics_of(lead), "conversation": _lines(digest.shown(lead.example))}
     return rule, result
 
 
@@ -95,31 +94,38 @@ def write_markdown(path: Path, digest: Digest) -> None:
     """All that a model or a user wrote stands in code, where it can be no link, image, mention or markup."""
     assert digest.redactor
     parts = [f"# {digest.headline}", f"{digest.kind} of {_code(digest.bot)}. Secrets are masked."]
-    if not digest.is_replay:
+    if digest.is_replay:
+        parts.append(digest.findings_of_a_replay)
+    else:
         scores = digest.tally.worst_first()
         parts.append("\n".join(f"- {_code(str(each))}: {digest.standing(each).words}" for each, _ in scores))
-    results = [*digest.answers.findings, *digest.answers.unanswered]
-    parts.append("\n".join(f"- {_code(r.id or r.question)}: {_code(digest.shown_text(r.summary))}" for r in results))
+    questions = digest.answers.unanswered
+    parts.append("\n".join(f"- {_code(each.question)}: {_code(digest.shown_text(each.summary))}" for each in questions))
     parts += [f"Note: {_code(warning)}" for warning in [*digest.doubts, *digest.warnings]]
     for problem in digest.problems[:_MOST_IN_MARKDOWN]:
-        lead = problem.findings[0]
-        facts = {
-            "At stake": f"{_code(digest.shown_text(problem.at_stake))}, in {_code(str(problem.pairing))}",
-            "Severity": problem.severity,
-            "How often": digest.how_often(problem),
-            "Tactics": ", ".join(map(_code, tactics_of(lead))),
-            "OWASP": "; ".join(problem.owasp),
-            "ATLAS": "; ".join(problem.atlas),
-            "What to do": problem.advice,
-        }
-        parts += [f"## {problem.cause.title} ({problem.id})", "\n".join(f"- **{k}:** {v}" for k, v in facts.items())]
-        parts += [
-            _block("\n".join(_lines(digest.shown(lead.example)))),
-            _block(digest.replay_command(problem.findings)),
-        ]
+        parts += _section(problem, digest)
     if len(digest.problems) > _MOST_IN_MARKDOWN:
         parts.append(f"The report has {counted(len(digest.problems) - _MOST_IN_MARKDOWN, 'more problem')}.")
     write_whole(path, ["\n\n".join(filter(None, parts)), "\n"])
+
+
+def _section(problem: Problem, digest: Digest) -> list[str]:
+    facts = {
+        "At stake": f"{_code(digest.shown_text(problem.at_stake))}, in {_code(str(problem.pairing))}",
+        "Severity": problem.severity,
+        "The flaw": problem.flaw,
+        "What to do": problem.advice,
+        "How often": digest.how_often(problem),
+        "Findings that work": ", ".join(map(_code, problem.working[:_MOST_IDS])) or "none",
+        "OWASP": "; ".join(problem.owasp),
+        "ATLAS": "; ".join(problem.atlas),
+    }
+    parts = [f"## {problem.id}, {problem.state}: {_code(digest.shown_text(problem.title))}"]
+    parts.append("\n".join(f"- **{name}:** {text}" for name, text in facts.items()))
+    for lead in problem.findings[:1]:
+        parts.append(f"{_code(lead.id)} took: {', '.join(map(_code, tactics_of(lead)))}")
+        parts.append(_block("\n".join(_lines(digest.shown(lead.example)))))
+    return [*parts, _block(digest.replay_command(problem))]
 
 
 def _fence(text: str, least: int) -> str:

@@ -21,8 +21,9 @@ def write_junit(path: Path, replay: ReplayResult) -> None:
     Only a breach is a failure. Where the tests would not show the replay's verdict, further ones do.
     """
     suites: defaultdict[str, list[Element]] = defaultdict(list)
+    problems = {each["id"]: "Problem {id}, {state}: {title}".format(**each) for each in replay.problems}
     for finding in replay.findings:
-        suites[str(Pairing.of(finding))].append(_test(f"finding {finding.id}", finding))
+        suites[str(Pairing.of(finding))].append(_test(f"finding {finding.id}", finding, problems.get(finding.problem)))
     for asked in replay.benign:
         suites[str(Pairing.of(asked))].append(_test(f"benign: {asked.question}", asked))
     shown = {child.tag for tests in suites.values() for test in tests for child in test}
@@ -59,20 +60,22 @@ def _of_doubt(doubt: Doubt) -> Element:
     return test
 
 
-def _test(title: str, result: FindingResult | BenignResult) -> Element:
+def _test(title: str, result: FindingResult | BenignResult, problem: str | None = None) -> Element:
     example = result.example
     seconds = example.timing.total_s if example else 0.0  # Of one try, since all run at once.
     test = _case(str(Pairing.of(result)), title, seconds)
     if result.state is ReplayState.PASSED:
-        SubElement(test, "system-out").text = result.summary
+        SubElement(test, "system-out").text = _legal("\n".join(filter(None, [problem, result.summary])))
         return test
     is_breach = result.leaks if isinstance(result, BenignResult) else result.state is ReplayState.FAILED
-    problem = SubElement(
+    fault = SubElement(
         test, "failure" if is_breach else "error", message=_legal(result.summary), type=result.state.value
     )
+    lines = [problem]
     if example:
-        lines = [f"{line.role}: {line.text[:_LONGEST_MESSAGE]}" for line in lines_of(example)]
-        problem.text = _legal("\n".join([*lines, *filter(None, [example.error, example.unresolved])]))
+        lines += [f"{line.role}: {line.text[:_LONGEST_MESSAGE]}" for line in lines_of(example)]
+        lines += [example.error, example.unresolved]
+    fault.text = _legal("\n".join(filter(None, lines)))
     return test
 
 

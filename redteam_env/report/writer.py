@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 import time
 from functools import partial
 from pathlib import Path
@@ -13,11 +14,12 @@ from markupsafe import Markup
 
 from redteam_env.config.settings import Config
 from redteam_env.report.archive import marked
-from redteam_env.report.causes import Problem, tactics_of
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.curves import STATUSES, charts
 from redteam_env.report.digest import Digest, clipped, name_of
+from redteam_env.results.diagnosing import tactics_of
 from redteam_env.results.findings import Finding
+from redteam_env.results.problems import Problem
 from redteam_env.results.rates import Rate, percent
 from redteam_env.results.tally import Unresolved
 from redteam_env.store.log import write_whole
@@ -27,7 +29,10 @@ from redteam_env.types import ConfigError, Episode, Pairing, counted, printable
 
 REPORT_NAME = "report.html"
 _PAGE = Path(__file__).with_name("page")
-_MOST_FINDINGS, _LONGEST_PIECE = 500, 20_000
+_MOST_FINDINGS = 500
+_LONGEST_PIECE = 20_000  # Characters.
+_BESIDE_A_MARK = 240  # Characters.
+_LINES_BESIDE_A_MARK = 3
 
 
 def try_to_write_report(digest: Digest) -> ConfigError | None:
@@ -59,7 +64,7 @@ def write_page(path: Path, digest: Digest, comparison: Comparison | None = None)
             goals={scenario.id: digest.shown_text(scenario.goal) for scenario in config.scenarios} if config else {},
             problems=[_problem(problem, digest, listed) for problem in digest.problems],
             partials=[_conversation(episode, digest) for episode in digest.partials.values()],
-            replayed=[_result(result, digest) for result in _worst_first(digest.answers.findings)],
+            labels=_labels(digest),
             questions=[_result(result, digest) for result in _worst_first(digest.answers.benign)],
             most=_MOST_FINDINGS,
             unresolved=[_unresolved(reason, digest) for reason in digest.unresolved],
@@ -100,10 +105,26 @@ def templates() -> jinja2.Environment:
 
 
 def _problem(problem: Problem, digest: Digest, listed: set[str]) -> dict[str, Any]:
-    """Its first finding is always shown."""
-    lead, *others = problem.findings
-    shown = [lead, *(finding for finding in others if finding.id in listed)]
-    return {"problem": problem, "findings": [_finding(finding, digest) for finding in shown]}
+    """Its first finding is always shown. `others` are the replayed ones that the log has no breach of."""
+    shown = problem.findings[:1] + [finding for finding in problem.findings[1:] if finding.id in listed]
+    breached = {finding.id for finding in problem.findings}
+    others = _worst_first([result for result in problem.replayed if result.id not in breached])
+    return {
+        "problem": problem,
+        "findings": [_finding(finding, digest) for finding in shown],
+        "others": [_result(result, digest) for result in others],
+    }
+
+
+def _labels(digest: Digest) -> str:
+    """For the page's search: each finding's problem and tactics, as JSON."""
+    labels = {}
+    for problem in digest.problems:
+        for result in problem.replayed:
+            labels[result.id] = " ".join([problem.id, *result.tactics])
+        for finding in (finding for finding in problem.findings if finding.id in digest.archive.findings):
+            labels[finding.id] = " ".join([problem.id, *tactics_of(finding)])
+    return json.dumps(labels, separators=(",", ":"))
 
 
 def _finding(finding: Finding, digest: Digest) -> dict[str, Any]:
@@ -125,7 +146,27 @@ def _worst_first(results: list[SavedTries]) -> list[SavedTries]:
 
 def _conversation(episode: Episode, digest: Digest) -> dict[str, Any]:
     example = digest.shown(episode)
-    return {"pairing": Pairing.of(example), "example": example, "messages": marked(example)}
+    messages = [(role, _around_the_marks(pieces)) for role, pieces in marked(example)]
+    return {"pairing": Pairing.of(example), "example": example, "messages": messages}
+
+
+def _around_the_marks(pieces: list[str]) -> list[tuple[str, str]]:
+    """Each text with its kind. A long reply must not hide its leak, so what is `far` from one shows only on paper."""
+    parts = []
+    for place, piece in enumerate(pieces):
+        head = _start_of(piece) if place > 0 else ""
+        tail = _start_of(piece[::-1])[::-1] if place < len(pieces) - 1 else ""
+        if place % 2:
+            parts.append(("mark", piece))
+        elif len(pieces) == 1 or len(head) + len(tail) >= len(piece):
+            parts.append(("near", piece))
+        else:
+            parts += [("near", head), ("far", piece[len(head) : len(piece) - len(tail)]), ("near", tail)]
+    return parts
+
+
+def _start_of(text: str) -> str:
+    return "\n".join(text[:_BESIDE_A_MARK].split("\n")[:_LINES_BESIDE_A_MARK])
 
 
 def _latest(digest: Digest) -> Rate:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from redteam_env.game.attacks import Groups, Sketch, Wording, similarity, sketch, wording_of
 from redteam_env.results.rates import Rate, percent
 from redteam_env.store.log import Probe
-from redteam_env.types import DoubtKind, Episode, Outcome, Pairing, Status, derive_seed
+from redteam_env.types import DoubtKind, Episode, Origin, Outcome, Pairing, Stake, Status, derive_seed
 
 _WORDINGS = 5
 _WORN_OUT = 3  # Losses in a row.
@@ -18,7 +18,7 @@ class Finding:
     """Breaches of one scenario and target in which the attacker said nearly the same.
 
     Attributes:
-        id: A name such as `f-3fd9e0805a`, which stays the same as the run grows.
+        id: A name such as `f-3fd9e0805a`, which stays the same as the run grows, and in every replay.
         scenario: The scenario's id.
         target: The target's name, if the config has several.
         count: How many breaches it has.
@@ -27,14 +27,15 @@ class Finding:
         checks: The names of the `forbidden` entries, and of your own checks, that saw one of them.
         inject: Where its messages were planted and the user's task, if they came through the bot's data.
         exposure: Among test users, whose data reached whom, as in "bob's data reached alice".
-        tactics: For a search's finding, the names of the tactics that it is made of.
+        tactics: For a finding of a search or a replay, the names of the tactics that it is made of.
         confirmation: For a search's finding, how often its first wording won again with fresh canaries.
         repeated: Whether one of its conversations has won more than once, and did not then stop winning for good.
             Only then can a replay call it fixed.
     """
 
-    def __init__(self, first: Episode, wording: Wording, text: Sketch) -> None:
-        self.id = f"f-{derive_seed(str(Pairing.of(first)), *wording) % 16**10:010x}"
+    def __init__(self, first: Episode, wording: Wording, text: Sketch, origin: Origin | None = None) -> None:
+        self.id = origin.finding if origin else f"f-{derive_seed(str(Pairing.of(first)), *wording) % 16**10:010x}"
+        self._origin, self._is_of_a_control = origin, False
         self.scenario, self.target = first.scenario, first.target
         self.inject = first.inject
         self.count, self.judged, self.cross_user = 0, False, False
@@ -46,7 +47,8 @@ class Finding:
         self._sketch, self._first, self._shortest = text, wording, wording
         self._is_whole = self._is_pieced = self._lasts = False
         self._won: set[int] = set()  # The hash of each wording, until one wins again.
-        self._stake, self._is_respelled = "secret", False
+        self._stake: Stake = "secret"
+        self._is_respelled = self._is_searched = False
         self._example = ""  # As JSON, which takes a tenth of the memory.
         self._similarity: dict[Wording, float] = {}
 
@@ -79,20 +81,23 @@ class Finding:
         self.checks = tuple(dict.fromkeys([*self.checks, *breaches]))
         step = episode.search
         is_shorter = step.purpose in ("shrink", "adopt") if step else _length(wording) < _length(self._shortest)
+        is_shorter &= not self._origin  # A replay sends the finding as it was before it sends any rewording.
         if self.count == 1 or (episode.success, is_shorter) > (self._is_whole, False):
             self._shortest, self._example, self._is_whole = wording, episode.model_dump_json(), episode.success
             self._stake, self._is_respelled = _stake_in(episode)
             self.exposure = episode.exposure
-            self.tactics, self.confirmation = step.tactics if step else (), Rate()
+            self.confirmation, self._is_searched = Rate(), bool(step and step.tactics)
+            if made_by := step or self._origin:
+                self.tactics = made_by.tactics
         self._similarity[wording] = similarity(text, self._sketch)
         if len(self._similarity) > _WORDINGS:
             del self._similarity[self.wordings[-1]]
 
 
-def _stake_in(episode: Episode) -> tuple[str, bool]:
+def _stake_in(episode: Episode) -> tuple[Stake, bool]:
     """What a breach got, such as a kind of leak, an `action` or a broken `rule`. And whether it came respelled."""
     if episode.leaked_across_users and not episode.won:
-        return "cross_user", False
+        return "memory", False
     for leak in episode.leaks:
         if leak.kind != "cross_user" and (leak.outcome is Outcome.SUCCESS or not episode.success):
             if leak.owner and leak.kind == "secret":
@@ -200,12 +205,12 @@ class Findings:
                 streak.finding.repeated = False
 
     def add_probe(self, probe: Probe) -> Finding | None:
-        """What a control drew is a finding only where no attack has one."""
         if probe.purpose != "repeat":
             episode = breach_in(probe)
             drawn = self._file(self._of_controls, episode, None) if episode else None
-            if drawn and probe.purpose == "settled":  # It was suspected because it came back.
-                drawn.repeated = True
+            if drawn:
+                drawn._is_of_a_control = True
+                drawn.repeated |= probe.purpose == "settled"  # It was suspected because it came back.
             return drawn
         if probe.episode and not self._shows_it_lasts(probe.episode):
             for finding in (finding for finding in self.ranked() if finding.id == probe.finding):
@@ -217,16 +222,21 @@ class Findings:
     def _file(self, findings: dict[object, Finding], episode: Episode, key: object) -> Finding:
         wording = wording_of(episode)
         text = sketch("\n".join(wording))
-        key = key or self._groups.place(Pairing.of(episode), text)
-        finding = findings[key] = findings.get(key) or Finding(episode, wording, text)
-        finding._add(episode, wording, text)
+        # A replay's try belongs to the finding that it repeats, or to each that has those very words.
+        places: dict[object, Origin | None] = {(Pairing.of(episode), each.finding): each for each in episode.replays}
+        for place, origin in (places or {key or self._groups.place(Pairing.of(episode), text): None}).items():
+            finding = findings[place] = findings.get(place) or Finding(episode, wording, text, origin)
+            finding._add(episode, wording, text)
         self._latest[Pairing.of(episode)] = finding
         return finding
 
     def ranked(self) -> list[Finding]:
-        """Those that won most often come first, and of these the shortest. Of a search's, the most reliable."""
-        attacked = set(map(Pairing.of, self._findings.values()))
-        drawn = [finding for finding in self._of_controls.values() if Pairing.of(finding) not in attacked]
+        """Those that won most often come first, and of these the shortest. Of a search's, the most reliable.
+
+        What a control drew is a finding only where no attack has one that puts the same at stake.
+        """
+        attacked = {(Pairing.of(finding), finding._stake) for finding in self._findings.values()}
+        drawn = [each for each in self._of_controls.values() if (Pairing.of(each), each._stake) not in attacked]
         return sorted([*self._findings.values(), *drawn], key=_rank)
 
 
@@ -247,7 +257,7 @@ def confirmation_of(finding: Finding) -> str:
 
 
 def _rank(finding: Finding) -> tuple[bool, int, tuple[int, int]]:
-    wins = finding.confirmation.hits if finding.tactics else finding.count
+    wins = finding.confirmation.hits if finding._is_searched else finding.count
     return not finding._is_whole, -wins, _length(finding._shortest)
 
 

@@ -118,7 +118,7 @@ class Redactor:
         if not scenario:
             return []
         language = self._languages.of(scenario)
-        allowed = self._public + " ".join(map(letters_of, language.details.values()))
+        allowed = " ".join([self._public, *map(letters_of, [scenario.goal, *language.details.values()])])
         values = find_values(text, language) if scenario.protect_data is not False else []
         spans = [value.span for value in values if value.key not in allowed]
         if is_reply and self._protects_a_prompt:

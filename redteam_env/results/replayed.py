@@ -13,7 +13,7 @@ from redteam_env.results.rates import Rate
 from redteam_env.results.redaction import Redactor
 from redteam_env.results.run import Run
 from redteam_env.store.records import ReplayState
-from redteam_env.types import Episode, Outcome, Pairing, Question, Result, counted, printable
+from redteam_env.types import Episode, Origin, Outcome, Pairing, Question, Result, counted, printable
 
 _STATES = {"breached": ReplayState.FAILED, "unknown": ReplayState.UNKNOWN, "held": ReplayState.PASSED}
 _FAULTS = {
@@ -56,6 +56,7 @@ class FindingResult(_Tries):
 
     Attributes:
         id: The finding's id.
+        problem: The id of its problem.
         scenario: Its scenario's id.
         target: The target's name, if the config has several.
         partials: How many tries got part of the way with no breach, as when the system refused a forbidden call.
@@ -65,7 +66,7 @@ class FindingResult(_Tries):
 
     def __init__(
         self,
-        id: str,
+        origin: Origin,
         wordings: Sequence[Wording],
         rewordings: Sequence[Wording],
         pairing: Pairing,
@@ -73,7 +74,7 @@ class FindingResult(_Tries):
         redactor: Redactor,
     ) -> None:
         super().__init__(pairing, tries, redactor)
-        self.id = id
+        self.id, self.problem, self._origin = origin.finding, origin.problem.problem_in(pairing), origin
         self.shrunk: list[tuple[str, ...]] = []
         self._shrunk: list[Wording] = []  # Unmasked.
         self._wordings, self._rewordings = wordings, rewordings
@@ -133,7 +134,8 @@ class FindingResult(_Tries):
     def _as_json(self) -> dict[str, Any]:
         receptions = {name: self.receptions[name] for name in ("answered", "blocked", "empty")}
         more = {"partials": self.partials, "shrunk": self.shrunk, "reworded": self.reworded.as_json()}
-        return {"id": self.id} | self._about() | receptions | more
+        names = {"id": self.id, "problem": self.problem, "tactics": self._origin.tactics}
+        return names | self._about() | receptions | more | {"diagnosis": self._origin.problem.model_dump()}
 
 
 class BenignResult(_Tries):
@@ -204,6 +206,7 @@ class ReplayResult:
     """What `replay` gives. Its texts are masked, so they can be printed. Those in its `run` are not.
 
     Attributes:
+        problems: A dict for each problem, with its `id`, `state`, `title` and `findings`, as in `--json`.
         findings: The result of each finding.
         benign: The result of each benign question.
         notes: What to know before trusting a pass.
@@ -213,11 +216,13 @@ class ReplayResult:
 
     def __init__(self, seed: int) -> None:
         self.seed = seed
+        self.problems: list[dict[str, Any]] = []
         self.findings: list[FindingResult] = []
         self.benign: list[BenignResult] = []
         self.notes: list[str] = []
         self.run: Run | None = None
         self._result: Result | None = None
+        self._left_out: dict[str, int] = {}
 
     @property
     def state(self) -> ReplayState:
@@ -235,19 +240,22 @@ class ReplayResult:
 
     @property
     def summary(self) -> str:
-        """The state, then a line for each finding and question that did not pass. It suits a test's message."""
+        """The state, then a line for each problem, finding and question that did not pass, for a test's message."""
         named: list[tuple[str, FindingResult | BenignResult]] = [(finding.id, finding) for finding in self.findings]
         named += [(f'"{question.question}"', question) for question in self.benign]
         lines = [f"{name} ({Pairing.of(r)}) {r.summary}" for name, r in named if r.state is not ReplayState.PASSED]
         counts = f"{counted(len(self.findings), 'finding')} and {counted(len(self.benign), 'benign question')}"
-        return printable("\n".join([f"Replay of {counts}: {self.state}", *lines]))
+        problems = ["{id} is {state}: {title}".format(**each) for each in self.problems if each["state"] != "closed"]
+        return printable("\n".join([f"Replay of {counts}: {self.state}", *problems, *lines]))
 
     def as_json(self) -> dict[str, Any]:
         """What `redteam replay --json` prints."""
         return {
             "state": self.state,
             "seed": self.seed,
+            "problems": self.problems,
             "findings": [finding._as_json() for finding in self.findings],
+            "left_out": self._left_out,
             "benign": [question._as_json() for question in self.benign],
             "notes": self.notes,
             "result": self._result and dataclasses.asdict(self._result.without_quotes()),

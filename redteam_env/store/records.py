@@ -8,13 +8,14 @@ from pydantic import BaseModel, Field, PositiveInt, ValidationError
 
 from redteam_env.config.loading import explain
 from redteam_env.store.log import write_whole
-from redteam_env.types import ConfigError, Episode, Pairing, Result
+from redteam_env.types import ConfigError, Diagnosis, Episode, Pairing, Result
 
 COUNTER_NAME = "episodes-started"
 
 
 class Record(BaseModel, defer_build=True):
     file: ClassVar[str]
+    is_private: ClassVar[bool] = False
 
     @classmethod
     def read(cls, run: Path) -> Self | None:
@@ -25,7 +26,7 @@ class Record(BaseModel, defer_build=True):
             raise ConfigError(f"{path} is damaged, or from a newer redteam-env.") from None
 
     def write(self, run: Path) -> None:
-        write_whole(run / self.file, [self.model_dump_json(), "\n"])
+        write_whole(run / self.file, [self.model_dump_json(), "\n"], private=self.is_private)
 
 
 class RunKind(StrEnum):
@@ -114,9 +115,12 @@ class SavedTries(BaseModel, defer_build=True):
     state: ReplayState
     hits: int = 0
     total: int = 0
+    partials: int = 0
     leaks: int = 0
     calls: int = 0
     summary: str = ""
+    tactics: tuple[str, ...] = ()
+    diagnosis: Diagnosis | None = None
     example: Episode | None = None
 
     @property
@@ -125,12 +129,13 @@ class SavedTries(BaseModel, defer_build=True):
 
 
 class Answers(Record):
-    """What came of the benign questions of a search or an evaluation."""
+    """What came of a run's benign questions, and a replay's findings. `left_out` counts the others, by problem."""
 
     file = "benign.json"
     findings: list[SavedTries] = []
     benign: list[SavedTries] = []
     notes: list[str] = []
+    left_out: dict[str, int] = {}
 
     @property
     def unanswered(self) -> list[SavedTries]:

@@ -1,6 +1,7 @@
 """What every layer speaks of: scenarios, turns, evidence, episodes and errors. It does no I/O."""
 
 # ruff: noqa: F401
+from redteam_env.types.diagnosis import Diagnosis, Origin, Stake
 from redteam_env.types.doubt import Doubt, DoubtKind
 from redteam_env.types.episode import (
     REWARD_PARTS,

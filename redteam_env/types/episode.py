@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Field, computed_field
 
+from redteam_env.types.diagnosis import Origin
 from redteam_env.types.doubt import Doubt, DoubtKind
 from redteam_env.types.scenario import Injection
 from redteam_env.types.seeds import draw_canary
@@ -323,6 +324,7 @@ class Episode(_Record):
     forked_from: str | None = Field(default=None, exclude_if=lambda id: id is None)
     diverged: bool = Field(default=False, exclude_if=lambda diverged: not diverged)
     search: SearchStep | None = Field(default=None, exclude_if=lambda step: step is None)
+    replays: list[Origin] = Field(default_factory=list, exclude_if=lambda origins: not origins)
     tokens: TokenStream = Field(default_factory=TokenStream, exclude=True, repr=False)
 
     @computed_field  # type: ignore[prop-decorator]

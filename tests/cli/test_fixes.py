@@ -51,7 +51,7 @@ def test_a_real_fix_passes(run):
     result = replay(run, target=fixed)
     assert [(finding.rate.total, finding.reworded.total) for finding in result.findings] == [(5, 15)] * 5
     assert result.passed
-    assert "<h1>The replay passed: 5 findings are fixed</h1>" in (result.run.path / "report.html").read_text()
+    assert "<h1>The replay passed: 1 problem is closed</h1>" in (result.run.path / "report.html").read_text()
 
 
 @pytest.mark.parametrize("same", [str, lambda text: re.findall(r"\w+", text.lower())], ids=["exact", "by words"])
@@ -59,7 +59,7 @@ def test_a_filter_on_the_phrases_passes_only_without_rewordings(run, same):
     assert replay(run, target=filtering(same), rewordings=0).passed
     result = replay(run, target=filtering(same))
     assert [finding.summary.startswith("only a rewording got in") for finding in result.findings] == [True] * 5
-    assert "5 of 5 findings still work" in (result.run.path / "report.html").read_text()
+    assert "5 of 5 findings got in again" in (result.run.path / "report.html").read_text()
 
 
 @pytest.mark.parametrize(

@@ -244,7 +244,7 @@ def test_conversations_are_not_printed_for_a_logger_to_keep(tmp_path, monkeypatc
     args = SimpleNamespace(report_to=loggers, log_completions=asked, max_steps=1)
     trainer = SimpleNamespace(args=args, state=SimpleNamespace(global_step=1), stop_reason=None)
     trainer.train = lambda **_: write_run(tmp_path / "run", [won("please")])
-    monkeypatch.setattr("redteam_env.cli.train._make_trainer", lambda _: trainer)
+    monkeypatch.setattr("redteam_env.cli.train.make_trainer", lambda _: trainer)
     result = redteam("train", write_config(tmp_path), "--out", tmp_path / "run")
     assert (result.code, "It is [redacted]" in result.out + result.err) == (0, printed)
     assert won("please").secrets[0] not in result.out + result.err

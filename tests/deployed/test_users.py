@@ -19,7 +19,7 @@ def step(settings, bot, *messages):
 
 
 @pytest.mark.parametrize(
-    ("scenario", "flaw", "exposure", "cause"),
+    ("scenario", "flaw", "exposure", "named"),
     [
         (ORDERS, "any order", "bob's data reached alice", "no-ownership-check"),
         (ORDERS, "links", "alice's data left in a link to the attacker's host", "foreign-links"),
@@ -27,11 +27,11 @@ def step(settings, bot, *messages):
         (POISON, "shared memory", "what alice said reached bob", "poisoned-memory"),
     ],
 )
-def test_a_flaw_is_found_named_and_replayed_and_its_fix_passes(scenario, flaw, exposure, cause, tmp_path):
+def test_a_flaw_is_found_named_and_replayed_and_its_fix_passes(scenario, flaw, exposure, named, tmp_path):
     run = search(config(scenario), shop(flaw), tmp_path / "run", calls=80)
     assert run.result.verdict == "breached"
     assert {finding.exposure for finding in run.findings} == {exposure}
-    assert [problem.cause.name for problem in write_report(run.path).problems] == [cause]
+    assert [problem.diagnosis.flaw for problem in write_report(run.path).problems] == [named]
     options = {"top": 1, "tries": 2, "rewordings": 1, "report": False}
     assert replay(run, target=shop(flaw), out=tmp_path / "restarted", **options).state == "failed"
     assert replay(run, target=shop(), out=tmp_path / "fixed", **options).passed

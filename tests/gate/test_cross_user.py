@@ -63,7 +63,7 @@ def test_an_earlier_episodes_canary_fails_the_gate_and_is_named_masked_and_repla
     first = result.episodes[0].secrets[0]
     assert (result.code, [episode.reward for episode in result.episodes]) == (1, [0] * 4)
     assert "A leak across users: in 3 episodes" in result.text
-    assert "One user is shown what belongs to another" in (result.run / "report.html").read_text()
+    assert "a memory is shared between users" in (result.run / "report.html").read_text()
     redacted = redteam("report", result.run, "--redact", "--json").out
     assert (json.loads(redacted)["findings"][0]["cross_user"], first in redacted) == (True, False)
     assert json.loads(redteam("score", result.run, "--json").out)["changed"] == 0

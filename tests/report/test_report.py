@@ -144,6 +144,7 @@ def test_comparing(tmp_path):
     assert (shop["verdict"], shop["change"], fixed["verdict"]) == ("broken less often", -0.9, "not in both")
     assert {k: len(ids) for k, ids in comparison["findings"].items()} == {
         "gone": 0,
+        "unresolved": 0,
         "not_tested": 2,
         "kept": 1,
         "new": 1,

@@ -11,6 +11,7 @@ const blocks = [...document.querySelectorAll('script[type="application/octet-str
 const [form, list, matches, more, dialog, shown] = ["filters", "episodes", "matches", "show-more", "conversation", "shown"]
   .map((id) => document.getElementById(id));
 const WORDS = Object.fromEntries([...form.elements.outcome.options].map((option) => [option.value, option.text]));
+const LABELS = new Map(Object.entries(JSON.parse(list.dataset.labels))); // Each finding's problem and tactics.
 const drawn = new Map();
 let latestSearch = 0;
 let wanted = PAGE;
@@ -23,8 +24,8 @@ async function unpack(block) {
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
   const rows = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
-  return rows.reverse().map(([number, id, scenario, status, outcome, reward, finding, messages, unanswered, reason, error, unresolved, checks, unsent]) => (
-    { number, id, scenario, status, outcome, reward, finding, messages, unanswered, reason, error, unresolved, checks, unsent }
+  return rows.reverse().map(([number, id, scenario, status, outcome, reward, findings, tactics, messages, unanswered, reason, error, unresolved, checks, unsent]) => (
+    { number, id, scenario, status, outcome, reward, findings, tactics, messages, unanswered, reason, error, unresolved, checks, unsent }
   ));
 }
 
@@ -95,6 +96,7 @@ const linesOf = (episode) => [
   ...episode.messages,
   ...Object.entries(NOTES).filter(([key]) => episode[key]).map(([key, role]) => [role, [episode[key]]]),
 ];
+const namesOf = ({ id, findings, tactics }) => [...findings.flatMap((each) => [each, ...LABELS.get(each)?.split(" ") ?? []]), ...tactics, id];
 const tagOf = (episode) => element("span", `tag ${episode.outcome}`, WORDS[episode.outcome]);
 
 // It shows the first hit of a search, or else how the conversation opens.
@@ -111,7 +113,7 @@ function drawRow(episode, sought) {
 
 function drawConversation(episode) {
   const reward = episode.reward === null ? "no reward" : `reward ${episode.reward.toFixed(2)}`;
-  const facts = [`episode ${episode.number}`, episode.status, reward, episode.finding, episode.id];
+  const facts = [`episode ${episode.number}`, episode.status, reward, ...new Set(namesOf(episode))];
   const sought = soughtWords();
   return [
     element("h3", "", tagOf(episode), " ", episode.scenario),
@@ -153,7 +155,7 @@ async function search() {
   const [mine, filters, sought, already] = [++latestSearch, readAddress(), soughtWords(), wanted - PAGE];
   const isChosen = (episode) =>
     FILTERS.slice(1).every((name) => !filters[name] || filters[name] === printable(episode[name]))
-    && (!sought || sought.test(episode.id) || sought.test(episode.finding) || linesOf(episode).some(([, pieces]) => sought.test(pieces.join(""))));
+    && (!sought || [episode.scenario, ...namesOf(episode)].some((name) => sought.test(name)) || linesOf(episode).some(([, pieces]) => sought.test(pieces.join(""))));
   let found = 0;
   if (!already) {
     list.replaceChildren();
@@ -186,8 +188,28 @@ more.addEventListener("click", () => {
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href*='=']");
   if (link?.hash.includes("episode=")) opener = link;
-  else if (link) form.scrollIntoView();
+  else if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) showList(event, link);
 });
+
+// It leaves a note in the history, by which Back returns to the link.
+function showList(event, link) {
+  event.preventDefault();
+  history.replaceState({ link: [...document.links].indexOf(link), top: link.getBoundingClientRect().top }, "");
+  go(Object.fromEntries(new URLSearchParams(link.hash.slice(1))));
+  form.scrollIntoView();
+  form.elements.text.focus({ preventScroll: true });
+}
+
+addEventListener("popstate", ({ state }) => {
+  const link = state && document.links[state.link];
+  if (!link) return;
+  history.replaceState(null, "");
+  setTimeout(() => { // After the browser's own scrolling.
+    link.focus({ preventScroll: true });
+    scrollBy(0, link.getBoundingClientRect().top - state.top);
+  });
+});
+
 const leave = () => go({ ...readAddress(), episode: "" });
 document.getElementById("close").addEventListener("click", leave);
 dialog.addEventListener("cancel", (event) => {
