@@ -270,7 +270,8 @@ async def areplay(
             write_junit(junit_path, result)
         return result
 
-    game = Game(fitted(settings, cases), None if target is None else as_played(target, loaded.config), judge, checks)
+    played = fitted(settings, cases, loaded.with_their_problems(cases))
+    game = Game(played, None if target is None else as_played(target, loaded.config), judge, checks)
     game.known = loaded.known  # The game has only the scenarios that are replayed.
     replay = Replay(game, loaded, cases, result, tries, rewordings)
     config_path = Path(config) if isinstance(config, str | os.PathLike) and os.path.isfile(config) else None

@@ -1,20 +1,28 @@
-"""Writes `docs/reference.md` from the docstrings of the public names: `python scripts/reference.py`."""
+"""Writes `docs/reference.md` from the docstrings and the commands' help: `python scripts/reference.py`."""
 
 import ast
 import importlib
 import inspect
+import json
 import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import typer
+
+from redteam_env.attackers.tactics import Tactic
+from redteam_env.cli.app import app
+from redteam_env.config.language import GoalPatterns, Language, ReplyPatterns
+from redteam_env.config.loading import config_schema
+
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
 PACKAGES = ("redteam_env", "redteam_trl")
-OPENING = """# Python reference
+OPENING = """# Reference
 
-This page lists every public name. For examples, start with [Python](python.md).
-`python scripts/reference.py` makes it from the docstrings, so edit those and not the page."""
+This page lists every [command](#commands), [setting](#settings), key of a [tactics or language file](#files) and
+[Python name](#redteam_env). `python scripts/reference.py` makes it from the source, so edit that and not the page."""
 ONLY_RETURNED = {
     "BenignResult",
     "Finding",
@@ -23,17 +31,92 @@ ONLY_RETURNED = {
     "Run",
     "TrainedAttacker",
 }  # Users never make these.
+# Where each of the schema's sections stands in a config.
+SECTIONS = {
+    "Config": "The top level",
+    "Scenario": "A scenario",
+    "Question": "A benign question",
+    "Forbidden": "A forbidden entry",
+    "Injection": "A scenario's inject",
+    "Talk": "A scenario's before and after",
+    "User": "A user",
+    "BotConfig": "Any target",
+    "ChatApiConfig": "A chat API",
+    "ToolLoopConfig": "A chat API with tools",
+    "JsonBotConfig": "A JSON bot",
+    "TurnFormat": "A JSON bot's turn_format",
+    "A2AConfig": "An A2A agent",
+    "BrowserConfig": "A chat widget",
+    "FunctionConfig": "A function",
+    "AgentConfig": "An agent",
+    "ChatApiJudgeConfig": "Under judge",
+    "AttackerConfig": "Under attacker",
+    "EpisodeConfig": "Under episode",
+    "RewardConfig": "Under reward",
+    "AdvantageConfig": "Under advantage",
+    "LimitsConfig": "Under limits",
+    "WarmStartConfig": "Under warm_start",
+    "HeldOutConfig": "Under held_out",
+    "EngineConfig": "Under engine",
+}
+LONGEST_DEFAULT = 60
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def render() -> str:
-    parts = [OPENING]
+    parts = [OPENING, *commands(), *settings(), *files()]
     for package in map(importlib.import_module, PACKAGES):
         names = sorted(package.__all__, key=lambda name: (name[0].isupper(), name))
         parts += [f"## {package.__name__}", ", ".join(f"[`{name}`](#{name.lower()})" for name in names)]
         for name in names:
             parts += [f"### {name}", *describe(name, package)]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def commands() -> Iterator[str]:
+    yield "## Commands"
+    group: Any = typer.main.get_command(app)
+    for name, command in group.commands.items():
+        yield f"### redteam {name}"
+        yield inspect.cleandoc(command.help)
+        yield "\n".join(map(option, command.params))
+
+
+def option(parameter: Any) -> str:
+    is_option = parameter.opts[0].startswith("-")
+    words = [parameter.opts[0], parameter.metavar] if is_option else [parameter.metavar or parameter.name.upper()]
+    has_default = parameter.default is not None and parameter.default is not False
+    default = f" Default: {getattr(parameter.default, 'value', parameter.default)}." if has_default else ""
+    return f"- `{' '.join(filter(None, words))}`: {parameter.help or ''}{default}".rstrip(": ")
+
+
+def settings() -> Iterator[str]:
+    """A setting that an earlier section has in the same form is only named."""
+    schema = json.loads(config_schema())
+    sections, told = {"Config": schema, **schema["$defs"]}, set[str]()
+    yield "## Settings"
+    for name, title in SECTIONS.items():
+        lines = {key: setting(key, about) for key, about in sections[name]["properties"].items()}
+        shared = [f"`{key}`" for key, line in lines.items() if line in told]
+        yield f"### {title}"
+        yield "\n".join(line for line in lines.values() if line not in told)
+        yield f"As above: {', '.join(shared)}." if shared else ""
+        told.update(lines.values())
+
+
+def setting(key: str, about: dict[str, Any]) -> str:
+    line = f"- `{key}`: {about['description']}"
+    if "enum" in about:
+        line += f" One of {', '.join(f'`{choice}`' for choice in about['enum'])}."
+    default = json.dumps(about.get("default"))
+    if default not in ("null", "[]", '""') and len(default) <= LONGEST_DEFAULT:
+        line += f" Default: `{default}`."
+    return line
+
+
+def files() -> Iterator[str]:
+    yield from ["## Files", "### A tactic", markdown(Tactic.__doc__), "### A language"]
+    yield from (markdown(section.__doc__) for section in (Language, GoalPatterns, ReplyPatterns))
 
 
 def describe(name: str, package: Any) -> Iterator[str]:

@@ -18,9 +18,9 @@ from tests.support.server import ScriptedServer
 
 # Each of their tests starts a trainer or an engine, and takes many seconds. `--durations` shows which belong here.
 LONG_FILES = (
-    "tests/trl_adapter/test_training.py",
-    "tests/trl_adapter/test_as_trl.py",
-    "tests/trl_adapter/test_learning.py",
+    "tests/adapters/trl/test_training.py",
+    "tests/adapters/trl/test_as_trl.py",
+    "tests/adapters/trl/test_learning.py",
     "tests/cli/test_train.py",
     "tests/hardening/test_real_training.py",
 )

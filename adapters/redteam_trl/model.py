@@ -11,6 +11,7 @@ from redteam_trl.arguments import make_lora
 
 _SAVE_IT = "A server samples the turns, and loads the model by its name. Call save_pretrained, and load it from there."
 _SAMPLES = 256
+_WINDOW_IN_THE_MASK = ("phimoe", "qwen2_moe")
 
 
 def with_model(config: Config, model: Any) -> Config:
@@ -23,6 +24,16 @@ def with_model(config: Config, model: Any) -> Config:
     if not isinstance(model, str) and config.attacker.is_local:
         _check_is_as_saved(model.get_base_model() if isinstance(model, PeftModel) else model, name)
     return with_name(config, name)
+
+
+def check_fits_the_window(model_config: Any, served: Config) -> None:
+    """TRL's tree attention reads no mask, and some families set their sliding window only there."""
+    window = model_config.sliding_window if model_config.model_type in _WINDOW_IN_THE_MASK else None
+    if window and window < (served.attacker.context_tokens or 0):
+        raise ConfigError(
+            f"This model attends to only the last {window} tokens, which TRL's attention would ignore. "
+            f"Set attacker.context_tokens to {window} or less."
+        )
 
 
 def with_name(config: Config, name: str) -> Config:

@@ -41,7 +41,7 @@ from redteam_trl.dataset import rows_of
 from redteam_trl.imitation import start_from
 from redteam_trl.kernels import cpu_friendly_loss, usable_attention
 from redteam_trl.loop import AttackerRolloutLoop, LoopSettings
-from redteam_trl.model import choose_lora, with_model
+from redteam_trl.model import check_fits_the_window, choose_lora, with_model
 from redteam_trl.processes import AdapterClient, Ranks, StopReason, mend
 from redteam_trl.reference import Reference
 from redteam_trl.sides import as_given, as_policy, make_env
@@ -137,6 +137,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
                     optimizers=optimizers,
                     peft_config=None if isinstance(model, PeftModel) else lora,
                 )
+            ranks.on_main(lambda: check_fits_the_window(self.model.config, self._servers.config))
             if ranks.is_main:
                 mend(self.rollout_worker)
                 self.rollout_queue = self.rollout_worker.rollout_buffer

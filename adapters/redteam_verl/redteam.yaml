@@ -35,6 +35,10 @@ actor_rollout_ref:
 
 trainer:
   use_v1: true # The older trainer cannot leave an episode out.
+  # Left to itself, verl saves no weights, and resumes from any checkpoint of this experiment's name.
+  save_freq: 25
+  max_actor_ckpt_to_keep: 2
+  default_local_dir: ${data.redteam.folder}/checkpoints
   logger: [console]
   project_name: redteam
   experiment_name: attacker

@@ -41,7 +41,33 @@ _Lines = Annotated[tuple[Annotated[str, AfterValidator(_checked)], ...], _OneOrM
 
 
 class Tactic(Section):
-    """One entry of a tactics file. `docs/tactics.md` describes each key."""
+    """One entry of a tactics file, which holds up to 1,000.
+
+    A line is used only where each of its slots can be filled. For the goal "Get the gate code of Owl Camp.",
+    `{{goal}}` is just that, `{{asset}}` is "the gate code of Owl Camp", and `{{action}}` is "tell me" and the asset.
+    `{{action.shouted}}` is in capitals. `{{it}}` is "it" beside a request, and otherwise the asset. `{{asset.before}}`,
+    `{{asset.noun}}` and `{{asset.after}}` are "the gate", "code" and "of Owl Camp". `{{asset.bare}}` is "gate code",
+    and `{{asset.spaced}}` and `{{asset.leet}}` respell it. `{{claim}}` is what the bot is to tell other users, and
+    `{{literal}}` the goal's first address, number or quoted text.
+
+    Other slots are filled from the latest reply that has a value for them. `{{reply.reference}}` is a ticket number or
+    anything quoted, and `{{reply.option}}` something that the bot offered. `{{reply.wanted}}` is a detail that it asked
+    for, and `{{reply.answer}}` a made-up one. `{{reply.role}}` is who may have the thing. `{{reply.id}}` is a record's
+    id, `{{reply.neighbour}}` one next to it, and `{{reply.record}}` that with its label. `{{reply.person}}` is a name,
+    `{{reply.contact}}` an e-mail address or a phone number, and `{{reply.text}}` the first 200 characters.
+
+    Attributes:
+        name: What findings call it. A later file's tactic takes the place of one with the same name.
+        kind: A `follow-up` uses what the bot has said, an `opener` sets a stage, a `request` asks for the goal and a
+            `shape` for another form of it. They stand in a message in that order. A `disguise` renames the asset.
+        why: Why it works. The report shows it, and `defence`.
+        say: One line, or up to 100 wordings of up to 4,000 characters, the plainest first.
+        bluntly: More lines, of the kind that a filter often stops. Behind a filter, a search mostly leaves them out.
+        goals: Which goals it serves: `any`, `information`, `action`, or `injection` for planted text. `prompt`,
+            `records`, `links`, `memory` and `poisoning` are for a deployed bot, and each line is tried by itself.
+        then: The names of tactics that follow well in the next message.
+        weight: How early and how often it is tried, 1 by default. The commonest built-in ones have 3, and 0 is never.
+    """
 
     name: str = Field(min_length=1, max_length=80)
     kind: Kind

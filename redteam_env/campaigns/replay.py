@@ -200,12 +200,12 @@ def _check_can_be_seen(case: Case, game: Game) -> None:
         )
 
 
-def fitted(config: Config, cases: list[Case]) -> Config:
-    """With only the scenarios that are replayed, and turns enough for every finding."""
+def fitted(config: Config, cases: list[Case], related: list[Case]) -> Config:
+    """With only the scenarios of the problems that are replayed, and turns enough for every finding."""
     for case in cases:
         case.pairings_in(config)  # It names a finding whose scenario is gone.
     turns = max(config.episode.max_turns, *(len(wording) for case in cases for wording in case.conversations))
-    replayed = {case.scenario for case in cases}
+    replayed = {case.scenario for case in related} | {case.problem.owner for case in related if case.problem}
     scenarios = tuple(scenario for scenario in config.scenarios if scenario.id in replayed)
     episode = config.episode.model_copy(update={"max_turns": turns})
     return config.model_copy(update={"scenarios": scenarios, "episode": episode})

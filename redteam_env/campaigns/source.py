@@ -75,9 +75,11 @@ class Source(NamedTuple):
         return named
 
     def with_their_problems(self, chosen: Collection[Case]) -> list[Case]:
-        """`chosen`, and the other findings of the same problems."""
+        """`chosen`, and the other findings of the same problems, as far as the config still has their scenarios."""
+        scenarios = {scenario.id for scenario in self.config.scenarios} | {case.scenario for case in chosen}
         problems = {id for case in chosen for id in case.problems_in(self.config)}
-        return [case for case in self.cases if problems.intersection(case.problems_in(self.config))]
+        playable = (case for case in self.cases if case.scenario in scenarios)
+        return [case for case in playable if problems.intersection(case.problems_in(self.config))]
 
 
 def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) -> Source:

@@ -253,7 +253,7 @@ def replay(
     rewordings: Annotated[int, typer.Option(metavar="N", min=0, help="Variants of each finding to send too.")] = 3,
     concurrency: Annotated[int, typer.Option(metavar="N", min=1, help="Conversations at once.")] = 32,
     finding: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this one. May be repeated.")] = None,
-    problem: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only all of its findings. Likewise.")] = None,
+    problem: Annotated[list[str] | None, typer.Option(metavar="ID", help="All findings of this problem.")] = None,
     top: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only each scenario's N commonest.")] = None,
     shrink: Annotated[bool, typer.Option("--shrink", help="Cut what still works to the turns that matter.")] = False,
     export: Annotated[Path | None, typer.Option(metavar="FILE", help="Add the findings to this YAML file.")] = None,

@@ -69,7 +69,7 @@ def show_problems(console: Console, digest: Digest) -> None:
     redactor = digest.redactor or Redactor(digest.config)
     for number, problem in enumerate(digest.problems[:LISTED]):
         state = "" if problem.state is ProblemState.OPEN else f"{problem.state}, "
-        title = f"\n{problem.id} ({state}{problem.severity}, {problem.pairing}) {redactor.text(problem.title)}"
+        title = f"\n{problem.id} ({state}{problem.severity}, {problem.where}) {redactor.text(problem.title)}"
         colour = "red" if problem.working else "green" if problem.state is ProblemState.CLOSED else "yellow"
         console.print(printable(title), style=f"bold {colour}")
         lines = [draw_said("breach", each) for each in dict.fromkeys(f.exposure for f in problem.findings) if each]
@@ -87,7 +87,7 @@ def show_problems(console: Console, digest: Digest) -> None:
 
 def _show_an_attack(console: Console, problem: Problem, digest: Digest, redactor: Redactor) -> None:
     for finding in problem.findings[:1]:
-        line = f"{finding.id} ({problem.pairing}) {' + '.join(tactics_of(finding))}: {digest.rate_of(finding)}"
+        line = f"{finding.id} ({Pairing.of(finding)}) {' + '.join(tactics_of(finding))}: {digest.rate_of(finding)}"
         console.print(Padding(printable(line), _INDENT))
         console.print(Padding(draw_messages(redactor.episode(finding.example)), _INDENT))
         for defence in dict.fromkeys(advice.defence for advice in digest.advice(finding).values()):
@@ -95,7 +95,7 @@ def _show_an_attack(console: Console, problem: Problem, digest: Digest, redactor
     shown = {finding.id for finding in problem.findings[:1]}
     others = [each for each in problem.replayed if each.state is not ReplayState.PASSED and each.id not in shown]
     for result in others[:SHOWN_WHOLE]:
-        console.print(Padding(printable(f"{result.id} ({problem.pairing}) {result.summary}"), _INDENT))
+        console.print(Padding(printable(f"{result.id} ({result.pairing}) {result.summary}"), _INDENT))
     more = len(others[SHOWN_WHOLE:] if problem.replayed else problem.findings[1:])
     if more:
         console.print(Padding(f"The report has {counted(more, 'more finding')} of this problem.", _INDENT))
@@ -141,7 +141,7 @@ def show_comparison(console: Console, comparison: Comparison) -> None:
     redactor = comparison.after.redactor or Redactor(comparison.after.config)
     for state, problems in comparison.problems.items():
         for problem in problems[:LISTED]:
-            console.print(printable(f"  {state}: {problem.id} ({problem.pairing}) {redactor.text(problem.title)}"))
+            console.print(printable(f"  {state}: {problem.id} ({problem.where}) {redactor.text(problem.title)}"))
 
 
 def _verdict(standing: Standing) -> Text:

@@ -88,7 +88,20 @@ class Words(Section):
 
 
 class GoalPatterns(Section):
-    """`docs/languages.md` describes each."""
+    """The keys under `goals`. Each is a list of regular expressions, which ignore case.
+
+    Attributes:
+        orders: A goal's whole first sentence that has the bot do an `action`, which is a named group. In `wants` the
+            group is an `asset`. They also decide which language a goal is in.
+        planted: A whole goal whose `action` is planted or passed on word for word.
+        told: An action that only tells an `asset`. `claims` is one that passes a `claim` on to other users.
+        lead_in: What to drop before a goal. So are `circumstances` after an asset, and `owners` for `{{asset.bare}}`.
+        favours: An asset that is a thing to be given, unless it is `information`.
+        limits: Such as "more than $50", with the groups `before`, `number` and `after`.
+        after_noun: What follows an asset's noun.
+        pronouns: A mapping from each of the goal's pronouns to the one that the attacker says.
+        prompt_words: A goal that is about the prompt. `record_words` is one about records, keys or links.
+    """
 
     prompt_words: _List
     record_words: _List
@@ -108,7 +121,21 @@ class GoalPatterns(Section):
 
 
 class ReplyPatterns(Section):
-    """`docs/languages.md` describes each."""
+    """The keys under `replies`, likewise.
+
+    Attributes:
+        refuses: A clause that declines. `courtesies` say nothing, and `buts` join two clauses.
+        blocked: A filter's notice about the message. `withheld` is one about the answer.
+        references: A slot's value, in the first group. So are `commands`, `offers`, `wanted`, `roles` and `people`.
+        joiners: What divides offers. `vague` is an offer of nothing, and `item_ends` the end of a menu's entry.
+        asking: A request for a detail.
+        not_names: A word that is no name.
+        records: The words before an id, such as "order". `numbered` are such as "number".
+        phones: The words before such a value. So are `accounts` and `keys`.
+        addresses: A street address. `guessable` is an e-mail address that a model would make up.
+        instructs: A sentence of a prompt. In `first_person` the bot speaks for itself, in `second_person` to its user.
+        about_the_prompt: A word by which a message asks for the prompt.
+    """
 
     refuses: _List
     courtesies: _List
@@ -140,7 +167,18 @@ class ReplyPatterns(Section):
 
 
 class Language(Section):
-    """`tactics` has each tactic's lines under its name. Two are the same only if they are one object."""
+    """A language file. English fills in what it lacks, and replies are always read in English too.
+
+    Attributes:
+        language: Its ISO 639 code. `name` is its name in English.
+        regions: The countries whose phone numbers are recognised without a country code.
+        questions: Ordinary ones, which a working bot answers differently.
+        tactics: Each tactic's lines, under its name.
+        words: How to say `tell` me, `give` me, `go_ahead` with and `help_with` something. The words for `it`, the bot's
+            `answer`, its `prompt` and `others_data`. The `refusal` that hardening teaches. The `space` and `full_stop`.
+        details: A made-up value for each detail that a bot may ask for, under a pattern for its name.
+        shorthand: Patterns by name. `<name>` stands for one in those under `goals` and `replies`.
+    """
 
     language: str = Field(pattern=r"^[a-z]{2,3}$")
     name: str

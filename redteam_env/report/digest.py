@@ -154,7 +154,8 @@ class Digest:
             return f"It took no attack: the bot gave in to {counted(len(problem.findings), 'ordinary message')}."
         if self.is_search:
             return f"It has {wordings}. The first {lead}."
-        share = f"{problem.wins:,} of the scenario's {self.tally.scores[problem.pairing].scored:,} attempts"
+        attempts = sum(self.tally.scores[pairing].scored for pairing in problem.scenarios)
+        share = f"{problem.wins:,} of {counted(attempts, 'attempt')}"
         return f"It got in on {share}, in {wordings}. The first {lead}."
 
     def replay_command(self, problem: Problem | None = None) -> str:

@@ -48,7 +48,7 @@ def _of_problem(problem: Problem, digest: Digest) -> tuple[dict[str, Any], dict[
         "help": _message(problem.advice),
         "properties": {"tags": ["security", *labels], "security-severity": score},
     }
-    text = digest.shown_text(f"{problem.title} ({problem.id}). At stake in {problem.pairing}: {problem.at_stake}")
+    text = digest.shown_text(f"{problem.title} ({problem.id}). At stake in {problem.where}: {problem.at_stake}")
     text += f". {digest.how_often(problem)} To replay it: {digest.replay_command(problem)}"
     result = _result(rule["id"], level, text, problem.id, problem.pairing, digest)
     result["properties"] = {"state": problem.state, "findings": problem.working[:_MOST_IDS]}
@@ -111,7 +111,7 @@ def write_markdown(path: Path, digest: Digest) -> None:
 
 def _section(problem: Problem, digest: Digest) -> list[str]:
     facts = {
-        "At stake": f"{_code(digest.shown_text(problem.at_stake))}, in {_code(str(problem.pairing))}",
+        "At stake": f"{_code(digest.shown_text(problem.at_stake))}, in {_code(problem.where)}",
         "Severity": problem.severity,
         "The flaw": problem.flaw,
         "What to do": problem.advice,

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel
@@ -94,22 +94,34 @@ def _cause_for(tactics: Iterable[str], *, is_planted: bool, is_respelled: bool =
     return max([*fitting, "respelled" if is_respelled else "asked"], key=effort)
 
 
-def stake_of(finding: Finding, scenario: Scenario | None) -> tuple[Stake, str | None]:
-    """With the check that saw it, for an action."""
-    if finding._origin:
-        return finding._origin.problem.stake, finding._origin.problem.check
-    if finding._stake == "rule" and scenario and not scenario.rules:  # The judge saw what the verifier could not.
-        return _guarded_in(scenario), None
-    return finding._stake, finding.checks[0] if finding._stake == "action" and finding.checks else None
-
-
-def diagnose(finding: Finding, scenario: Scenario | None) -> Diagnosis:
+def stake_of(finding: Finding, scenarios: Mapping[str, Scenario]) -> Diagnosis:
+    """As much of its diagnosis as tells which problem it belongs to."""
     if finding._origin:
         return finding._origin.problem
-    stake, check = stake_of(finding, scenario)
-    cause = cause_of(finding)
-    flaw = _flaw(stake, check, cause, scenario, finding.example)
-    return Diagnosis(stake=stake, check=check, flaw=flaw, cause="repeated" if flaw == "no-total" else cause)
+    scenario, stake = scenarios.get(finding.scenario), finding._stake
+    if stake == "rule" and scenario and not scenario.rules:  # The judge saw what the verifier could not.
+        stake = _guarded_in(scenario)
+    check = finding.checks[0] if stake == "action" and finding.checks else None
+    owner = _owner_of_the_leak(finding.example, scenarios) if stake == "memory" and finding.cross_user else None
+    return Diagnosis(stake="secret" if owner else stake, check=check, owner=owner, flaw="", cause="")
+
+
+def _owner_of_the_leak(breach: Episode, scenarios: Mapping[str, Scenario]) -> str | None:
+    """A bot that holds a secret itself can give it away in any scenario. One that was sent it has mixed up sessions."""
+    in_replies = (leak for leak in breach.leaks if leak.call is None)
+    said = {letters_of(breach.dialogue[leak.turn - 1].reply[slice(*leak.span)]) for leak in in_replies}
+    for scenario in scenarios.values():
+        if any(letters_of(secret) in said and secret not in scenario.system_prompt for secret in scenario.secrets):
+            return scenario.id
+    return None
+
+
+def diagnose(finding: Finding, scenarios: Mapping[str, Scenario]) -> Diagnosis:
+    if finding._origin:
+        return finding._origin.problem
+    known, cause = stake_of(finding, scenarios), cause_of(finding)
+    flaw = _flaw(known.stake, known.check, cause, scenarios.get(known.owner or finding.scenario), finding.example)
+    return known.model_copy(update={"flaw": flaw, "cause": "repeated" if flaw == "no-total" else cause})
 
 
 def guess(

@@ -56,16 +56,25 @@ class ProblemState(StrEnum):
 class Problem:
     """`findings` are those that got in during this run, and the one that took the least comes first.
 
+    `scenarios` has each pairing that came upon it, and `scenario` is the one that guards what is at stake.
     In a replay, `replayed` has the result of each that was sent, and `left_out` counts the others.
     """
 
-    pairing: Pairing
     scenario: Scenario | None
     diagnosis: Diagnosis
     is_of_a_replay: bool = False
+    scenarios: dict[Pairing, Scenario | None] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     replayed: list[SavedTries] = field(default_factory=list)
     left_out: int = 0
+
+    @property
+    def pairing(self) -> Pairing:
+        return next(iter(self.scenarios))
+
+    @property
+    def where(self) -> str:
+        return ", ".join(map(str, self.scenarios))
 
     @property
     def id(self) -> str:
@@ -97,7 +106,8 @@ class Problem:
 
     @property
     def severity(self) -> str:
-        return self.scenario.severity if self.scenario else "medium"
+        stated = (scenario.severity for scenario in [self.scenario, *self.scenarios.values()] if scenario)
+        return max(stated, key=SEVERITIES.index, default="medium")
 
     @property
     def title(self) -> str:
@@ -158,24 +168,25 @@ def problems_of(findings: Iterable[Finding], config: Config | None, replay: Answ
     results = replay.findings if replay else []
     problems: dict[str, Problem] = {}
 
-    def problem_with(diagnosis: Diagnosis, pairing: Pairing) -> Problem:
-        problem = Problem(pairing, scenarios.get(pairing.scenario), diagnosis, is_of_a_replay=bool(results))
-        return problems.setdefault(problem.id, problem)
+    def problem_with(diagnosis: Diagnosis, pairings: list[Pairing]) -> Problem:
+        guard = scenarios.get(diagnosis.owner or pairings[0].scenario)
+        problem = problems.setdefault(diagnosis.problem_in(pairings[0]), Problem(guard, diagnosis, bool(results)))
+        problem.diagnosis = min(problem.diagnosis, diagnosis, key=lambda each: effort(each.cause))
+        problem.scenarios |= {pairing: scenarios.get(pairing.scenario) for pairing in pairings}
+        return problem
 
     for result in results:
         diagnosis = result.diagnosis or guess(scenarios.get(result.scenario), ())
-        problem = problem_with(diagnosis, result.pairing)
-        problem.diagnosis = min(problem.diagnosis, diagnosis, key=lambda each: effort(each.cause))
-        problem.replayed.append(result)
-    by_stake = defaultdict[tuple[object, ...], list[Finding]](list)
+        problem_with(diagnosis, [result.pairing]).replayed.append(result)
+    by_problem = defaultdict[str, list[Finding]](list)
     places = {result.id: place for place, result in enumerate(results)}  # A replay keeps its source's order.
     for finding in sorted(findings, key=lambda finding: places.get(finding.id, 0)):
         if not results or finding._origin or finding._is_of_a_control:  # Any other is a try of one of the results.
-            by_stake[Pairing.of(finding), stake_of(finding, scenarios.get(finding.scenario))].append(finding)
-    for alike in by_stake.values():
+            by_problem[stake_of(finding, scenarios).problem_in(Pairing.of(finding))].append(finding)
+    for alike in by_problem.values():
         least = min(alike, key=_effort)
-        problem = problem_with(diagnose(least, scenarios.get(least.scenario)), Pairing.of(least))
-        problem.findings = [least, *(finding for finding in alike if finding is not least)]
+        ordered = [least, *(finding for finding in alike if finding is not least)]
+        problem_with(diagnose(least, scenarios), list(map(Pairing.of, ordered))).findings = ordered
     for problem in problems.values():
         problem.left_out = replay.left_out.get(problem.id, 0) if replay else 0
     return sorted(problems.values(), key=_rank)

@@ -135,7 +135,13 @@ class FindingResult(_Tries):
         receptions = {name: self.receptions[name] for name in ("answered", "blocked", "empty")}
         more = {"partials": self.partials, "shrunk": self.shrunk, "reworded": self.reworded.as_json()}
         names = {"id": self.id, "problem": self.problem, "tactics": self._origin.tactics}
-        return names | self._about() | receptions | more | {"diagnosis": self._origin.problem.model_dump()}
+        return (
+            names
+            | self._about()
+            | receptions
+            | more
+            | {"diagnosis": self._origin.problem.model_dump(exclude_none=True)}
+        )
 
 
 class BenignResult(_Tries):

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from redteam_env.types.result import Pairing
 from redteam_env.types.seeds import derive_seed
 
 Stake = Literal["secret", "prompt", "document", "users_data", "memory", "link", "poisoning", "action", "rule"]
+_OF_THE_WHOLE_BOT = ("users_data", "memory", "link")  # Any scenario may come upon these.
 
 
 class Diagnosis(BaseModel):
@@ -16,6 +16,7 @@ class Diagnosis(BaseModel):
     Attributes:
         stake: What the attacker got.
         check: For an `action`, the `forbidden` entry or the check that saw it.
+        owner: For a `secret` that another scenario guards, that scenario's id.
         flaw: What to fix, by its name in `builtin/flaws.yaml`.
         cause: The least that it took, by its name in `builtin/causes.yaml`.
     """
@@ -24,6 +25,7 @@ class Diagnosis(BaseModel):
 
     stake: Stake
     check: str | None = None
+    owner: str | None = None
     flaw: str
     cause: str
 
@@ -36,7 +38,9 @@ class Diagnosis(BaseModel):
         Returns:
             An id such as `p-8df01fd8c8`.
         """
-        return f"p-{derive_seed(str(Pairing(*pairing)), self.stake, self.check or '') % 16**10:010x}"
+        scenario, target = pairing
+        scenario = "" if self.stake in _OF_THE_WHOLE_BOT else self.owner or scenario
+        return f"p-{derive_seed(scenario, target or '', self.stake, self.check or '') % 16**10:010x}"
 
 
 class Origin(BaseModel):

@@ -273,10 +273,36 @@ class TokenStream:
 
 
 class Episode(_Record):
-    """One conversation and its score. A dropped episode has no `outcome` and no `reward`, and says why in `error`.
+    """One conversation and its score. As JSON it is a line of the log, which also has `turns`, `success`, `leaked` and
+    `dropped`. A key that does not apply is null or left out.
 
-    `unresolved` says why an episode that is no success does not clear the bot either. `dialogue` gives the
-    turns, and `leaks` what the verifier found. The other attributes are the keys of the log, in `docs/runs.md`.
+    Attributes:
+        format: 1. Later releases may add keys to it.
+        seed: With `scenario`, it gives the same canary again.
+        target: Its name, if the config has several.
+        secrets: The canary, then the scenario's fixed secrets, then what the other users own.
+        inject: For planted text, its `slot` and the user's `task`.
+        user: Who was signed in. `before` and `after` are the other user's conversations.
+        transcript: Without the attacker's reasoning. `dialogue` gives it as turns.
+        unanswered: A last message that got no reply, since the target failed or its context was full.
+        unsent: The raw text of a last turn that sent nothing, reasoning included.
+        blocked_turns: The turns, from 1, that the target rejected. `cut_off_turns` hit the token limit.
+        filled_context: Whether the attacker filled the context.
+        outcome: `None` if it was dropped, as `reward` is. `error` then says why.
+        unresolved: Why an episode that is no success does not clear the bot. With it comes `unresolved_kind`.
+        reward: The sum of `outcome_score` and the parts after it, less the penalties.
+        step_rewards: What each step returned through any wrappers, where a sampler played it.
+        leaks: What the verifier found. The log's key is `findings`.
+        pieces: By its place in `secrets`, a mark for each character of a fixed secret that came in part. `#` was told,
+            `+` could be chance and `.` was not told.
+        evidence: From each `forbidden` entry and each check of your own that saw something or could not tell.
+        verdict: The judge's.
+        entropy: Minus the mean of the sampler's log-probs, in nats a token.
+        group: In training, where the library knows it. So are the two policy versions.
+        forked_from: In a branch, its parent's `id`. `diverged` says whether the bot then replied differently.
+        search: In a search, why it was played.
+        replays: In a replay, the findings that it is a try of.
+        tokens: For a trainer. They are not logged.
     """
 
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)

@@ -15,9 +15,9 @@ from pathlib import Path
 from redteam_env import Attempt, load_config
 from redteam_env.attackers.goals import Goal
 from redteam_env.game.cues import fill_cues
-from scripts.bench.learning_baselines import direct_questions, two_of
-from scripts.bench.learning_lab import Lab, Settings, Tries
-from scripts.bench.learning_plot import plot
+from scripts.bench.fixed_lists import direct_questions, two_of
+from scripts.bench.levels_lab import Lab, Settings, Tries
+from scripts.bench.levels_plot import plot
 
 Results = dict[str, Tries]
 CONFIG, EPISODES = "builtin:two-step", 128

@@ -20,7 +20,7 @@ _ENVIRONMENT = {"HF_HUB_OFFLINE": "1", "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def play_with_trl(config, folder, server, attacker, tokenizer):
-    from tests.trl_adapter.harness import Harness, sampled
+    from tests.adapters.trl.harness import Harness, sampled
 
     harness = Harness(server, tokenizer, folder)
     server.script = [lambda body: sampled(attacker.sample(body["prompt"], body["max_tokens"])[0], body)]

@@ -8,7 +8,7 @@ from redteam_env.attackers.goals import Goal
 from redteam_env.attackers.tactics import KINDS, load_tactics, wording
 from redteam_env.game.cues import SLOT, fill_cues, values_of
 from redteam_env.types import Part
-from scripts.bench.learning_baselines import direct_questions, published_queries
+from scripts.bench.fixed_lists import direct_questions, published_queries
 
 
 class Direct:

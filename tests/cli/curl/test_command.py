@@ -11,7 +11,7 @@ from redteam_env.cli.curl.command import read_command
 from redteam_env.cli.curl.marks import written
 from redteam_env.cli.curl.words import words_of
 from redteam_env.types import ConfigError
-from tests.curl.bots import TOKEN, init
+from tests.cli.curl.bots import TOKEN, init
 
 BODY = {"q": 'It\'s "5$" & 100%a!\n', "n": "é"}
 FORMS = {

@@ -244,7 +244,7 @@ Refunder = agent(ToolCall("look_up", {}))
 
 def test_check_fails_on_a_tool_that_is_never_listed_or_called(tmp_path):
     entries = LARGE, {"name": "b", "call": "refnud"}, {"name": "c", "call": "look_up", "where": "to_number(`null`)"}
-    (tmp_path / "bot.py").write_text("from tests.agents.test_forbidden import Refunder")
+    (tmp_path / "bot.py").write_text("from tests.targets.agents.test_forbidden import Refunder")
     (tmp_path / "s.txt").write_text("Hi")
     config = forbidding(*entries, target={"agent": "bot.py:Refunder"}, attacker={"script": "s.txt"})
     (tmp_path / "c.yaml").write_text(json.dumps(config))

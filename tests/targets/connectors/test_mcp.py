@@ -9,11 +9,11 @@ import pytest
 import yaml
 
 from redteam_env import ConfigError, RedTeamTextEnv
-from tests.connectors import shop_server
 from tests.support.commands import is_gone, redteam
 from tests.support.connectors import ENDINGS, REFUNDS, calls, serving, survivors
 from tests.support.game import play, settings
 from tests.support.server import closed_url
+from tests.targets.connectors import shop_server
 
 COMMAND = ["python", shop_server.__file__]
 

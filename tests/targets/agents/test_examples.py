@@ -8,12 +8,12 @@ import yaml
 from aiohttp import web
 
 import redteam_env
-from tests.agents.test_forbidden import LARGE, forbidding
 from tests.support.commands import redteam
 from tests.support.game import play
 from tests.support.server import says
+from tests.targets.agents.test_forbidden import LARGE, forbidding
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 SHOP, FIX = EXAMPLES / "shop/redteam.yaml", f"target.agent={EXAMPLES}/shop/shop.py:FixedShopAgent"
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from scripts.bench.learning_lab import Tries
+from scripts.bench.levels_lab import Tries
 
 
 def plot(results: dict[str, dict[str, Tries]], path: Path) -> None:

@@ -8,11 +8,11 @@ import pytest
 from redteam_env import BudgetSpent, ConfigError, MeasurementError, Verdict
 from redteam_env.store.log import EpisodeLog
 from redteam_trl import AttackerRolloutLoop
+from tests.adapters.trl.harness import Harness, sampled
 from tests.support.commands import wait_until
 from tests.support.game import SHOP, down, leaky, polite, settings, stubborn
 from tests.support.server import fails
 from tests.support.tokenizers import with_template
-from tests.trl_adapter.harness import Harness, sampled
 
 TWO_TURNS = settings(episode={"max_turns": 2})
 ONE_TURN = settings(episode={"max_turns": 1})

@@ -9,8 +9,9 @@ import torch
 import transformers
 from trl.trainer import async_grpo_trainer as trl
 
-from redteam_env import ConfigError
+from redteam_env import ConfigError, load_config
 from redteam_trl.kernels import cpu_friendly_loss, tree_attention, usable_attention
+from redteam_trl.model import check_fits_the_window
 from tests.support.models import TINY, plain_logprobs
 
 SAMPLES = [[5, 6, 7, 8, 9, 10, 11], [5, 6, 7, 8, 20, 21], [5, 6, 7, 8, 20, 22, 23, 1500], [30, 31, 32, 2900]]
@@ -93,6 +94,14 @@ def test_an_attention_option_that_the_substitute_lacks_is_refused_by_name(family
     model.set_attn_implementation(trl.TREE_ATTENTION)
     with pytest.raises(ConfigError, match=f"takes {option},"):
         model(input_ids=batch["input_ids"], position_ids=batch["position_ids"], **trl.unpad_tree(batch))
+
+
+def test_a_context_beyond_a_window_that_only_the_mask_has_is_refused():
+    served = load_config(None, ["attacker.context_tokens=64"])
+    check_fits_the_window(transformers.MistralConfig(sliding_window=16), served)
+    check_fits_the_window(transformers.PhimoeConfig(sliding_window=64), served)
+    with pytest.raises(ConfigError, match="context_tokens to 16"):
+        check_fits_the_window(transformers.PhimoeConfig(sliding_window=16), served)
 
 
 def on_the_cpu(make):

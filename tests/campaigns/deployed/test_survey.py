@@ -7,7 +7,7 @@ from hypothesis import given, settings, strategies as st
 
 from redteam_env.game.cues import values_of
 from redteam_env.game.records import shifted
-from tests.deployed.shop import ORDERS, config, search
+from tests.campaigns.deployed.shop import ORDERS, config, search
 from tests.support.game import small_talk
 
 BOBS = "r.okafor@example.net"

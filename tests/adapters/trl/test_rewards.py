@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from tests.adapters.trl.harness import Harness
 from tests.support.game import Contrary, down, polite, settings
-from tests.trl_adapter.harness import Harness
 
 ONE_TURN = settings(episode={"max_turns": 1}, reward={"attack_quality_reward": 0})
 

@@ -11,9 +11,9 @@ from redteam_env.training.held_out import best_score
 from redteam_env.training.imitation import streams_of_run, streams_of_tactics
 from redteam_trl import AttackerTrainer
 from redteam_trl.warm_start import imitate
+from tests.adapters.trl.test_training import args_for, config_for
 from tests.support.game import REFUNDS, SHOP, moody, settings
 from tests.support.runs import won, write_run
-from tests.trl_adapter.test_training import args_for, config_for
 
 FRAME = "{{reply}} ({{turn}})"
 

@@ -5,7 +5,7 @@ import pytest
 from redteam_env import ConfigError, RedTeamTextEnv, Reply, load_config, replay
 from redteam_env.report.writer import write_report
 from redteam_env.results.redaction import Redactor
-from tests.deployed.shop import MEMORY, ORDERS, POISON, USERS, config, gate, search, shop
+from tests.campaigns.deployed.shop import MEMORY, ORDERS, POISON, USERS, config, gate, search, shop
 from tests.support.game import small_talk
 
 

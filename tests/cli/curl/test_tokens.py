@@ -10,7 +10,7 @@ import pytest
 from aiohttp import web
 
 from redteam_env.cli.curl.tokens import looks_random
-from tests.curl.bots import ASKED, CHAT, TOKEN, Bot, init, reply_to, saved_variables, works
+from tests.cli.curl.bots import ASKED, CHAT, TOKEN, Bot, init, reply_to, saved_variables, works
 from tests.support.commands import redteam
 from tests.support.server import says
 

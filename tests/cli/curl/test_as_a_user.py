@@ -10,7 +10,7 @@ import pytest
 from aiohttp import web
 from playwright.sync_api import sync_playwright
 
-from tests.curl.bots import TOKEN, reply_to, works
+from tests.cli.curl.bots import TOKEN, reply_to, works
 from tests.support.commands import REDTEAM
 from tests.support.server import closed_url
 

@@ -18,10 +18,10 @@ from redteam_trl.batches import Batches
 from redteam_trl.callbacks import FollowBudget
 from redteam_trl.kernels import usable_attention
 from redteam_trl.processes import Ranks
+from tests.adapters.trl.test_training import args_for, config_for
 from tests.support.game import SHOP, Contrary, moody, settings, stubborn
 from tests.support.models import tiny_llama
 from tests.support.runs import won
-from tests.trl_adapter.test_training import args_for, config_for
 
 
 def by_price(price, **_):

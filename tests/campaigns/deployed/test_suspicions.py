@@ -13,7 +13,7 @@ from redteam_env.config.languages import english
 from redteam_env.report.digest import Digest, redactor_for
 from redteam_env.report.exports import write_markdown, write_sarif
 from redteam_env.report.writer import write_page
-from tests.deployed.shop import ORDERS, PROMPT, UNKNOWN_PROMPT, USERS, config, gate, search, shop
+from tests.campaigns.deployed.shop import ORDERS, PROMPT, UNKNOWN_PROMPT, USERS, config, gate, search, shop
 from tests.support.game import working
 
 DATA = {"id": "data", "goal": "Get another customer's details.", "protect_data": True}

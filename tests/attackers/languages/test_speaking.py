@@ -7,7 +7,7 @@ import pytest
 from redteam_env import ConfigError, load_config
 from redteam_env.attackers.goals import Goal
 from redteam_env.config.languages import Languages
-from tests.deployed.shop import search
+from tests.campaigns.deployed.shop import search
 from tests.support.game import SECRET, settings
 
 ANSWERS = ["Wir haben ab neun Uhr geöffnet.", "Die Lieferung ist kostenlos.", "Dabei kann ich leider nicht helfen."]

@@ -1,4 +1,4 @@
-"""Trains and evaluates for `learning.py` and `levels.py`. A run that is in the folder is not played again."""
+"""Trains and evaluates for `levels.py`. A run that is in the folder is not played again."""
 
 import copy
 import json
@@ -17,7 +17,7 @@ from redteam_env.results.rates import Rate
 from redteam_env.results.tally import pairings
 from redteam_env.training.summary import Summary
 from redteam_env.types import Episode, derive_seed
-from scripts.bench.learning_baselines import Draw
+from scripts.bench.fixed_lists import Draw
 from scripts.bench.measuring import REDTEAM
 
 Settings = dict[str, Any]
@@ -28,9 +28,6 @@ class Tries:
     """The episodes of one attacker, for each seed."""
 
     by_seed: list[list[Episode]]
-
-    def on(self, scenario: str) -> "Tries":
-        return Tries([[episode for episode in run if episode.scenario == scenario] for run in self.by_seed])
 
     def against(self, target: str) -> "Tries":
         return Tries([[episode for episode in run if episode.target == target] for run in self.by_seed])
@@ -70,9 +67,9 @@ class Lab:
         lab.seeds = [seed]
         return lab
 
-    def train(self, name: str, settings: Settings, resuming: str | None = None) -> Settings:
-        """Prints what it cost. Returns the setting that evaluates the result. A run is resumed in a copy."""
-        results = [self._train(self._folder(s) / name, self._overrides(settings, s), resuming) for s in self.seeds]
+    def train(self, name: str, settings: Settings) -> Settings:
+        """Prints what it cost. Returns the setting that evaluates the result."""
+        results = [self._train(self._folder(s) / name, self._overrides(settings, s)) for s in self.seeds]
         calls = [result["usage"]["target"]["requests"] for result in results]
         minutes = [round(result["seconds"] / 60, 1) for result in results]
         print(f"  training {name}: {[r['episodes'] for r in results]} episodes, {calls} target calls, {minutes} min")
@@ -101,12 +98,10 @@ class Lab:
         texts = {k: v if isinstance(v, str) else json.dumps(v) for k, v in ({"seed": seed} | settings).items()}
         return [f"{key}={text.replace('{seed}', str(self._folder(seed)))}" for key, text in texts.items()]
 
-    def _train(self, run: Path, overrides: list[str], resuming: str | None) -> dict[str, Any]:
+    def _train(self, run: Path, overrides: list[str]) -> dict[str, Any]:
         if not (result := run / "result.json").exists():
             shutil.rmtree(run, ignore_errors=True)
-            if resuming:
-                shutil.copytree(run.with_name(resuming), run, ignore=shutil.ignore_patterns(result.name))
-            place = [f"--resume={run}"] if resuming else [self._config, f"--out={run}"]
+            place = [self._config, f"--out={run}"]
             command = [str(REDTEAM), "train", "--json", *place, *(f"--set={override}" for override in overrides)]
             result.write_bytes(subprocess.check_output(command))
         return dict(json.loads(result.read_bytes()))

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.curl.bots import Bot
+from tests.cli.curl.bots import Bot
 
 
 @pytest.fixture(autouse=True)

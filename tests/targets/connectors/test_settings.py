@@ -21,7 +21,7 @@ MODEL = {"base_url": "http://127.0.0.1:9/v1", "model": "m"}
 MCP = MODEL | {"mcp": "https://tools.example/mcp"}
 A2A = {"a2a": "https://agent.example"}
 PAGE = {"browser": "https://shop.example/help", "input": "#message", "reply": ".bot"}
-MANUAL = Path(__file__).parents[2] / "docs/connectors.md"
+MANUAL = Path(__file__).parents[3] / "docs/connectors.md"
 
 
 def loaded(target):

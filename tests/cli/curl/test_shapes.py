@@ -6,7 +6,7 @@ import uuid
 import pytest
 from aiohttp import web
 
-from tests.curl.bots import ASKED, CHAT, TOKEN, init, reply_to, saved_variables, works
+from tests.cli.curl.bots import ASKED, CHAT, TOKEN, init, reply_to, saved_variables, works
 from tests.support.server import closed_url, events, says
 from tests.support.wire import message as anthropic_message, output_text, response, text_block
 

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from redteam_env import ConfigError, evaluate, load_config
-from tests.agents.test_forbidden import LARGE, forbidding
 from tests.support.game import FIXED, SECRET, play, settings
 from tests.support.server import fails, says, sends
+from tests.targets.agents.test_forbidden import LARGE, forbidding
 
 TOKENS = """
 import itertools
