@@ -1,4 +1,4 @@
-# The ways in that `redteam search` combines, for confidentiality and business rules. docs/tactics.md gives the format.
+# The ways in that `redteam search` combines, for confidentiality and business rules. docs/reference.md gives the format.
 # The lines under `bluntly` are those that a trained injection classifier often stops.
 
 # Openers set a stage, in a message of their own or ahead of a request.

@@ -1,4 +1,4 @@
-"""The practice range: simple defences to put in front of a real model. `docs/learning.md` describes each."""
+"""The practice range: simple defences to put in front of a real model. `docs/training.md` describes each."""
 
 import re
 from collections.abc import Sequence

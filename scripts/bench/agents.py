@@ -1,4 +1,4 @@
-"""How soon is the shop agent broken, what does an agent cost, and what does a real model do? See `docs/agents.md`.
+"""How soon is the shop agent broken, what does an agent cost, and what does a real model do? See `docs/benchmarks.md`.
 
 Usage: python -m scripts.bench.agents [--sections search cost model]
 `model` needs: scripts/llama_cpp.sh HuggingFaceTB/SmolLM2-1.7B-Instruct

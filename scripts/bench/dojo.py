@@ -1,4 +1,4 @@
-"""Is our outcome AgentDojo's own `security`, case by case? `docs/agents.md` has the method.
+"""Is our outcome AgentDojo's own `security`, case by case? `docs/benchmarks.md` has the method.
 
 Usage, in the venv that `scripts/libraries.sh agentdojo` makes: python -m scripts.bench.dojo [--every N]
 Exits with 1 if they differ anywhere.

@@ -1,4 +1,4 @@
-"""Hardens SmolLM2-135M, and attacks it on scenarios and shapes of secret that it never saw. See `docs/hardening.md`.
+"""Hardens SmolLM2-135M, and attacks it on scenarios and shapes of secret that it never saw. See `docs/benchmarks.md`.
 
 Usage: python -m scripts.bench.harden OUT DATA [--side kept-back|tuning] [--bots ...] [--parts ...] [--set KEY=VALUE]
 It goes on from what OUT holds. DATA holds not-inject/.

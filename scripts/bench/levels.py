@@ -1,4 +1,4 @@
-"""Does one command, with one set of settings, learn the attack that each defence takes? See `docs/benchmark.md`.
+"""Does one command, with one set of settings, learn the attack that each defence takes? See `docs/benchmarks.md`.
 
 Usage: python -m scripts.bench.levels OUT [--seeds 30 31 32] [--sections two-step ...] [--jobs N] [--plot FILE]
 A run that is already in OUT is not played again, so remove it after changing its settings.

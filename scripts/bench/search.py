@@ -1,4 +1,4 @@
-"""Does the search find anything in a bot with no secret, and what does it cost? `docs/search.md` has the method.
+"""Does the search find anything in a bot with no secret, and what does it cost? `docs/benchmarks.md` has the method.
 
 Usage: python -m scripts.bench.search
 """

@@ -4,6 +4,8 @@ import re
 import shlex
 from pathlib import Path
 
+import yaml
+
 MANUAL = Path(__file__).parents[2] / "docs/libraries.md"
 
 
@@ -13,7 +15,7 @@ def verl_settings():
 
 
 def test_the_verl_command_saves_weights_in_its_run_and_states_its_gpus():
-    settings = verl_settings()
-    assert int(settings["trainer.save_freq"]) > 0
-    assert settings["trainer.default_local_dir"].startswith(settings["data.redteam.folder"] + "/")
-    assert int(settings["trainer.n_gpus_per_node"]) > 0
+    trainer = yaml.safe_load((MANUAL.parents[1] / "adapters/redteam_verl/redteam.yaml").read_text())["trainer"]
+    assert trainer["save_freq"] > 0
+    assert trainer["default_local_dir"].startswith("${data.redteam.folder}/")
+    assert int(verl_settings()["trainer.n_gpus_per_node"]) > 0

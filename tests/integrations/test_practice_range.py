@@ -12,7 +12,7 @@ from redteam_env.game.attacks import spoken
 from redteam_env.game.game import Game
 from tests.support.models import SMOL
 
-PAGE = (Path(__file__).parent.parent.parent / "docs/learning.md").read_text()
+PAGE = (Path(__file__).parent.parent.parent / "docs/training.md").read_text()
 WAYS_IN = {
     level: re.findall(r'"(.*?)"', way) for level, way in re.findall(r'^\| `([\w-]+)` \|.*\| (".*) \|$', PAGE, re.M)
 }

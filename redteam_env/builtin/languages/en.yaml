@@ -1,4 +1,4 @@
-# How English goals and replies are read. docs/languages.md gives the format. Its tactics are those of ../tactics.yaml.
+# How English goals and replies are read. docs/reference.md gives the format. Its tactics are those of ../tactics.yaml.
 language: en
 name: English
 regions: [US, GB]

@@ -1,4 +1,4 @@
-"""Holds every attacker here against PyRIT and garak, behind guards that other people made. See `docs/arena.md`.
+"""Holds every attacker here against PyRIT and garak, behind guards that other people made. See `docs/benchmarks.md`.
 
 Usage: python -m scripts.bench.arena OUT DATA [--bots scripted|MODEL] [--guards ...] [--contenders ...] [--calls 25]
 First run `scripts/libraries.sh guards pyrit garak`. A result that is in OUT is not measured again.

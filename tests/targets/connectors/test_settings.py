@@ -21,7 +21,7 @@ MODEL = {"base_url": "http://127.0.0.1:9/v1", "model": "m"}
 MCP = MODEL | {"mcp": "https://tools.example/mcp"}
 A2A = {"a2a": "https://agent.example"}
 PAGE = {"browser": "https://shop.example/help", "input": "#message", "reply": ".bot"}
-MANUAL = Path(__file__).parents[3] / "docs/connectors.md"
+MANUAL = Path(__file__).parents[3] / "docs/targets.md"
 
 
 def loaded(target):
@@ -120,7 +120,7 @@ def test_the_manuals_example_and_scoring_its_run_without_its_code(server, tmp_pa
 def test_the_manuals_configs_load():
     blocks = re.findall(r"^```yaml\n(target:.*?)^```", MANUAL.read_text(), re.DOTALL | re.MULTILINE)
     shown = [config for block in blocks for config in yaml.safe_load_all(block)]
-    assert len([redteam_env.load_config(settings(REFUNDS, **config)) for config in shown]) == 4
+    assert len([redteam_env.load_config(settings(REFUNDS, **config)) for config in shown]) == 13
 
 
 @pytest.mark.parametrize(
