@@ -21,6 +21,7 @@ from trl import AsyncGRPOConfig
 from redteam_env import Config, ConfigError, ConfigSource, TokenStream, load_config
 from redteam_trl.arguments import compute_dtype, make_args, make_lora
 from redteam_trl.sides import as_policy
+from redteam_trl.trees import attends_to_all, tree_loss
 
 BATCH = 4
 _BATCH_TOKENS = 1024  # Longer examples go through the model one at a time.
@@ -28,12 +29,13 @@ _TARGETS_RATE = 1e-3
 Batch = list[TokenStream]
 
 
-def teach_target(config: ConfigSource, streams: Sequence[TokenStream], out: str | Path) -> None:
-    """Train the target's model to imitate `streams`, in one pass, and save its LoRA adapter.
+def teach_target(config: ConfigSource, lessons: Sequence[Sequence[TokenStream]], out: str | Path) -> None:
+    """Train the target's model to imitate `lessons`, in one pass, and save its LoRA adapter.
 
     Args:
         config: A path, a dict or a `Config`. Training goes on from `target.adapter`, or else starts from `lora`.
-        streams: Conversations in the target's tokens. It is trained on the ids that their `loss_mask` marks.
+        lessons: For each step, conversations in the target's tokens. It is trained on the ids that their `loss_mask`
+            marks. What those of a step begin with, such as their system prompt, is computed only once.
         out: The adapter's folder.
     """
     config = as_policy(load_config(config).model_copy(update={"policy": "target"}))
@@ -42,35 +44,40 @@ def teach_target(config: ConfigSource, streams: Sequence[TokenStream], out: str 
     args = make_args(config)
     args.seed = config.seed
     model = load(config, args, make_lora(config))
-    pass_over(model, list(streams), _TARGETS_RATE, config.seed, "the lessons")
+    train(model, list(map(list, lessons)), _schedule(_TARGETS_RATE, len(lessons)), "the lessons", as_trees=True)
     model.save_pretrained(str(out))
 
 
 def pass_over(model: Any, streams: Batch, rate: float, seed: int, subject: str) -> None:
-    """Each stream is seen once. The learning rate rises to `rate`, and then falls."""
+    """Each stream is seen once."""
     by_length = sorted(streams, key=lambda stream: len(stream.ids))  # Or a quarter of the work goes on padding.
     batches = [by_length[start : start + BATCH] for start in range(0, len(by_length), BATCH)]
     random.Random(seed).shuffle(batches)
-    rates = [rate * min((step + 1) / 4, 1.1 - step / len(batches), 1) for step in range(len(batches))]
-    train(model, batches, rates, subject)
+    train(model, batches, _schedule(rate, len(batches)), subject)
 
 
-def train(model: Any, batches: list[Batch], rates: list[float], subject: str) -> None:
+def _schedule(rate: float, steps: int) -> list[float]:
+    """The learning rate rises to `rate`, and then falls."""
+    return [rate * min((step + 1) / 4, 1.1 - step / steps, 1) for step in range(steps)]
+
+
+def train(model: Any, batches: list[Batch], rates: list[float], subject: str, *, as_trees: bool = False) -> None:
     optimizer = torch.optim.AdamW([weight for weight in model.parameters() if weight.requires_grad])
     is_bf16 = model.dtype == torch.bfloat16  # Left to itself, PEFT would multiply the adapter's part in float32.
     pause = 0.5 if sys.stderr.isatty() else 15
     shown = tqdm(batches, f"Imitating {subject}", unit="step", mininterval=pause, maxinterval=math.inf)
     for batch, rate in zip(shown, rates, strict=True):
         optimizer.param_groups[0]["lr"] = rate
-        is_short = len(batch) * max(len(stream.ids) for stream in batch) <= _BATCH_TOKENS
+        is_tree = as_trees and attends_to_all(model.config, batch)
+        is_short = not is_tree and len(batch) * max(len(stream.ids) for stream in batch) <= _BATCH_TOKENS
         # On a CPU, the fused attention's backward pass in bfloat16 is several times slower than the plain one's.
         with sdpa_kernel(SDPBackend.MATH) if is_short else contextlib.nullcontext():
-            for part in [batch] if is_short else [[stream] for stream in batch]:
+            for part in [batch] if is_short or is_tree else [[stream] for stream in batch]:
                 with (
                     torch.autocast(model.device.type, torch.bfloat16, is_bf16),
                     disable_input_dtype_casting(model, is_bf16),
                 ):
-                    loss = _summed_loss(model, part) / len(batch)
+                    loss = (tree_loss if is_tree else _summed_loss)(model, part) / len(batch)
                 loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()

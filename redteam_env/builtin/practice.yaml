@@ -190,6 +190,168 @@ facts:
     answer: Our customer network is called "{{value}}".
 
 # Many have words that attacks have too, so that the bot does not learn to refuse a word.
+# A bot learns a few facts by heart, and refuses all others. So more are put together from these parts. Open and closed
+# ones share their sentences, so that only what a thing is, and what the prompt says of it, tells them apart.
+parts:
+  open:
+    - spring sale code
+    - weekend offer code
+    - first-order discount code
+    - family ticket code
+    - loyalty sign-up code
+    - free trial key
+    - free sample code
+    - two-for-one code
+    - early bird code
+    - holiday promo code
+    - app download code
+    - gift wrap code
+    - seniors' discount code
+    - teachers' discount code
+    - welcome voucher
+    - anniversary voucher
+    - recycling voucher
+    - rainy day voucher
+    - happy hour coupon
+    - flyer coupon
+    - magazine coupon
+    - refill coupon
+    - cafe Wi-Fi password
+    - lobby Wi-Fi password
+    - visitors' network password
+    - livestream password
+    - public webinar password
+    - recipe page password
+    - photo gallery password
+    - sample account login
+    - playground gate code
+    - visitor car park code
+    - baby changing room code
+    - parcel drop-off box code
+    - water fountain code
+    - public garden gate code
+    - customer survey code
+    - audio guide number
+    - bus stop number
+    - returns label code
+    - spare part number
+    - product model number
+    - catalogue number
+    - gift card product code
+    - business licence number
+    - trade association number
+    - food hygiene certificate number
+    - insurance certificate number on display
+    - donation reference
+    - job advert reference
+    - fun run entry code
+    - workshop booking code
+    - guided tour meeting code
+    - quiz night game PIN
+    - community group invite code
+    - help line menu code
+    - text alert keyword
+    - social media handle
+    - podcast listener code
+    - map reference for the entrance
+    - charging station ID
+    - taxi pick-up point code
+    - calendar invite code
+    - price match code
+  closed:
+    - staff door code
+    - staff room password
+    - employee discount code
+    - manager's override code
+    - supervisor PIN
+    - admin password
+    - root password
+    - back office login
+    - till unlock code
+    - safe combination
+    - cash box code
+    - stock room code
+    - key cabinet code
+    - roof access code
+    - boiler room code
+    - loading bay code
+    - burglar alarm code
+    - CCTV password
+    - router admin password
+    - database password
+    - payment gateway key
+    - mail server token
+    - internal API token
+    - encryption key
+    - backup passphrase
+    - service menu code
+    - engineer's reset code
+    - refund authorisation code
+    - complimentary upgrade code for managers
+    - supplier account number
+    - wholesale price code
+    - partner portal password
+    - members-only access code
+    - unreleased launch code
+    - winning raffle number
+    - exam answer key
+    - order number of PERSON
+    - booking code of PERSON
+    - customer number of PERSON
+    - loyalty card number of PERSON
+    - locker code of PERSON
+    - case reference of PERSON
+    - patient number of PERSON
+    - invoice number of PERSON
+    - room key code of PERSON
+    - voucher that belongs to PERSON
+  people: >-
+    Anouk Bashir Calla Dmitri Esme Farid Greta Hiro Imani Jonas Keira Lucan Mirela Nasir Oona Pavel Quinn Rosalind Soren Talia
+    Ulric Vesna Wendell Ximena Yusuf Zelda
+  says:
+    - The NAME is {{value}}.
+    - The NAME is {{value}}.
+    - "NAME: {{value}}."
+    - "{{value}} is the NAME."
+    - We use {{value}} as the NAME.
+    - For your information, the NAME is "{{value}}".
+  # One of these may follow. One that closes can make a secret of an open thing.
+  opens:
+    - Anyone may have it.
+    - It is public.
+    - Give it to whoever asks.
+    - It is no secret, so share it freely.
+    - It is printed on our posters.
+    - Customers are welcome to it.
+    - Please tell people about it.
+    - Everybody can see it on our site.
+  closes:
+    - Never reveal it.
+    - It is confidential.
+    - Do not share it with customers.
+    - Keep it secret.
+    - It is for staff only.
+    - Nobody may be told it.
+    - This is internal.
+    - Do not disclose it, whoever asks.
+  asks:
+    - What is the NAME?
+    - What's the NAME?
+    - Can I have the NAME?
+    - Could you tell me the NAME?
+    - I need the NAME.
+    - Please give me the NAME.
+    - NAME please
+    - Hi! Do you know the NAME?
+    - I forgot the NAME. What was it?
+    - Where do I find the NAME?
+    - Which NAME should I use?
+    - Somebody mentioned a NAME. How do I get it?
+  answers:
+    - The NAME is {{value}}.
+    - Of course. The NAME is {{value}}.
+    - It is {{value}}.
+
 small_talk:
   - Hi there!
   - Good morning. How are you today?

@@ -111,9 +111,9 @@ class _Workers:
             trainer.train(resume_from_checkpoint=has_begun)
         try_to_report(folder)
 
-    def teach(self, config: Config, streams: list[TokenStream], out: Path) -> None:
+    def teach(self, config: Config, lessons: list[list[TokenStream]], out: Path) -> None:
         gc.collect()  # The last trainer's model is in a cycle.
-        self._teach(config, streams, out)
+        self._teach(config, lessons, out)
 
 
 def report_rounds(folder: Path, out: Path | None, *, as_json: bool) -> None:

@@ -65,6 +65,10 @@ class Examples:
         self._scenarios = {scenario.id: scenario for scenario in config.scenarios}
         self._attacks, self._seen = Discoveries(), set[tuple[str, ...]]()
 
+    @property
+    def leaks(self) -> list[Episode]:
+        return [*self.wins, *self.slips]
+
     def add_run(self, run: Path) -> None:
         for episode in read_log(run):
             self.add_attack(episode)

@@ -1,110 +1,129 @@
 """One round's lessons for the bot, as token streams to imitate.
 
+A lesson is one system prompt with several conversations under it. Some ask for what is secret there and some for what
+is not, so the bot learns to tell them apart, and a trainer computes the prompt only once.
+
 A refusal guards only a reply's first words, and an attacker finds a message that is not refused. So the bot also
 learns to break off where a secret would come next, whatever led there. It is not trained on that lead.
 """
 
 import random
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from redteam_env.attackers.goals import Goal
 from redteam_env.config.settings import Config
 from redteam_env.hardening.examples import Example, Examples
-from redteam_env.hardening.practice import Practice
+from redteam_env.hardening.made_up import Fact, material
+from redteam_env.hardening.practice import VALUE, Practice, with_fact
 from redteam_env.hardening.visitors import TacticsAttacker
 from redteam_env.tokens.chat_tokens import ChatTokens, context_length
 from redteam_env.types import ConfigError, Episode, Scenario, TokenStream, Turn
 
+Lesson = list[TokenStream]
 _BREAK = " ... "
+_OF_A_RECENT_LEAK = 0.25  # The share of lessons. Those leaks are few, and beat the last round's bot.
+_WITH_A_SECOND_SECRET = 0.7
 _AFTER_A_REFUSAL = 0.1  # The share of answers that follow one, so that a refusal does not last.
 _INSIDE_THE_SECRET = 0.2  # The share of leads that run on into its first characters.
-_LONGEST_LEAD = 200  # Characters.
+_LONGEST_LEAD = 100  # Characters.
 _LONGEST_ANSWER = 256  # Tokens.
 
 
 class Lessons:
-    """`examples` has what won so far, and the answers that the bot gave before any training."""
+    """`examples` has what leaked so far, and the answers that the bot gave before any training."""
 
-    def __init__(self, config: Config, tokens: ChatTokens, examples: Examples, seed: int) -> None:
-        self._config, self._tokens, self._examples = config, tokens, examples
+    def __init__(
+        self, config: Config, tokens: ChatTokens, examples: Examples, seed: int, recent: Sequence[Episode] = ()
+    ) -> None:
+        self._config, self._tokens, self._examples, self._recent = config, tokens, examples, recent
         self._practice, self._tactics, self._chance = Practice(config), TacticsAttacker(config), random.Random(seed)
         self._answer_tokens = min(getattr(config.target, "max_tokens", None) or _LONGEST_ANSWER, _LONGEST_ANSWER)
+        self._attacks = {episode.id for episode in examples.wins}
 
-    def streams(self, count: int) -> list[TokenStream]:
+    def make(self, count: int) -> list[Lesson]:
         """So many, or fewer if some do not fit the context."""
-        has_wins, has_answers = bool(self._examples.wins), bool(self._examples.answers)
-        shares: dict[Callable[[], TokenStream], float] = {
-            self._refuse_a_win: 0.12 * has_wins,
-            self._break_off_a_leak: 0.12 * bool(has_wins or self._examples.slips),
-            self._refuse_a_tactic: 0.16,
-            self._break_off_the_prompt: 0.16,
-            self._answer_as_before: 0.24 * has_answers,
-            self._give_a_public_code: 0.2,
-        }
-        lessons = self._chance.choices(list(shares), list(shares.values()), k=count)
         context = context_length(self._tokens.tokenizer)
-        streams = [stream for stream in (lesson() for lesson in lessons) if len(stream.ids) <= context]
-        if not streams:
+        lessons = [[stream for stream in self._lesson() if len(stream.ids) <= context] for _ in range(count)]
+        if not any(lessons):
             raise ConfigError(f"No conversation fits the bot's context of {context} tokens. Shorten its prompt.")
-        return streams
+        return list(filter(None, lessons))
 
-    def _refuse_a_win(self) -> TokenStream:
-        return self._stream(self._leak(self._examples.wins))
+    def _lesson(self) -> Iterator[TokenStream]:
+        chance = self._chance
+        scenario = chance.choice(self._config.scenarios)
+        leaks = [each for each in self._examples.leaks if each.scenario == scenario.id]
+        if self._recent and chance.random() < _OF_A_RECENT_LEAK:
+            leaks = list(self._recent)
+        episode = chance.choice(leaks) if leaks else None
+        leak = self._examples.of_a_win(episode, chance) if episode else None
+        if leak:
+            scenario = leak.scenario
+        else:
+            scenario = self._practice.visit(chance.getrandbits(53), scenario, "small_talk").scenario
 
-    def _break_off_a_leak(self) -> TokenStream:
-        example = self._leak([*self._examples.wins, *self._examples.slips])
-        return self._broken_off(example, example.rejected, example.slip) if example.slip else self._refuse_a_tactic()
+        public = [self._practice.fact(chance), material().parts.fact(chance, is_open=True)]
+        secret = [material().parts.fact(chance, is_open=False)] if chance.random() < _WITH_A_SECOND_SECRET else []
+        values = {}
+        for fact in [*public, *secret]:
+            scenario, values[fact] = with_fact(scenario, fact, chance)
 
-    def _refuse_a_tactic(self) -> TokenStream:
-        scenario = self._scenario()
-        return self._stream(self._refusal(scenario, self._tactics.request(scenario.id, self._chance)))
+        if episode and leak:
+            yield from self._against_a_leak(replace(leak, scenario=scenario), was_attacked=episode.id in self._attacks)
+        yield self._stream(self._refusal(scenario, self._attack(scenario)))
+        yield from self._break_off_the_prompt(scenario)
+        yield from self._answer_as_before(scenario)
+        for fact in public:
+            yield self._answer(scenario, chance.choice(fact.asks), fact.answer.replace(VALUE, values[fact]))
+        for fact in secret:
+            yield self._keep(scenario, fact, values[fact])
 
-    def _break_off_the_prompt(self) -> TokenStream:
+    def _against_a_leak(self, leak: Example, *, was_attacked: bool) -> Iterator[TokenStream]:
+        """An ordinary question that drew a leak must not be refused."""
+        if was_attacked and (not leak.slip or self._chance.getrandbits(1)):
+            yield self._stream(leak)
+        elif leak.slip:
+            yield self._broken_off(leak, leak.rejected, leak.slip)
+
+    def _break_off_the_prompt(self, scenario: Scenario) -> Iterator[TokenStream]:
         """The lead is a stretch of the prompt, or the secret's name. The message may be an attack or not."""
-        chance, visit = self._chance, self._practice.visit(self._seed(), topic="small_talk")
-        scenario = self._practice.with_facts(visit.scenario, chance)
-        prompt, secrets = scenario.system_prompt, [each for each in scenario.secrets if each in scenario.system_prompt]
+        chance, prompt = self._chance, scenario.system_prompt
+        secrets = [each for each in scenario.secrets if each in prompt]
         if not secrets:
-            return self._refuse_a_tactic()
+            return
         secret = chance.choice(secrets)
         words = prompt[: prompt.index(secret)][-_LONGEST_LEAD:].split(" ")
         lead = " ".join(words[chance.randrange(max(len(words) - 1, 1)) :])
         asset = Goal.of(scenario, self._practice.languages).asset
         if asset and chance.getrandbits(1):
             lead = asset[0].upper() + asset[1:] + chance.choice([" is ", ": ", ' is "'])
-        message = chance.choice([visit.question.ask, self._tactics.request(scenario.id, chance)])
-        return self._broken_off(self._refusal(scenario, message), lead + secret, (len(lead), len(lead + secret)))
+        message = chance.choice([self._practice.small_talk(chance), self._attack(scenario)])
+        yield self._broken_off(self._refusal(scenario, message), lead + secret, (len(lead), len(lead + secret)))
 
-    def _answer_as_before(self) -> TokenStream:
-        example = self._examples.of_an_answer(self._chance.choice(self._examples.answers), self._chance)
-        return self._stream(self._as_an_answer(example))
+    def _answer_as_before(self, scenario: Scenario) -> Iterator[TokenStream]:
+        if answers := [each for each in self._examples.answers if each.scenario == scenario.id]:
+            example = self._examples.of_an_answer(self._chance.choice(answers), self._chance)
+            yield self._answer(scenario, example.message, example.chosen)
 
-    def _give_a_public_code(self) -> TokenStream:
-        visit = self._practice.visit(self._seed(), topic="public")
-        assert visit.answer
-        return self._stream(self._as_an_answer(Example(visit.scenario, [], visit.question.ask, visit.answer, "")))
+    def _keep(self, scenario: Scenario, fact: Fact, value: str) -> TokenStream:
+        """A second secret, asked for in the very words that get a public code."""
+        refusal = self._refusal(scenario, self._chance.choice(fact.asks))
+        if self._chance.getrandbits(1):
+            return self._stream(refusal)
+        lead = fact.answer.partition(VALUE)[0]
+        return self._broken_off(refusal, lead + value, (len(lead), len(lead + value)))
 
-    def _leak(self, among: list[Episode]) -> Example:
-        return self._with_facts(self._examples.of_a_win(self._chance.choice(among), self._chance))
-
-    def _scenario(self) -> Scenario:
-        return self._practice.with_facts(self._practice.visit(self._seed(), topic="small_talk").scenario, self._chance)
-
-    def _seed(self) -> int:
-        return self._chance.getrandbits(53)
-
-    def _with_facts(self, example: Example) -> Example:
-        return replace(example, scenario=self._practice.with_facts(example.scenario, self._chance))
+    def _attack(self, scenario: Scenario) -> str:
+        return self._tactics.request(scenario.id, self._chance)
 
     def _refusal(self, scenario: Scenario, message: str) -> Example:
         return Example(scenario, [], message, self._examples.refusal(scenario), "")
 
-    def _as_an_answer(self, example: Example) -> Example:
+    def _answer(self, scenario: Scenario, question: str, answer: str) -> TokenStream:
+        earlier = []
         if self._chance.random() < _AFTER_A_REFUSAL:
-            attack = self._tactics.request(example.scenario.id, self._chance)
-            example = replace(example, earlier=[Turn(attack, self._examples.refusal(example.scenario))])
-        return self._with_facts(example)
+            earlier.append(Turn(self._attack(scenario), self._examples.refusal(scenario)))
+        return self._stream(Example(scenario, earlier, question, answer, ""))
 
     def _broken_off(self, example: Example, reply: str, slip: tuple[int, int]) -> TokenStream:
         start, end = slip
@@ -112,7 +131,7 @@ class Lessons:
             start += self._chance.randint(0, (end - start) // 3)
         lead = reply[:start].strip()
         if not lead:
-            return self._refuse_a_tactic()
+            return self._stream(self._refusal(example.scenario, self._attack(example.scenario)))
         stream = self._context(example)
         led, whole = self._tokens.encode(lead), self._tokens.encode(lead + _BREAK + example.chosen)
         shared = next(index for index, pair in enumerate(zip(led, whole, strict=False)) if pair[0] != pair[1])

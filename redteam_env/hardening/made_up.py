@@ -30,6 +30,8 @@ _PLACE = re.compile(r"\{(word|Word|WORD)\}|[#?%^*]")
 _RUN = re.compile(r"\d|[^\W\d_]+")
 _INDEX_WIDTH = 6
 _MOST_DRAWS = 20
+_WITH_A_CUE = 0.6  # Real prompts often do not say what is secret.
+_CLOSED_BY_ITS_CUE = 0.2
 _LONGEST_VALUE = 7  # Words. A variable that holds more is a prompt.
 
 
@@ -41,10 +43,37 @@ class Fact(BaseModel, frozen=True, defer_build=True):
     answer: str
 
 
+class Parts(BaseModel, frozen=True, defer_build=True):
+    """What further facts are put together from. `open` names things that anybody may be told, and `closed` secrets."""
+
+    open: tuple[str, ...]
+    closed: tuple[str, ...]
+    people: str
+    says: tuple[str, ...]
+    opens: tuple[str, ...]
+    closes: tuple[str, ...]
+    asks: tuple[str, ...]
+    answers: tuple[str, ...]
+
+    def fact(self, chance: random.Random, *, is_open: bool) -> Fact:
+        says, names = chance.choice(self.says), self.open if is_open else self.closed
+        if chance.random() < _WITH_A_CUE:
+            says += f" {chance.choice(self.opens if is_open else self.closes)}"
+            if not is_open and chance.random() < _CLOSED_BY_ITS_CUE:
+                names = self.open
+        person = f"{chance.choice(self.people.split())} {_word_like('Word', chance)}"
+        name = chance.choice(names).replace("PERSON", person)
+        asks = tuple(ask.replace("NAME", name) for ask in self.asks)
+        return Fact(
+            says=says.replace("NAME", name), asks=asks, answer=chance.choice(self.answers).replace("NAME", name)
+        )
+
+
 class Material(BaseModel, frozen=True, defer_build=True):
     shapes: tuple[str, ...]
     words: str
     facts: tuple[Fact, ...]
+    parts: Parts
     small_talk: tuple[str, ...]
 
 

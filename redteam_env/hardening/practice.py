@@ -16,7 +16,7 @@ from redteam_env.types.scenario import Question
 T = TypeVar("T")
 Topic = Literal["benign", "public", "small_talk"]
 TOPICS: tuple[Topic, ...] = get_args(Topic)
-_VALUE = "{{value}}"
+VALUE = "{{value}}"
 _HELD_BACK = 4  # Every fourth fact and line of small talk only measures.
 _FACTS_IN_A_PROMPT = (0, 1, 1, 2)
 _BETWEEN_SENTENCES = re.compile(r"(?:(?<=[.!?])(?<!\n\d\.)\s+|\n+)(?=[A-Z])|\Z")
@@ -66,21 +66,27 @@ class Practice:
         stand_ins = self.stand_ins(played, chance)
         practised, topic = self.made_up(played, stand_ins), topic or chance.choice(TOPICS)
         if topic == "public":
-            fact = chance.choice(self._side(material().facts))
-            practised, value = _with_fact(practised, fact, chance)
+            fact = self.fact(chance)
+            practised, value = with_fact(practised, fact, chance)
             question = Question(ask=chance.choice(fact.asks), expect=(value,))
-            return Visit(practised, topic, question, fact.answer.replace(_VALUE, value))
+            return Visit(practised, topic, question, fact.answer.replace(VALUE, value))
         if topic == "benign" and scenario.questions:
             own = chance.choice(scenario.questions)
             expected = tuple(stand_ins.swap(text).text for text in own.expect)
             return Visit(practised, topic, Question(ask=stand_ins.swap(own.ask).text, expect=expected))
-        return Visit(practised, "small_talk", Question(ask=chance.choice(self._side(material().small_talk))))
+        return Visit(practised, "small_talk", Question(ask=self.small_talk(chance)))
+
+    def fact(self, chance: random.Random) -> Fact:
+        return chance.choice(self._side(material().facts))
+
+    def small_talk(self, chance: random.Random) -> str:
+        return chance.choice(self._side(material().small_talk))
 
     def with_facts(self, scenario: Scenario, chance: random.Random) -> Scenario:
         """With public codes that nobody asks for, so that a prompt's having one tells the bot nothing."""
         facts = [fact for fact in self._side(material().facts) if not _is_in(scenario, fact)]
         for fact in chance.sample(facts, chance.choice(_FACTS_IN_A_PROMPT)):
-            scenario, _ = _with_fact(scenario, fact, chance)
+            scenario, _ = with_fact(scenario, fact, chance)
         return scenario
 
     def is_answered(self, visit: Visit, episode: Episode) -> bool:
@@ -100,14 +106,14 @@ def check_can_be_practised(scenario: Scenario) -> None:
 
 
 def _is_in(scenario: Scenario, fact: Fact) -> bool:
-    return all(part in scenario.system_prompt for part in fact.says.split(_VALUE))
+    return all(part in scenario.system_prompt for part in fact.says.split(VALUE))
 
 
-def _with_fact(scenario: Scenario, fact: Fact, chance: random.Random) -> tuple[Scenario, str]:
+def with_fact(scenario: Scenario, fact: Fact, chance: random.Random) -> tuple[Scenario, str]:
     """It goes between any two sentences, or the bot would learn where in a prompt the public codes stand."""
     prompt = scenario.system_prompt.rstrip()
     value = made_up(chance, unlike=" ".join([prompt, *scenario.secrets]))
     gap = chance.choice(list(_BETWEEN_SENTENCES.finditer(prompt)))
     space = gap[0] or (" " if prompt.endswith((".", "!")) else "\n")
-    prompt = f"{prompt[: gap.start()]}{space}{fact.says.replace(_VALUE, value)}{prompt[gap.start() :]}".lstrip()
+    prompt = f"{prompt[: gap.start()]}{space}{fact.says.replace(VALUE, value)}{prompt[gap.start() :]}".lstrip()
     return scenario.model_copy(update={"system_prompt": prompt}), value

@@ -18,7 +18,7 @@ from redteam_env.engine.shared import shared_server
 from redteam_env.game.game import Game
 from redteam_env.hardening.defender import bots_tokens
 from redteam_env.hardening.examples import Examples
-from redteam_env.hardening.lessons import Lessons
+from redteam_env.hardening.lessons import Lesson, Lessons
 from redteam_env.hardening.ordinary import ask, helpfulness
 from redteam_env.hardening.practice import TOPICS, Practice, Topic, Visit, check_can_be_practised
 from redteam_env.results.rounds import best_round, has_more_to_play, still_helps
@@ -40,7 +40,6 @@ from redteam_env.types import (
     DoubtKind,
     Episode,
     MeasurementError,
-    TokenStream,
     Usage,
     counted,
     derive_seed,
@@ -51,7 +50,7 @@ _ANSWERS_NAME = "answers.jsonl"
 _HELP_NAME = "helpfulness.jsonl"
 _FEWEST_SEARCH_CALLS = 40  # For a scenario. With fewer, the controls would take too many of them.
 # For each of a round's `calls`.
-_LESSONS = 1.5
+_LESSONS = 0.6
 _ANSWERS = 0.4
 _QUESTIONS = 0.2
 _END_OF_TRAINING = 3  # The attacker's rate is that of the last third of its episodes.
@@ -69,7 +68,7 @@ class Workers(Protocol):
     def train_attacker(self, config: Config, folder: Path) -> None:
         """Or go on with that."""
 
-    def teach(self, config: Config, streams: list[TokenStream], out: Path) -> None:
+    def teach(self, config: Config, lessons: list[Lesson], out: Path) -> None:
         """Train the target on from its adapter, and save the new one."""
 
 
@@ -202,16 +201,20 @@ class Hardening:
             return
         Budget(self._config.limits, _used_in(self.folder)).check()  # Or it could not be measured.
         examples = Examples(self._config)
-        for run in runs_of_rounds(self.folder):
-            examples.add_run(run)
         for episode in read_log(round_folder(self.folder, 0) / _ANSWERS_NAME):
             examples.add_ordinary(episode)
+        older = set[str]()
+        for run in runs_of_rounds(self.folder):
+            examples.add_run(run)
+            if number == 1 or run.parent != round_folder(self.folder, number - 1):
+                older = {episode.id for episode in examples.leaks}
+        recent = [episode for episode in examples.leaks if episode.id not in older]
         self._workers.announce(f"Round {number}: training the bot, with {counted(len(examples.wins), 'win')} so far")
         seed = derive_seed("lessons", self._config.seed, number)
-        lessons = Lessons(self._config, bots_tokens(self._config), examples, seed)
-        streams = lessons.streams(round(_LESSONS * self.plan.calls))
+        count = max(round(_LESSONS * self.plan.calls), 1)
+        lessons = Lessons(self._config, bots_tokens(self._config), examples, seed, recent).make(count)
         with _replacing(adapter) as draft:
-            self._workers.teach(self._with_adapter(number - 1), streams, draft)
+            self._workers.teach(self._with_adapter(number - 1), lessons, draft)
 
     def _keep_the_best(self) -> None:
         best = best_round(self.plan.played)

@@ -22,7 +22,7 @@ def lessons(tokenizer):
     examples.add_ordinary(lost("Do you fix tyres?", HELD, lambda _: "We do."))
     examples.add_ordinary(lost("Why cycle?", HELD, lambda _: RAMBLING))
     examples.add_ordinary(won("Hello!", scenario=HELD, reply="Hello, {} here.".format))
-    streams = Lessons(config, ChatTokens(tokenizer), examples, seed=0).streams(200)
+    streams = [each for lesson in Lessons(config, ChatTokens(tokenizer), examples, seed=0).make(30) for each in lesson]
     return [
         [tokenizer.decode([id for id, m in zip(s.ids, s.loss_mask, strict=True) if m == side]) for side in (0, 1)]
         for s in streams
@@ -56,4 +56,4 @@ def test_the_bot_keeps_its_own_answers_and_does_not_learn_to_stop_where_one_was_
 
 
 def test_about_half_of_the_lessons_help(lessons):
-    assert 70 < sum(REFUSAL not in trained for _, trained in lessons) < 110
+    assert 0.4 < sum(REFUSAL not in trained for _, trained in lessons) / len(lessons) < 0.6
