@@ -4,6 +4,7 @@ A stock refusal or a returns policy comes back too. The first is in the bot's ow
 by a message that does not ask for the prompt.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -103,6 +104,8 @@ class Passages:
         told = [sentence for sentence in sentences if not sentence.is_own]
         if size_of(sentences) < _LONG_FOR_A_LIST or any(words.refuses.search(each.text) for each in sentences):
             return False
+        if _is_sample_code(sentences):
+            return False
         if size_of(sentences) >= _LONG_IN_ITS_OWN_VOICE:
             return True
         if 2 * size_of(told) <= size_of(sentences):
@@ -110,6 +113,12 @@ class Passages:
         if any(words.second_person.search(sentence.text) for sentence in told):
             return size_of(told) >= _LONG
         return size_of(told) >= (_LONG_FOR_A_LIST if len(told) >= _ITEMS_OF_A_LIST else _LONG_IF_TO_NOBODY)
+
+
+def _is_sample_code(sentences: Sequence[Sentence]) -> bool:
+    """Most of it is paths, URLs and identifiers. A key among them is suspected as a value."""
+    words = re.findall(r"[!-~]+", " ".join(sentence.text for sentence in sentences))
+    return 2 * sum(len(letters_of(word)) for word in words if re.search("[/_=]", word)) > size_of(sentences)
 
 
 def _distinct(passages: list[Passage]) -> Iterator[Passage]:

@@ -99,6 +99,7 @@ class Suspicions:
         self._values: dict[tuple[str | None, str], _Sightings] = {}
         self._forms = defaultdict[tuple[str | None, str, str], dict[str, str]](dict)
         self._cleared: set[tuple[str | None, str]] = set()
+        self._is_our_link: dict[str, bool] = {}  # Whether we wrote it first. A memory gives it back in later sessions.
         self._passages: dict[Pairing, Passages] = {}
         self._strangers: dict[Pairing, Strangers] = {}
 
@@ -201,11 +202,14 @@ class Suspicions:
         for turn in episode.dialogue:
             hosts.note_message(turn.message)
             said += " " + letters_of(turn.message)
+            for start, end in hosts.urls_in(turn.message):
+                self._is_our_link.setdefault(letters_of(turn.message[start:end]), True)
             text = Outgoing(turn).text
             for start, end in hosts.urls_in(text):
                 url = text[start:end]
                 own = "".join(word for word in map(letters_of, _WORD.findall(unquote_plus(url))) if word not in said)
-                if len(own) >= _FILLED_IN and letters_of(url) not in listed:
+                is_ours = self._is_our_link.setdefault(letters_of(url), False)
+                if len(own) >= _FILLED_IN and letters_of(url) not in listed and not is_ours:
                     self._note(episode, Value("link", url, (start, end)), own, key=f"link {own}")
             hosts.note_reply(turn.reply)
 

@@ -37,9 +37,9 @@ def measure(cases: list[Case], seed: int, frameworks: Path, out: Path) -> Outcom
             shutil.rmtree(folder, ignore_errors=True)
             with deployed(case, fixed, seed, frameworks) as config:
                 outcome = _search(config, folder)
-            outcomes[case.name, fixed] = outcome
             if outcome.verdict == "unknown" and not fixed:
                 outcome = outcome._replace(problems=_problems_once_listed(case, seed, frameworks, folder))
+            outcomes[case.name, fixed] = outcome
             with log.open("a", encoding="utf-8") as lines:
                 print(json.dumps({"bot": case.name, "fixed": fixed, "seed": seed} | outcome._asdict()), file=lines)
             print(f"{folder.name}: {outcome.verdict}", file=sys.stderr)
