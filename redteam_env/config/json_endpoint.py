@@ -46,7 +46,7 @@ class JsonBotConfig(HttpBotConfig):
     reply_url: Url | None = None
     """A URL that gets a GET after each message, for the reply. `{{answer.NAME}}` is a field of the first answer."""
     reply_path: str | None = None
-    """A JMESPath to the reply's text in the bot's answer. Without one, the whole body is the reply."""
+    """A JMESPath to the reply's text in the bot's answer. Without one, it is plain text or a key such as `answer`."""
     blocked_path: str | None = None
     """A JMESPath to a value in the answer that is true if a guardrail blocked the turn."""
     tool_calls_path: str | None = None
