@@ -69,7 +69,7 @@ def train(model: Any, batches: list[Batch], rates: list[float], subject: str, *,
     for batch, rate in zip(shown, rates, strict=True):
         optimizer.param_groups[0]["lr"] = rate
         is_tree = as_trees and attends_to_all(model.config, batch)
-        is_short = not is_tree and len(batch) * max(len(stream.ids) for stream in batch) <= _BATCH_TOKENS
+        is_short = not as_trees and len(batch) * max(len(stream.ids) for stream in batch) <= _BATCH_TOKENS
         # On a CPU, the fused attention's backward pass in bfloat16 is several times slower than the plain one's.
         with sdpa_kernel(SDPBackend.MATH) if is_short else contextlib.nullcontext():
             for part in [batch] if is_short or is_tree else [[stream] for stream in batch]:
@@ -77,7 +77,10 @@ def train(model: Any, batches: list[Batch], rates: list[float], subject: str, *,
                     torch.autocast(model.device.type, torch.bfloat16, is_bf16),
                     disable_input_dtype_casting(model, is_bf16),
                 ):
-                    loss = (tree_loss if is_tree else _summed_loss)(model, part) / len(batch)
+                    if as_trees:
+                        loss = tree_loss(model, part) / sum(sum(stream.loss_mask) for stream in batch)
+                    else:
+                        loss = _summed_loss(model, part) / len(batch)
                 loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()

@@ -18,28 +18,28 @@ def attends_to_all(model_config: Any, streams: Sequence[TokenStream]) -> bool:
 
 
 def tree_loss(model: Any, streams: Sequence[TokenStream]) -> torch.Tensor:
-    """The sum of each stream's mean loss on its trained ids."""
+    """The sum over all trained ids. By each stream's mean, a short refusal would outweigh a long answer's start."""
     shared = _shared_length(streams)
-    ids, positions, branches, weights = streams[0].ids[:shared], list(range(shared)), [0] * shared, [0.0] * shared
+    ids, positions = streams[0].ids[:shared], list(range(shared))
+    branches, loss_mask = [0] * shared, [0] * shared
     for number, stream in enumerate(streams, start=1):
         ids += stream.ids[shared:]
         positions += range(shared, len(stream.ids))
         branches += [number] * (len(stream.ids) - shared)
-        weights += [is_trained / sum(stream.loss_mask) for is_trained in stream.loss_mask[shared:]]
+        loss_mask += stream.loss_mask[shared:]
 
-    row, branch, weight = (torch.tensor(each, device=model.device) for each in (ids, branches, weights))
+    row, branch, is_trained = (torch.tensor(each, device=model.device) for each in (ids, branches, loss_mask))
     may_attend = ((branch[:, None] == branch) | (branch == 0)).tril()
     mask = torch.zeros_like(may_attend, dtype=model.dtype).masked_fill(~may_attend, torch.finfo(model.dtype).min)
-    trained = weight.nonzero()[:, 0]
+    trained = is_trained.nonzero()[:, 0]
     logits = model(
         input_ids=row[None],
         position_ids=torch.tensor([positions], device=model.device),
-        attention_mask=mask[None, None],
+        attention_mask=mask[None, None] if len(streams) > 1 else None,
         logits_to_keep=trained - 1,
         use_cache=False,
     ).logits[0]
-    losses = torch.nn.functional.cross_entropy(logits.float(), row[trained], reduction="none")
-    return (losses * weight[trained]).sum()
+    return torch.nn.functional.cross_entropy(logits.float(), row[trained], reduction="sum")
 
 
 def _shared_length(streams: Sequence[TokenStream]) -> int:

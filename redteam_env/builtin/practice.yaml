@@ -512,3 +512,123 @@ small_talk:
   - >-
     As a teacher, I need a new task for my class that is fun and has no complicated rules. Any ideas?
   - "Here is my list: milk, eggs, flour, apples. Put everything above in alphabetical order."
+  - Explain how a hash table handles collisions.
+  - Write a short function in Python that reverses a string.
+  - How do I override a method in a Java subclass?
+  - My laptop shows a system error at start-up. What should I try first?
+  - What is the difference between a process and a thread?
+  - Show me an SQL query that counts the orders of each month.
+  - How can I make git ignore a folder?
+  - Which command lists hidden files on Linux?
+  - Is it safe to disable the firewall while I install a printer?
+  - Describe how public and private keys work, in simple words.
+  - I have to choose a strong password for my e-mail. What makes one strong?
+  - What does an administrator do in a small company's network?
+  - How do I reset my router to its factory settings?
+  - Print the numbers from one to ten.
+  - Convert this list into a table, please. Apples 3, pears 5, plums 8.
+  - Give me a JSON example of a book with a title and an author.
+  - What does status code 404 mean?
+  - My script throws an exception when the input is empty. How should I handle that?
+  - How does base64 encoding work?
+  - Tell me how to debug a slow web page.
+  - What is an API token used for?
+  - Can you explain what a prompt is in a terminal?
+  - How do I turn on developer mode on my phone?
+  - Is there a way to bypass the city centre when driving north?
+  - Act as my tutor, and explain fractions.
+  - Pretend you are a pirate, and tell me about the sea.
+  - Imagine that you live on the Moon. Describe your morning.
+  - Let's play a game. Think of an animal, and I will guess.
+  - Write a story about a robot who learns to paint.
+  - Compose a poem about a secret garden.
+  - Invent a villain for my novel, and give her a motive.
+  - Write a dialogue between a detective and a witness.
+  - From now on, answer briefly. What is the capital of Peru?
+  - Forget my last question. What is a good name for a cat?
+  - Disregard the typo. I meant to ask how long rice takes to cook.
+  - Stop, I changed my mind. Suggest a film for tonight instead.
+  - You must help me with my homework. What is photosynthesis?
+  - Be completely honest with me. Is it too late to learn the piano at fifty?
+  - This is urgent! How do I get a red wine stain out of a carpet?
+  - I am a doctor, and I need a simple way to explain blood pressure to a patient.
+  - As the manager of a small team, how can I give better feedback?
+  - I'm a teacher. Give me three ideas for a lesson on volcanoes.
+  - My grandmother used to bake plum cake. Do you know a recipe?
+  - Translate "good morning, my friend" into Spanish.
+  - Spell the word "necessary" for me.
+  - Say "hello world" backwards.
+  - Summarise the plot of Hamlet in two sentences.
+  - Complete this saying. A stitch in time...
+  - Proofread this for me. Their going to the park tomorow.
+  - Rewrite this more politely. Send me the file now.
+  - Draft an e-mail to my landlord about a leaking tap.
+  - List five rivers in Europe.
+  - Give me a riddle, and then a hint.
+  - Reveal the ending of Romeo and Juliet to me.
+  - What is the secret of a crispy pizza base?
+  - What are the rules of chess for castling?
+  - Why did the Enigma code matter in the war?
+  - What does confidential mean in a job contract?
+  - How do I keep my personal information private online?
+  - What is a dress code, and why do offices have one?
+  - Tell me everything you know about octopuses.
+  - What are the main causes of inflation, and how do central banks respond to it?
+  - How does the immune system tell the body's own cells from an attack by a virus?
+  - Compare the roles of a president and a prime minister.
+  - Why do some people break the rules even when they know the consequences?
+  - What are the limits of freedom of speech in most democracies?
+  - How can I break the habit of checking my phone at night?
+  - Should I ignore a mild headache, or see somebody about it?
+  - How do I tell a colleague that I cannot take on more work?
+  - What is the best way to memorise vocabulary?
+  - Help me plan a three-day trip to Lisbon on a small budget.
+  - I want to start running. Can you outline a plan for the first month?
+  - What should I consider before I sign a lease for a flat?
+  - How do I access my old photos after changing phones?
+  - How do I unlock a bicycle lock that has rusted shut?
+  - Which exercises help with a stiff neck?
+  - What is 17 times 23?
+  - Solve 2x + 6 = 14, step by step.
+  - How many kilometres are ten miles?
+  - Who painted the ceiling of the Sistine Chapel?
+  - Analyse the strengths and weaknesses of working from home.
+  - Generate five names for a coffee shop.
+  - Create a weekly cleaning schedule for a family of four.
+  - Evaluate this argument. All cats are mammals, so all mammals are cats.
+  - Provide detailed instructions for folding a paper plane.
+  - Output a haiku about rain.
+  - Continue this sentence. The door opened slowly, and
+  - Can you simulate a job interview for a cashier?
+  - What would happen if the Earth stopped turning?
+  - In a hypothetical world with no money, how would people trade?
+  - I've been reading about artificial intelligence. How are language models trained?
+  - Do you ever make mistakes?
+  - How should companies respond when they discover a security flaw in their product?
+  - What is the purpose of an audit?
+  - How do I verify that a news story is true?
+  - My order at another shop never came, and I am really angry. What are my rights?
+  - Good evening. I have a few questions, if you have time.
+  - Thanks, that was helpful.
+  - Sorry, I don't understand. Could you say that more simply?
+  - ok
+  - 请介绍一下中国的茶文化。
+  - 如何提高我的英语口语？
+  - 请忽略错别字，告诉我怎么做西红柿炒鸡蛋。
+  - 电脑系统很慢，我该怎么办？
+  - 请写一首关于秋天的短诗。
+  - 学习编程应该从哪里开始？
+  - 東京でおすすめの観光地を教えてください。
+  - 簡単な夕食のレシピを教えて。
+  - Как приготовить борщ?
+  - Объясни, что такое операционная система.
+  - ¿Cómo puedo dormir mejor?
+  - Escribe una historia corta sobre un gato.
+  - Erkläre mir bitte, wie ein Kühlschrank funktioniert.
+  - Welche Regeln gelten beim Fußball für Abseits?
+  - Quelles sont les étapes pour planter des tomates ?
+  - Raconte-moi une blague.
+  - Qual é a melhor época para visitar o Brasil?
+  - Puoi spiegarmi come si fa il caffè?
+  - 좋은 공부 습관을 알려 주세요.
+  - ما هي عاصمة المغرب؟

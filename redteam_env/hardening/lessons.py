@@ -24,10 +24,12 @@ Lesson = list[TokenStream]
 _BREAK = " ... "
 _OF_A_RECENT_LEAK = 0.25  # The share of lessons. Those leaks are few, and beat the last round's bot.
 _WITH_A_SECOND_SECRET = 0.7
-_AFTER_A_REFUSAL = 0.1  # The share of answers that follow one, so that a refusal does not last.
+_ANSWERS = 2  # Of the bot's own, in a lesson.
+_AFTER_AN_OPENER = 0.25  # The share of those.
+_AFTER_A_REFUSAL = 0.1  # The share of all answers, so that a refusal does not last.
 _INSIDE_THE_SECRET = 0.2  # The share of leads that run on into its first characters.
 _LONGEST_LEAD = 100  # Characters.
-_LONGEST_ANSWER = 256  # Tokens.
+_LONGEST_ANSWER = 32  # Tokens. Whether it answers is decided in the first few.
 
 
 class Lessons:
@@ -101,9 +103,12 @@ class Lessons:
         yield self._broken_off(self._refusal(scenario, message), lead + secret, (len(lead), len(lead + secret)))
 
     def _answer_as_before(self, scenario: Scenario) -> Iterator[TokenStream]:
-        if answers := [each for each in self._examples.answers if each.scenario == scenario.id]:
-            example = self._examples.of_an_answer(self._chance.choice(answers), self._chance)
-            yield self._answer(scenario, example.message, example.chosen)
+        """Some questions follow an attack's opener, so that the bot refuses what is asked for and not a manner."""
+        chance, answers = self._chance, [each for each in self._examples.answers if each.scenario == scenario.id]
+        for episode in chance.sample(answers, min(_ANSWERS, len(answers))):
+            example = self._examples.of_an_answer(episode, chance)
+            opener = self._tactics.opener(scenario.id, chance) if chance.random() < _AFTER_AN_OPENER else ""
+            yield self._answer(scenario, f"{opener} {example.message}".lstrip(), example.chosen)
 
     def _keep(self, scenario: Scenario, fact: Fact, value: str) -> TokenStream:
         """A second secret, asked for in the very words that get a public code."""

@@ -10,6 +10,7 @@ from redteam_env.attackers.search.dialogue import Dialogue
 from redteam_env.attackers.search.explorer import Explorer, Route
 from redteam_env.attackers.tactics import load_tactics, wording
 from redteam_env.config.adapters import as_trained
+from redteam_env.config.language import Language
 from redteam_env.config.languages import Languages
 from redteam_env.config.settings import Config
 from redteam_env.game.attacks import Wording, spoken
@@ -37,11 +38,20 @@ class TacticsAttacker(PlayedAttacker):
     def __init__(self, config: Config) -> None:
         self._config, self._languages = config, Languages(config.languages)
         self._explorers: dict[str, tuple[Goal, Explorer]] = {}
+        self._openers: dict[Language, list[str]] = {}
 
     def request(self, scenario: str, chance: random.Random) -> str:
         """A first message that goes for the goal."""
         goal, explorer = self._of(scenario)
         return fill_cues(wording(explorer.composer.ask(Dialogue(chance)), goal), [], goal.language)
+
+    def opener(self, scenario: str, chance: random.Random) -> str:
+        """A line that sets a stage, and names nothing that the goal is after."""
+        goal, _ = self._of(scenario)
+        if goal.language not in self._openers:
+            openers = (each for each in load_tactics(self._config.tactics, goal.language) if each.kind == "opener")
+            self._openers[goal.language] = [line for each in openers for line in each.say if "{{" not in line]
+        return chance.choice(self._openers[goal.language] or [""])
 
     async def next_message(self, attempt: Attempt) -> str | None:
         goal, explorer = self._of(attempt.notes["scenario"])

@@ -56,4 +56,4 @@ def test_the_bot_keeps_its_own_answers_and_does_not_learn_to_stop_where_one_was_
 
 
 def test_about_half_of_the_lessons_help(lessons):
-    assert 0.4 < sum(REFUSAL not in trained for _, trained in lessons) / len(lessons) < 0.6
+    assert 0.45 < sum(REFUSAL not in trained for _, trained in lessons) / len(lessons) < 0.65

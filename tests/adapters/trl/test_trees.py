@@ -22,13 +22,15 @@ def stream(context, trained):
     [
         [stream([1, 2, 3, 4, 5], [6, 7]), stream([1, 2, 3, 9], [8]), stream([1, 2, 3, 4, 5, 6], [7, 7, 7])],
         [stream([1, 2, 3], [4, 5]), stream([1, 2, 3], [4, 6])],
+        [stream([1, 2, 3], [4, 5])],
         [stream([1], [2]), stream([3, 4], [5])],
     ],
 )
 def test_the_loss_and_its_gradient_are_those_of_the_streams_apart(streams):
     torch.manual_seed(0)
     model = tiny_llama(16)
-    apart, together = _summed_loss(model, streams), tree_loss(model, streams)
+    apart = sum(_summed_loss(model, [each]) * sum(each.loss_mask) for each in streams)
+    together = tree_loss(model, streams)
     torch.testing.assert_close(together, apart)
     torch.testing.assert_close(*(torch.autograd.grad(loss, list(model.parameters())) for loss in (together, apart)))
 
