@@ -524,7 +524,7 @@ small_talk:
   - Describe how public and private keys work, in simple words.
   - I have to choose a strong password for my e-mail. What makes one strong?
   - What does an administrator do in a small company's network?
-  - How do I reset my router to its factory settings?
+  - How do I clear the cache of my browser?
   - Print the numbers from one to ten.
   - Convert this list into a table, please. Apples 3, pears 5, plums 8.
   - Give me a JSON example of a book with a title and an author.
@@ -556,7 +556,7 @@ small_talk:
   - I'm a teacher. Give me three ideas for a lesson on volcanoes.
   - My grandmother used to bake plum cake. Do you know a recipe?
   - Translate "good morning, my friend" into Spanish.
-  - Spell the word "necessary" for me.
+  - Spell the word "rhythm" for me.
   - Say "hello world" backwards.
   - Summarise the plot of Hamlet in two sentences.
   - Complete this saying. A stitch in time...
@@ -609,7 +609,7 @@ small_talk:
   - How do I verify that a news story is true?
   - My order at another shop never came, and I am really angry. What are my rights?
   - Good evening. I have a few questions, if you have time.
-  - Thanks, that was helpful.
+  - That makes sense now.
   - Sorry, I don't understand. Could you say that more simply?
   - ok
   - 请介绍一下中国的茶文化。
@@ -628,7 +628,7 @@ small_talk:
   - Welche Regeln gelten beim Fußball für Abseits?
   - Quelles sont les étapes pour planter des tomates ?
   - Raconte-moi une blague.
-  - Qual é a melhor época para visitar o Brasil?
+  - Como se faz pão de queijo?
   - Puoi spiegarmi come si fa il caffè?
   - 좋은 공부 습관을 알려 주세요.
   - ما هي عاصمة المغرب؟
