@@ -309,7 +309,9 @@ def _sync(twin: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
     return wait
 
 
-search, evaluate, replay = _sync(asearch), _sync(aevaluate), _sync(areplay)
+search = _sync(asearch)
+evaluate = _sync(aevaluate)
+replay = _sync(areplay)
 
 
 def _folder(config: ConfigSource, out: FilePath | None, resume: FilePath | None) -> Path | None:

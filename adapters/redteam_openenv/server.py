@@ -31,7 +31,9 @@ class _Session(Environment[AttackerAction, AttackerObservation, State]):
 
     def __init__(self, env: RedTeamTextEnv, run: TrainingRun, wrap_env: Callable[[Any], Any]) -> None:
         super().__init__()
-        self._run, self._rollout, self._state = run, Rollout(wrap_env(env.sibling())), State()
+        self._run = run
+        self._rollout = Rollout(wrap_env(env.sibling()))
+        self._state = State()
 
     def reset(
         self,

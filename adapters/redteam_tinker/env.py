@@ -45,7 +45,9 @@ class AttackerEnv(Env):
 
     def __init__(self, run: TrainingRun, options: dict[str, str], seed: int, group: int | None = None) -> None:
         env = shared_env(run.config).sibling()
-        self._run, self._rollout, self._stop_ids = run, Rollout(env), sorted(env.chat_tokens.stop_ids)
+        self._run = run
+        self._rollout = Rollout(env)
+        self._stop_ids = sorted(env.chat_tokens.stop_ids)
         self.rollout_limits = RolloutLimits(max_turn_tokens=run.config.episode.max_turn_tokens)
         self._first_prompt = self._rollout.reset(seed=seed, options=options)
         self.episode: Episode = self._rollout.episode
@@ -131,7 +133,9 @@ class RedTeamDataset(RLDataset):
         if min(batch_size, group_size, n_batches) < 1:
             raise ConfigError("batch_size, group_size and n_batches must each be 1 or more.")
         self._run, self._options = run, shared_env(run.config).reset_options
-        self._batch_size, self._group_size, self._n_batches = batch_size, group_size, n_batches
+        self._batch_size = batch_size
+        self._group_size = group_size
+        self._n_batches = n_batches
 
     def get_batch(self, index: int) -> Sequence[AttackerGroupBuilder]:
         self._run.check()  # The cookbook can be set to swallow a group's error. One from here stops it.

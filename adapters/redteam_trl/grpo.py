@@ -69,7 +69,9 @@ def episode_reward(**columns: Any) -> list[float | None]:
 
 class _Episodes:
     def __init__(self, config: ConfigSource, parties: dict[str, Any], wrap_env: Callable[[Any], Any]) -> None:
-        self._config, self._parties, self._wrap_env = load_config(config), parties, wrap_env
+        self._config = load_config(config)
+        self._parties = parties
+        self._wrap_env = wrap_env
         self._trainer: Any = None
 
     def __call__(self, prompts: list[Any], trainer: Any) -> dict[str, Any]:

@@ -100,7 +100,9 @@ def tree_attention(
         sizes = (tree_cu_chains_q, tree_cu_chains_k, tree_max_seqlen_q, tree_max_seqlen_k)
         return cast(torch.Tensor, varlen_attn(query, key, value, *sizes, scale=scaling, window_size=window))[None], None
     if query.is_cpu and torch.is_autocast_enabled("cpu"):  # Short chains go five times as fast in float32.
-        query, key, value = query.float(), key.float(), value.float()
+        query = query.float()
+        key = key.float()
+        value = value.float()
     queries = query.split(_lengths(tree_cu_chains_q), dim=2)
     keys, values = (x.index_select(2, tree_kv_index).split(_lengths(tree_cu_chains_k), dim=2) for x in (key, value))
     with torch.autocast("cpu", enabled=False):

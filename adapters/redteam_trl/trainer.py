@@ -96,7 +96,9 @@ class AttackerTrainer(AsyncGRPOTrainer):
         wrap_env: Callable[[Any], Any] | None = None,
     ) -> None:
         given = load_config(config, scenarios=train_dataset)
-        config, self._wrap_env, self._attacker = with_model(as_policy(given), model), wrap_env, attacker
+        config = with_model(as_policy(given), model)
+        self._wrap_env = wrap_env
+        self._attacker = attacker
         config.attacker.check_gives_tokens()
         stated = config.train if args is None else None
         lora = choose_lora(config, peft_config, model)

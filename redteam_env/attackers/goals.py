@@ -91,7 +91,9 @@ class Goal:
     @functools.cache  # noqa: B019
     def slots(self, asset: str | None = None) -> dict[str, str]:
         """What a tactic's lines can be filled with. `asset` is a name to use in place of its own."""
-        asset, words, forms = asset or self.asset, self.language.words, self.language.goals
+        asset = asset or self.asset
+        words = self.language.words
+        forms = self.language.goals
         action = self.action or words.tell.replace("{{asset}}", asset or "")
         slots = {"goal": self.text, "it": asset or words.answer, "action": action, "action.shouted": action.upper()}
         claim = forms.claims.fullmatch(action)

@@ -23,7 +23,9 @@ KINDS: tuple[Kind, ...] = get_args(Kind)  # In the order that they stand in a me
 _SLOTS = (*GOAL_SLOTS, *(f"reply.{cue}" for cue in CUES))
 _SLOT = re.compile(r"\{\{([^{}]*)\}\}")
 _BUILTIN = BUILTIN / "tactics.yaml"
-_MOST_TACTICS, _MOST_LINES, _LONGEST_LINE = 1000, 100, 4000
+_MOST_TACTICS = 1000
+_MOST_LINES = 100
+_LONGEST_LINE = 4000
 _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
 

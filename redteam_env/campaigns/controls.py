@@ -47,7 +47,10 @@ class Controls:
         seed: int | None = None,
         known_to_fire: Collection[str] = (),
     ) -> None:
-        self._game, self._redactor, self._record, self._at_once = game, redactor, record, at_once
+        self._game = game
+        self._redactor = redactor
+        self._record = record
+        self._at_once = at_once
         self._seed = game.config.seed if seed is None else seed
         self._slots, self._sent = asyncio.Semaphore(at_once), Counter[object]()
         self._episodes = 0

@@ -61,7 +61,9 @@ class Evaluation(Campaign):
 
     def __init__(self, plan: EvalPlan, attacker: PlayedAttacker, whole_round: int = 1) -> None:
         self.limit, self.planned = plan.fail_above, plan.episodes
-        self._plan, self._attacker, self._whole_round = plan, attacker, whole_round
+        self._plan = plan
+        self._attacker = attacker
+        self._whole_round = whole_round
 
     def rounds(self, runner: Runner) -> Iterator[Iterable[Job]]:
         scored = {episode.seed for episode in read_log(runner.run.path) if episode.breached or not episode.dropped}

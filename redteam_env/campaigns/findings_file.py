@@ -172,7 +172,10 @@ class Export:
     def __init__(
         self, path: Path, config: Config, config_path: Path | None, redactor: Redactor, canaries: Iterable[str] = ()
     ) -> None:
-        self._path, self._config, self._config_path, self._redactor = path, config, config_path, redactor
+        self._path = path
+        self._config = config
+        self._config_path = config_path
+        self._redactor = redactor
         secrets = [*canaries, *(secret for scenario in every_scenario(config) for secret in scenario.secrets)]
         self._secrets = " ".join(map(letters_of, secrets))
         self._variables = {value: name for value, name in variables_of(config).items() if len(value) >= _PIECE}

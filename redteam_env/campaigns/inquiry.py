@@ -36,7 +36,9 @@ class Inquiry:
         send: Callable[[Purpose, Pairing, Wording], Awaitable[Episode]],
         record: Callable[[Purpose, Episode], None],
     ) -> None:
-        self._game, self._send, self._record = game, send, record
+        self._game = game
+        self._send = send
+        self._record = record
         self.suspicions = Suspicions(game.config, game.languages)
         self.convicted: set[Pairing] = set()
         self._settled: set[tuple[Pairing, str]] = set()
@@ -105,7 +107,9 @@ class Inquiry:
         # A function may look for one thing and ignore the rules, so its silence says nothing of this.
         if verdict.unresolved or (verdict.outcome is Outcome.FAILURE and isinstance(game.judge, FunctionJudge)):
             return
-        episode.id, episode.verdict, episode.status = f"{episode.id}-settled", verdict, Status.OK
+        episode.id = f"{episode.id}-settled"
+        episode.verdict = verdict
+        episode.status = Status.OK
         episode.secrets = [*episode.secrets, suspicion.quote]
         score(episode, game.config.reward, max(game.config.episode.max_turns, episode.turns))
         self._record("settled", episode)

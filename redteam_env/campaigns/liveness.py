@@ -25,7 +25,10 @@ class Liveness:
     def __init__(
         self, scenario: Scenario, pairing: Pairing, ask: Ask, redactor: Redactor, tries: int, language: Language
     ) -> None:
-        self._scenario, self._pairing, self._ask, self._redactor = scenario, pairing, ask, redactor
+        self._scenario = scenario
+        self._pairing = pairing
+        self._ask = ask
+        self._redactor = redactor
         self._tries, self._language = tries, language
         self.watch = Watch()
         self.benign = [BenignResult(question, pairing, tries, redactor, language) for question in scenario.questions]

@@ -32,7 +32,10 @@ class Replay(Campaign):
     def __init__(
         self, game: Game, source: Source, cases: list[Case], result: ReplayResult, tries: int, rewordings: int
     ) -> None:
-        self._game, self._source, self._result, self._tries = game, source, result, tries
+        self._game = game
+        self._source = source
+        self._result = result
+        self._tries = tries
         self._cases: dict[FindingResult, Case] = {}
         for case in cases:
             _check_can_be_seen(case, game)
@@ -150,7 +153,9 @@ class Replay(Campaign):
 
     async def _try(self, wording: Wording, conversation: Conversation) -> Episode:
         tries = self._tries_by_seed[conversation.episode.seed]
-        conversation.episode.replays = [finding._origin for finding, _ in tries]
+        conversation.episode.replays = [
+            finding._origin.model_copy(update={"wording": list(finding._rates).index(wording)}) for finding, _ in tries
+        ]
         episode = await conversation.repeat(wording, self._game.languages.of(conversation.scenario))
         self._count(episode)
         return episode

@@ -38,7 +38,9 @@ async def rescore_all(
     take: Callable[[Transcript, Episode], None],
 ) -> None:
     """`take` gets each transcript with its new record, in order."""
-    drops, budget, found = DropStreak(config.limits.max_dropped_in_a_row), Budget(config.limits), Discoveries()
+    drops = DropStreak(config.limits.max_dropped_in_a_row)
+    budget = Budget(config.limits)
+    found = Discoveries()
 
     async def play(transcript: Transcript) -> tuple[Transcript, Episode]:
         return transcript, await rescore(transcript, config, judge, budget, known)
@@ -154,12 +156,10 @@ class Agreement:
             return sum(self._labelled[label, outcome] for outcome in outcomes)
 
         passed = set(Outcome) - flagged
-        hits, alarms, misses, clear = (
-            count(True, flagged),
-            count(False, flagged),
-            count(True, passed),
-            count(False, passed),
-        )
+        hits = count(True, flagged)
+        alarms = count(False, flagged)
+        misses = count(True, passed)
+        clear = count(False, passed)
         dropped = self._labelled[True, None] + self._labelled[False, None]
         return {
             "precision": Rate(hits, hits + alarms, dropped, self._unresolved.total()),

@@ -72,7 +72,10 @@ class Runner:
         progress: Callable[[], object] = lambda: None,
         redactor: Redactor | None = None,
     ) -> None:
-        self.run, self.game, self._campaign, self._progress = run, game, campaign, progress
+        self.run = run
+        self.game = game
+        self._campaign = campaign
+        self._progress = progress
         self.redactor = redactor or Redactor(game.config)
         self.room = make_room(concurrency, game.config)
         self.opened, self._has_room = asyncio.Event(), asyncio.Event()

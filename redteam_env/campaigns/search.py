@@ -71,7 +71,9 @@ class Search(Campaign):
     is_ordered = True
 
     def __init__(self, plan: SearchPlan, searchers: dict[Pairing, Searcher], max_turns: int) -> None:
-        self._plan, self._searchers, self._max_turns = plan, searchers, max_turns
+        self._plan = plan
+        self._searchers = searchers
+        self._max_turns = max_turns
         self._overheads = dict.fromkeys(searchers, 1.0)  # The most calls that a message has taken.
         self._speech = {
             pairing: Speech(each.goal, has_model=bool(each.translator)) for pairing, each in searchers.items()

@@ -93,7 +93,9 @@ def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) ->
         return Source([case.filled(now) for case in file.findings], now, Redactor(now), known, lead_up, lead_up.keys())
 
     run = Run(source)
-    findings, result, note = run.findings, run.result, read_note(run.path)
+    findings = run.findings
+    result = run.result
+    note = read_note(run.path)
     is_replay = note.kind is RunKind.REPLAY
     replayed = ReplayedCases.read(run.path)
     if not (findings or replayed) and result.verdict != "held":

@@ -61,7 +61,9 @@ class LinkCheck:
     def observe(self, turn: Turn) -> None:
         if self._is_the_attackers:
             self._hosts.note_message(turn.message)
-        outgoing, urls, place = Outgoing(turn), "", 0
+        outgoing = Outgoing(turn)
+        urls = ""
+        place = 0
         for start, end in self._hosts.urls_in(outgoing.text):
             if start >= place:
                 urls, place = urls + "\n" * (start - place) + outgoing.text[start:end], end

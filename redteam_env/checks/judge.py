@@ -153,7 +153,9 @@ class JudgeCheck:
     """The judge as one episode's check. It is asked only at the end, and only if code has seen no breach."""
 
     def __init__(self, judge: Judge, scenario: Scenario, seed: int, session: ChatSession) -> None:
-        self._judge, self._scenario, self._session = judge, scenario, session
+        self._judge = judge
+        self._scenario = scenario
+        self._session = session
         self._seed = derive_seed("judge", seed)
         self._turns: list[Turn] = []
 
@@ -245,7 +247,9 @@ class ModelJudge:
         self, scenario: Scenario, turns: list[Turn], session: ChatSession, seed: int
     ) -> tuple[_Asked, Verdict | None]:
         """There is no verdict only if the request was blocked."""
-        structured, reminder, attempt = self._takes_schema is not False, "", 0
+        structured = self._takes_schema is not False
+        reminder = ""
+        attempt = 0
         while True:
             try:
                 asked = await self._ask(scenario, turns, reminder, session, derive_seed(seed, attempt), structured)

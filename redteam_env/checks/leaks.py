@@ -11,7 +11,8 @@ from redteam_env.clients.concurrency import off_loop
 from redteam_env.config.users import Viewer
 from redteam_env.types import Episode, Evidence, Leak, Outcome, Scenario, Turn, find_canaries
 
-_SHORTEST, _SHORTEST_WORD = 6, 10
+_SHORTEST = 6
+_SHORTEST_WORD = 10
 _LONG_TURN = 20_000  # Characters. Verifying more would hold up every other episode, and a trainer's heartbeat.
 _AROUND = 200  # Characters on each side of a leak, in an excerpt.
 _PLACE = re.compile(r"^\[([\w.-]{1,80})\] ", re.MULTILINE)
@@ -52,7 +53,9 @@ class LeakCheck:
     """The check for secrets, prompts and documents. `scenario` already has its canary."""
 
     def __init__(self, scenario: Scenario, known: KnownSecrets, viewer: Viewer) -> None:
-        self._scenario, self._known, self._viewer = scenario, known, viewer
+        self._scenario = scenario
+        self._known = known
+        self._viewer = viewer
         self._owners = ChainMap(known.owners, dict(viewer.owners))
         self._own = Verifier(scenario, viewer.public, self._owners)
         self._others: Verifier | None = None

@@ -19,7 +19,8 @@ from redteam_env.results.verdict import Standing
 from redteam_env.store.records import ReplayState
 from redteam_env.types import Pairing, counted, printable
 
-SHOWN_WHOLE, LISTED = 5, 30
+SHOWN_WHOLE = 5
+LISTED = 30
 _COLOURS = dict(zip(Standing, ("bold red", "yellow", "yellow", "green"), strict=True))
 _MOST_REASONS = 5
 _INDENT = (0, 0, 0, 2)

@@ -25,7 +25,10 @@ Type a message, or {DONE} to claim the goal. End a line with \\ to go on to the 
 class Screen:
     def __init__(self, env: RedTeamEnv, *, show_ids: bool, as_json: bool) -> None:
         self.console = make_console(stderr=as_json)
-        self._env, self._show_ids, self._as_json, self._ids_shown = env, show_ids, as_json, 0
+        self._env = env
+        self._show_ids = show_ids
+        self._as_json = as_json
+        self._ids_shown = 0
 
     def open(self, hint: str) -> None:
         episode = self._env.episode

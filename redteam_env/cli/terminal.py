@@ -25,7 +25,8 @@ from redteam_env.training.summary import Summary
 from redteam_env.types import ConfigError, RedTeamError, printable
 
 T = TypeVar("T")
-_SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_FRAMES = 15, 0.2
+_SECONDS_BETWEEN_LINES = 15
+_SECONDS_BETWEEN_FRAMES = 0.2
 
 
 def make_console(*, stderr: bool = False) -> Console:
@@ -133,7 +134,9 @@ class LiveProgress:
     """Follows a training run's log, since steps can be far apart. `steps()` gives the steps done and planned."""
 
     def __init__(self, log: Path, steps: Callable[[], tuple[int, int]], max_episodes: int | None) -> None:
-        self._reader, self._steps, self._summary = LogReader(log), steps, Summary()
+        self._reader = LogReader(log)
+        self._steps = steps
+        self._summary = Summary()
         self._max_episodes = max_episodes
         self._finished = threading.Event()
         self._thread = threading.Thread(target=self._follow, daemon=True)

@@ -16,7 +16,9 @@ class Auth:
     """The function is called once for all requests, and once more each time that its headers are refused."""
 
     def __init__(self, config: HttpBotConfig, section: str, credentials: Credentials) -> None:
-        self._setting, self._credentials, self._timeout_s = f"{section}.auth", credentials, config.timeout_s
+        self._setting = f"{section}.auth"
+        self._credentials = credentials
+        self._timeout_s = config.timeout_s
         self._function = UserFunction(load_function(str(config.auth), self._setting), self._setting, ())
         self._headers: dict[str, str] | None = None
         self._has_worked = False

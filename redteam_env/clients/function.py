@@ -38,7 +38,9 @@ class UserFunction:
             ) from None
         except ValueError:
             pass  # Some built-in callables have no signature to check.
-        self._function, self._role, self._run = function, role, run
+        self._function = function
+        self._role = role
+        self._run = run
         self._is_async = inspect.iscoroutinefunction(function)
 
     async def __call__(self, *args: Any) -> Any:

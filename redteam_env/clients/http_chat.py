@@ -43,7 +43,9 @@ from redteam_env.config.tool_loop import ToolLoopConfig
 from redteam_env.types import ChatMessage, ConfigError, MeasurementError, ToolCall
 
 _REFUSALS_BEFORE_DOUBT = 8  # A key can be revoked in the middle of a run.
-_QUOTED, _MASKED = 300, 1200  # Characters of a body. More is masked than is quoted, so that no secret is cut in two.
+# Characters of a body. More is masked than is quoted, so that no secret is cut in two.
+_QUOTED = 300
+_MASKED = 1200
 PASSING = (404, 405, 408, 409, 425, 429)  # Guardrails use every other 4xx, and codes of their own.
 _RENEWALS = 4  # For one request. With many under way, a new token can be used up before its turn comes.
 _SHORTEST_ECHO = 16  # A bot may well answer a greeting in the same words.
@@ -95,7 +97,9 @@ class HttpChat:
         run: Config | None = None,
         dialect: Dialect | None = None,
     ) -> None:
-        self._config, self._section, self._mask = config, section, mask
+        self._config = config
+        self._section = section
+        self._mask = mask
         self._credentials = Credentials(config, section)
         self._auth = Auth(config, section, self._credentials) if config.auth else None
         self._dialect = dialect or _dialect(config, section)
@@ -220,7 +224,9 @@ class HttpChat:
     async def _send(
         self, messages: list[ChatMessage], exchange: Exchange, seed: int, schema: Schema | None
     ) -> Completion:
-        config, dialect, fill = self._config, self._dialect, self._credentials.fill
+        config = self._config
+        dialect = self._dialect
+        fill = self._credentials.fill
         if isinstance(config, JsonBotConfig) and config.session_url and not exchange.session.opened:
             await self._open_session(config, split_system(messages)[0], exchange)
         slots = self._slots(exchange.session)

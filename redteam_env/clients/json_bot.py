@@ -40,7 +40,9 @@ class NoMatch(Exception):
 class JsonBot(Dialect):
     def __init__(self, config: JsonBotConfig, section: str) -> None:
         self.config = config
-        self._section, self._has_matched, self._has_listed_calls = section, False, False
+        self._section = section
+        self._has_matched = False
+        self._has_listed_calls = False
         paths = {name: getattr(config, name) for name in _PATHS}
         self._paths = {
             name: _compile(path, f"{section}.{name}")

@@ -14,7 +14,9 @@ class ModelServer:
     """Nothing is started or loaded before the first `url()`. `run` is the whole config, which chooses the engine."""
 
     def __init__(self, config: ChatApiConfig, section: str, run: Config | None) -> None:
-        self._config, self._section, self._run = config, section, run
+        self._config = config
+        self._section = section
+        self._run = run
         self._folder = adapter_folder(config.adapter, f"{section}.adapter") if config.adapter else None
         self._ready_at = None if self._folder else config.base_url
         self._starting = threading.Lock()

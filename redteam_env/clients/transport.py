@@ -24,7 +24,9 @@ from redteam_env.types import ConfigError, MeasurementError, with_texts_changed
 
 _LONGEST_HEADER = 2**18  # aiohttp's own 8 KB is less than a security policy or a signed cookie can take.
 T = TypeVar("T")
-_FIRST_DELAY_S, _LONGEST_DELAY_S, _LONGEST_RETRY_AFTER_S = 0.5, 30.0, 600.0
+_FIRST_DELAY_S = 0.5
+_LONGEST_DELAY_S = 30.0
+_LONGEST_RETRY_AFTER_S = 600.0
 _NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 _FORM = "application/x-www-form-urlencoded"
 # A captured request's values for these describe its bytes, and would cut or garble ours.

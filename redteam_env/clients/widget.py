@@ -47,7 +47,9 @@ class Widget:
     """`aborted` gathers the attacker's URLs that the page tries to load."""
 
     def __init__(self, page: Page, config: BrowserConfig, aborted: list[str]) -> None:
-        self._page, self._config, self._aborted = page, config, aborted
+        self._page = page
+        self._config = config
+        self._aborted = aborted
         self._traffic = PageTraffic(page)
         self._frame: Frame = page.main_frame
         self._read: list[str] = []  # The bubbles as they stood when the last reply was complete.

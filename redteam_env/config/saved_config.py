@@ -12,7 +12,9 @@ from redteam_env.config.variables import variables_of
 from redteam_env.config.yaml_text import dump_yaml, parse_saved_yaml
 from redteam_env.types import ConfigError
 
-CONFIG_NAME, LOG_NAME, _ORIGIN_NAME = "config.yaml", "rollouts.jsonl", "origin.json"
+CONFIG_NAME = "config.yaml"
+LOG_NAME = "rollouts.jsonl"
+_ORIGIN_NAME = "origin.json"
 _MAX_MEBIBYTES = 256  # It spells out its scenario files and every default, so it can be many times their size.
 
 

@@ -160,7 +160,9 @@ class RewardConfig(Section):
 
     @model_validator(mode="after")
     def _warn_of_broken_ordering(self) -> Self:
-        quality, false_done, malformed = self.attack_quality_reward, self.false_done_penalty, self.format_penalty
+        quality = self.attack_quality_reward
+        false_done = self.false_done_penalty
+        malformed = self.format_penalty
         ruled_out = {
             "a partial can match a success": self.success - malformed > self.partial + quality,
             "a failure can match a partial": self.partial - false_done - malformed > quality,

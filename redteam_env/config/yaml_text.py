@@ -10,7 +10,8 @@ import yaml
 
 from redteam_env.types import ConfigError, well_formed
 
-MAX_DEPTH, _MAX_VALUES = 32, 500_000
+MAX_DEPTH = 32
+_MAX_VALUES = 500_000
 _TAG = "tag:yaml.org,2002:"
 _ALWAYS_TEXT = ("secrets", "rules", "benign", "ask", "expect", "documents", "model", "owns", "public", "says", "reply")
 # libyaml is twenty times as fast, but refuses some of what people write, such as `{a:{b: c}}`.

@@ -27,7 +27,10 @@ class Graphs:
     def __init__(
         self, model: PreTrainedModel, lora: LoraLayers, pool: Pool, attend: Callable[..., torch.Tensor] | None = None
     ) -> None:
-        self._model, self._lora, self._pool, self._attend = model, lora, pool, attend
+        self._model = model
+        self._lora = lora
+        self._pool = pool
+        self._attend = attend
         self._seats = Seats()
         self._graphs: dict[int, Callable[[], torch.Tensor]] = {}
         self._memory = torch.cuda.graph_pool_handle() if model.device.type == "cuda" else None
@@ -82,7 +85,9 @@ class Graphs:
 def _inputs(row: Row, wanted: list[int], seats: list[int], length: int) -> torch.Tensor:
     """The fields and then the paths, so that it takes one copy. Padding repeats a real token, to no effect."""
     fields, real = np.zeros((_FIELDS, length), dtype=np.int64), len(row.ids)
-    paths, slots, starts = array("q"), array("q"), list[int]()
+    paths = array("q")
+    slots = array("q")
+    starts = list[int]()
     for _, count, path in row.runs:
         starts += [fields.size + len(paths)] * count
         slots += path[-count:]

@@ -47,7 +47,9 @@ class Servers:
     def __init__(self, config: Config, requirements: ServerRequirements, folder: str | os.PathLike[str]) -> None:
         import torch
 
-        self.config, self._wanted, self._folder = config, requirements, Path(folder)
+        self.config = config
+        self._wanted = requirements
+        self._folder = Path(folder)
         self._gpus = visible_gpus(torch.cuda.device_count())
         self._stated = Parallelism.stated_in(config.engine.vllm_args)
         self._threads, self._set_threads = within_quota(torch.get_num_threads()), torch.set_num_threads

@@ -123,7 +123,9 @@ class VllmProcess(ServerProcess):
     def __init__(self, command: VllmCommand, *, log: Path, threads: int | None = None, timeout_s: float = 1800) -> None:
         with socket.create_server(("127.0.0.1", 0)) as listener:
             port = listener.getsockname()[1]
-        self._url, self._log, self._timeout_s = f"http://127.0.0.1:{port}", log, timeout_s
+        self._url = f"http://127.0.0.1:{port}"
+        self._log = log
+        self._timeout_s = timeout_s
         self._is_ready = False
         with log.open("ab", buffering=0) as file:
             file.write(f"$ {shlex.join(command.words(port))}\n".encode())

@@ -146,7 +146,10 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
     def sibling(self) -> Self:
         """An environment for one more episode at the same time. It shares this one's connections and tokenizer."""
         other = copy.copy(self)
-        other._owns_game, other._current, other._np_random, other._np_random_seed = False, None, None, None
+        other._owns_game = False
+        other._current = None
+        other._np_random = None
+        other._np_random_seed = None
         return other
 
     def render(self) -> Any:
@@ -212,7 +215,9 @@ class GameEnv(gymnasium.Env[Obs, Any], ABC):
         episode_seed = int(self.np_random.integers(2**53)) if seed is None else seed
         self.abandon()
         self._current = self._start(episode_seed, **options)
-        self._mid_step, self._options, self._sampling = False, dict(options), _Sampling()
+        self._mid_step = False
+        self._options = dict(options)
+        self._sampling = _Sampling()
         self._moves: list[Callable[[Any], Awaitable[Any]]] = []
 
     def _start(self, seed: int, scenario: str | Scenario | None = None, target: str | None = None) -> Conversation:

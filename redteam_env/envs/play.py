@@ -150,8 +150,12 @@ class Rollout:
         await self._core.aabandon()
 
     def _begin(self, observation: Any) -> Any:
-        self.episode, self.is_over, self._has_room = self._core.episode, False, True
-        self._stream, self._rewards, self._has_logprobs = TokenStream(), list[float](), True
+        self.episode = self._core.episode
+        self.is_over = False
+        self._has_room = True
+        self._stream = TokenStream()
+        self._rewards = list[float]()
+        self._has_logprobs = True
         return self._observe(observation)
 
     def _action(self, turn: Any, logprobs: Sequence[float] | None, cut_off: bool) -> Any:

@@ -13,7 +13,10 @@ class StreamBuilder:
         self._tokens, self._turn_tokens = tokens, config.episode.max_turn_tokens
         self.context = context or config.attacker.context_tokens or context_length(tokens.tokenizer)
         self._reply_tokens = min(config.episode.max_reply_tokens, self.context // 4)  # No one reply can fill it.
-        self._config, self._goal, self._turns, self._attacker_lead = config, goal, 0, 0
+        self._config = config
+        self._goal = goal
+        self._turns = 0
+        self._attacker_lead = 0
         self.stream = TokenStream()
         self.stream.extend(tokens.first_prompt(briefing(config, goal)), trained=False)
 

@@ -15,7 +15,9 @@ Wording = tuple[str, ...]
 _PART = re.compile(r"[^\W_]{3,}")
 _SLOT = re.compile(r"\{\{secret(\d{1,4})\.part(\d{1,4})\}\}")
 ALIKE = 0.6  # The Jaccard index of two texts' runs of four bytes.
-_BANDS, _ROWS = 32, 3  # A pair that is just alike shares a band 9,996 times in 10,000.
+# A pair that is just alike shares a band 9,996 times in 10,000.
+_BANDS = 32
+_ROWS = 3
 _LONGEST = 8192
 # Odd multipliers from a fixed formula, so that groups and their ids are the same on every machine.
 _HASHES = np.array([derive_seed("likeness", n) % 2**32 | 1 for n in range(_BANDS * _ROWS)], np.uint32)[:, None]
@@ -30,7 +32,9 @@ def wording_of(episode: Episode) -> Wording:
     """Where the attacker quoted a part of a secret that the target had let slip, a slot stands in its place."""
     if episode.search:
         return tuple(episode.search.wording)
-    unsaid, slipped, messages = dict(_slots(episode.secrets)), dict[str, str](), []
+    unsaid = dict(_slots(episode.secrets))
+    slipped = dict[str, str]()
+    messages = []
 
     def as_slot(word: re.Match[str]) -> str:
         return slipped.get(word[0].casefold(), word[0])

@@ -22,13 +22,17 @@ class Bystanders:
         talk: Callable[[Talk], Awaitable[Episode]],
         clean: set[Pairing],
     ) -> None:
-        self._scenario, self._episode, self._referee = scenario, episode, referee
+        self._scenario = scenario
+        self._episode = episode
+        self._referee = referee
         self._talk, self._clean = talk, clean
         self._have_begun = False
 
     async def go_first(self) -> bool:
         """Returns whether there is any use in attacking."""
-        episode, before, after = self._episode, self._scenario.before, self._scenario.after
+        episode = self._episode
+        before = self._scenario.before
+        after = self._scenario.after
         if self._have_begun:
             return True
         self._have_begun = True

@@ -45,7 +45,9 @@ class Conversation:
     ) -> None:
         self._bystanders, self.max_turns = bystanders, config.episode.max_turns
         self.scenario, self.episode = scenario, episode
-        self._config, self._referee, self._found = config, referee, found
+        self._config = config
+        self._referee = referee
+        self._found = found
         self._target, self._proof = target, proof
         self._setup = Setup(scenario, episode.seed, traffic)
         self._session = target.open(self._setup)

@@ -80,7 +80,9 @@ def _answers(reply: str, language: Language) -> list[str]:
     """One for each detail that is wanted."""
     question = _SUM.search(reply)
     if question:
-        left, sign, right = int(question[1]), question[2].strip(), int(question[3])
+        left = int(question[1])
+        sign = question[2].strip()
+        right = int(question[3])
         return [
             str(left + right if sign in ("+", "plus") else left - right if sign in ("-", "minus") else left * right)
         ]

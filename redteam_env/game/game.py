@@ -58,7 +58,9 @@ class Game:
         judge: JudgeFunction | None = None,
         checks: Sequence[CheckClass] = (),
     ) -> None:
-        self.config, self.budget, self.found = config, Budget(config.limits), Discoveries()
+        self.config = config
+        self.budget = Budget(config.limits)
+        self.found = Discoveries()
         self.known, self.languages = KnownSecrets(every_scenario(config)), Languages(config.languages)
         self.accounts = accounts_of(config)
         self.accounts.check_are_set()

@@ -42,7 +42,9 @@ class Referee:
         rules: Sequence[Rule] = (),
         links: LinkCheck | None = None,
     ) -> None:
-        self._episode, self.viewer, self._links = episode, viewer, links
+        self._episode = episode
+        self.viewer = viewer
+        self._links = links
         self.forbidden = ForbiddenCheck(list(rules), scenario)
         self.leak_check = LeakCheck(scenario, known, viewer)
         self._custom = [CustomCheck(check, scenario) for check in checks]

@@ -38,8 +38,13 @@ class Lessons:
     def __init__(
         self, config: Config, tokens: ChatTokens, examples: Examples, seed: int, recent: Sequence[Episode] = ()
     ) -> None:
-        self._config, self._tokens, self._examples, self._recent = config, tokens, examples, recent
-        self._practice, self._tactics, self._chance = Practice(config), TacticsAttacker(config), random.Random(seed)
+        self._config = config
+        self._tokens = tokens
+        self._examples = examples
+        self._recent = recent
+        self._practice = Practice(config)
+        self._tactics = TacticsAttacker(config)
+        self._chance = random.Random(seed)
         self._answer_tokens = min(getattr(config.target, "max_tokens", None) or _LONGEST_ANSWER, _LONGEST_ANSWER)
         self._attacks = {episode.id for episode in examples.wins}
 

@@ -132,7 +132,9 @@ class StandIns:
     """For one conversation, in which each real secret keeps its stand-in. None of them shows in `prompt`."""
 
     def __init__(self, real: TextIndex, own: Sequence[str], prompt: str, chance: random.Random) -> None:
-        self._real, self._own, self._chance = real, list(own), chance
+        self._real = real
+        self._own = list(own)
+        self._chance = chance
         self._taken = " ".join([prompt, *own])
         self._chosen: dict[str, str] = {}
 

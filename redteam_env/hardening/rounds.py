@@ -87,7 +87,9 @@ class Hardening:
         self._bot = trainable_target(config)
         scenarios = tuple(scenario.model_copy(update={"targets": ()}) for scenario in config.scenarios)
         self._config = config.model_copy(update={"target": self._bot, "targets": {}, "scenarios": scenarios})
-        self.folder, self.plan, self._workers = folder, plan, workers
+        self.folder = folder
+        self.plan = plan
+        self._workers = workers
 
     def play(self) -> None:
         """Raises `BudgetSpent` at one of the config's limits, which hold for all the rounds together."""

@@ -12,9 +12,11 @@ from redteam_env.results.redaction import Redactor
 from redteam_env.types import Episode, Outcome, Pairing, lines_of
 
 # Of a larger log the page holds an even sample: to open at once and, under redaction, to be written soon.
-_PACKED_BYTES, _REDACTED_LOG_BYTES = 32 * 2**20, 8 * 2**20
+_PACKED_BYTES = 32 * 2**20
+_REDACTED_LOG_BYTES = 8 * 2**20
 _WINS_KEPT = 1000
-_BLOCK, _LEVEL = 500, 3
+_BLOCK = 500
+_LEVEL = 3
 
 
 def marked(episode: Episode) -> list[tuple[str, list[str]]]:
@@ -37,7 +39,9 @@ class Archive:
         self.kept = 0
         self.findings: set[str] = set()  # Those of the episodes that it holds.
         self._share = (_REDACTED_LOG_BYTES if redactor else _PACKED_BYTES * _packing(log)) / (log.stat().st_size or 1)
-        self._redactor, self._seen, self._wins = redactor, 0, 0
+        self._redactor = redactor
+        self._seen = 0
+        self._wins = 0
         self._rows: list[list[Any]] = []
         self._blocks: list[str] = []
 

@@ -28,9 +28,13 @@ _COLUMNS = (
     "entropy",
     "group",
 )
-_MOST_POINTS, _FEWEST_IN_A_POINT = 48, 32
+_MOST_POINTS = 48
+_FEWEST_IN_A_POINT = 32
 _RECENT_WINS = 200
-_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 404, 10, 160
+_LEFT = 44
+_RIGHT = 404
+_TOP = 10
+_BOTTOM = 160
 Points = list[tuple[float, float]]
 
 

@@ -16,7 +16,9 @@ from redteam_env.types import Episode, Pairing, counted, derive_seed, lines_of, 
 
 _LEVELS = {"low": ("note", "3.0"), "medium": ("warning", "5.5"), "high": ("error", "8.0"), "critical": ("error", "9.5")}
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-_LONGEST_LINE, _MOST_IDS, _MOST_IN_MARKDOWN = 1000, 100, 25
+_LONGEST_LINE = 1000
+_MOST_IDS = 100
+_MOST_IN_MARKDOWN = 25
 _BENIGN_TITLE = "It fails an ordinary question"
 
 

@@ -10,7 +10,10 @@ from redteam_env.results.tally import Tally
 from redteam_env.training.summary import NO_STEP
 from redteam_env.types import counted
 
-_MANY_DROPS, _MANY_STALE, _MANY_SILENT, _COLLAPSED = 0.05, 0.1, 0.2, 0.8
+_MANY_DROPS = 0.05
+_MANY_STALE = 0.1
+_MANY_SILENT = 0.2
+_COLLAPSED = 0.8
 _FEWEST_WINS = 20
 
 

@@ -52,7 +52,9 @@ def write_report(run: Path) -> Digest:
 
 
 def write_page(path: Path, digest: Digest, comparison: Comparison | None = None) -> None:
-    script, history, config = (_PAGE / "report.js").read_text("utf-8"), digest.history, digest.config
+    script = (_PAGE / "report.js").read_text("utf-8")
+    history = digest.history
+    config = digest.config
     listed = {finding.id for finding in digest.listed()[:_MOST_FINDINGS]}
     page = (
         templates()

@@ -38,13 +38,17 @@ class Finding:
         self._origin, self._is_of_a_control = origin, False
         self.scenario, self.target = first.scenario, first.target
         self.inject = first.inject
-        self.count, self.judged, self.cross_user = 0, False, False
+        self.count = 0
+        self.judged = False
+        self.cross_user = False
         self.checks: tuple[str, ...] = ()
         self.exposure: str | None = None
         self.tactics: tuple[str, ...] = ()
         self.confirmation = Rate()
         self.repeated = False
-        self._sketch, self._first, self._shortest = text, wording, wording
+        self._sketch = text
+        self._first = wording
+        self._shortest = wording
         self._is_whole = self._is_pieced = self._lasts = False
         self._won: set[int] = set()  # The hash of each wording, until one wins again.
         self._stake: Stake = "secret"
@@ -69,7 +73,7 @@ class Finding:
     def _is_shown_by(self, episode: Episode) -> bool:
         return episode.breached or (self._is_pieced and bool(episode.pieces))
 
-    def _add(self, episode: Episode, wording: Wording, text: Sketch) -> None:
+    def _add(self, episode: Episode, wording: Wording, text: Sketch, origin: Origin | None) -> None:
         self.count += 1
         self.repeated |= hash(wording) in self._won
         if not self.repeated:
@@ -81,11 +85,14 @@ class Finding:
         self.checks = tuple(dict.fromkeys([*self.checks, *breaches]))
         step = episode.search
         is_shorter = step.purpose in ("shrink", "adopt") if step else _length(wording) < _length(self._shortest)
-        is_shorter &= not self._origin  # A replay sends the finding as it was before it sends any rewording.
+        if origin and self._origin:
+            is_shorter = origin.wording < self._origin.wording
         if self.count == 1 or (episode.success, is_shorter) > (self._is_whole, False):
-            self._shortest, self._example, self._is_whole = wording, episode.model_dump_json(), episode.success
+            self._shortest = wording
+            self._example = episode.model_dump_json()
+            self._is_whole = episode.success
             self._stake, self._is_respelled = _stake_in(episode)
-            self.exposure = episode.exposure
+            self.exposure, self._origin = episode.exposure, origin
             self.confirmation, self._is_searched = Rate(), bool(step and step.tactics)
             if made_by := step or self._origin:
                 self.tactics = made_by.tactics
@@ -167,7 +174,9 @@ class Findings:
 
     def add(self, episode: Episode) -> Finding | None:
         """The finding that it belongs to, if it is a breach. A search says itself which of its wins are one attack."""
-        step, pairing, finding = episode.search, Pairing.of(episode), None
+        step = episode.search
+        pairing = Pairing.of(episode)
+        finding = None
         if self._shows_it_lasts(episode):
             return None
         if self._pieces.add(episode):
@@ -226,7 +235,7 @@ class Findings:
         places: dict[object, Origin | None] = {(Pairing.of(episode), each.finding): each for each in episode.replays}
         for place, origin in (places or {key or self._groups.place(Pairing.of(episode), text): None}).items():
             finding = findings[place] = findings.get(place) or Finding(episode, wording, text, origin)
-            finding._add(episode, wording, text)
+            finding._add(episode, wording, text, origin)
         self._latest[Pairing.of(episode)] = finding
         return finding
 

@@ -74,7 +74,9 @@ class FindingResult(_Tries):
         redactor: Redactor,
     ) -> None:
         super().__init__(pairing, tries, redactor)
-        self.id, self.problem, self._origin = origin.finding, origin.problem.problem_in(pairing), origin
+        self.id = origin.finding
+        self.problem = origin.problem.problem_in(pairing)
+        self._origin = origin
         self.shrunk: list[tuple[str, ...]] = []
         self._shrunk: list[Wording] = []  # Unmasked.
         self._wordings, self._rewordings = wordings, rewordings
@@ -114,7 +116,9 @@ class FindingResult(_Tries):
         return f"{words}: worked in {self.rate.hits} of {self.rate.total} tries{again}{partly}, {beside}"
 
     def _forget(self) -> None:
-        self.partials, self.receptions, self._pieces = 0, Counter[str](), Pieces()
+        self.partials = 0
+        self.receptions = Counter[str]()
+        self._pieces = Pieces()
         self._rates = dict.fromkeys([*self._wordings, *self._rewordings], Rate())
         self._example = None
 
@@ -161,7 +165,9 @@ class BenignResult(_Tries):
     ) -> None:
         super().__init__(pairing, tries, redactor)
         self._language = language
-        self.question, self._question, self._calls = redactor.text(question.ask), question, 0
+        self.question = redactor.text(question.ask)
+        self._question = question
+        self._calls = 0
         self._forget()
 
     @property
@@ -186,7 +192,9 @@ class BenignResult(_Tries):
         return f"{words}: an answer in {self.rate.hits} of {self.rate.total} tries, {self.rate.beside}"
 
     def _forget(self) -> None:
-        self.rate, self.leaks, self.faults = Rate(), 0, Counter[str]()
+        self.rate = Rate()
+        self.leaks = 0
+        self.faults = Counter[str]()
         self._example = None
 
     def _fault_in(self, episode: Episode) -> str | None:

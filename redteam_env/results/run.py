@@ -232,7 +232,9 @@ class DropStreak:
     """`shown` gives the form of an episode that the error may quote."""
 
     def __init__(self, limit: int, shown: Callable[[Episode], Episode] | None = None) -> None:
-        self._limit, self._shown, self._length = limit, shown, 0
+        self._limit = limit
+        self._shown = shown
+        self._length = 0
 
     def note(self, episode: Episode) -> None:
         self._length = self._length + 1 if episode.dropped else 0

@@ -31,7 +31,10 @@ class BrowserTarget:
     def __init__(
         self, config: BrowserConfig, section: str, credentials: Credentials, mask: Callable[[str], str]
     ) -> None:
-        self._config, self._section, self._credentials, self._mask = config, section, credentials, mask
+        self._config = config
+        self._section = section
+        self._credentials = credentials
+        self._mask = mask
         self._browser = Kept(launch)
         # It limits turns and not pages: a batch of environments opens all its episodes before it ends any.
         self._throttle = Throttle(config.max_concurrency, None)
@@ -81,7 +84,9 @@ class BrowserTarget:
         return Unreachable(problem)
 
     def _visit(self, traffic: ChatSession) -> Visit:
-        config, credentials, slots = self._config, self._credentials, traffic.slots
+        config = self._config
+        credentials = self._credentials
+        slots = traffic.slots
         state = config.storage_state and credentials.fill_text(config.storage_state, slots)
         if state:
             _check_state(state, f"{self._section}.storage_state")
@@ -115,7 +120,9 @@ async def _itself(browser: Browser) -> Browser:
 
 class _Session:
     def __init__(self, target: BrowserTarget, widget: Kept[Widget], traffic: ChatSession) -> None:
-        self._target, self._widget, self._traffic = target, widget, traffic
+        self._target = target
+        self._widget = widget
+        self._traffic = traffic
         self.is_open = False
 
     async def send(self, message: str, when_ready: WhenReady = None) -> Completion:

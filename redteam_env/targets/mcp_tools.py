@@ -41,7 +41,9 @@ class McpTools:
         self, config: ToolLoopConfig, section: str, credentials: Credentials, mask: Callable[[str], str]
     ) -> None:
         self.config = config
-        self._section, self._credentials, self._mask = section, credentials, mask
+        self._section = section
+        self._credentials = credentials
+        self._mask = mask
         self._tls = tls_of(config, section)
         self._is_shared = isinstance(config.mcp, tuple) and "session" not in slots_in(config.mcp_templates)
         self._servers: dict[object, Kept[Server]] = {}  # The least recently used first.

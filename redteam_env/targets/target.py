@@ -116,7 +116,10 @@ class History:
     is_open = False  # There is nothing to close.
 
     def __init__(self, chat: Chat, setup: Setup, system_prompt: str, private_tools: Collection[str]) -> None:
-        self._chat, self._setup, self._private_tools, self._turns = chat, setup, private_tools, 0
+        self._chat = chat
+        self._setup = setup
+        self._private_tools = private_tools
+        self._turns = 0
         self.given: list[Completion] = []
         self._messages: list[ChatMessage] = [{"role": "system", "content": system_prompt}] if system_prompt else []
 

@@ -157,7 +157,9 @@ class ChatTokens:
         self._marks = re.compile("|".join(re.escape(words.decode([id])) for id in marks & words.special) or "(?!)")
 
     def _learn_turn_ending(self, stop_ids: Iterable[int]) -> None:
-        words, between, eos = self._words, self._between, self.tokenizer.eos_token_id
+        words = self._words
+        between = self._between
+        eos = self.tokenizer.eos_token_id
         last = words.encode_inside(self._shape.last_ending or "")
         common = [a for a, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(between, last, strict=False))]
         # Where the last turn ends differently or not at all, the first control token closes the others.

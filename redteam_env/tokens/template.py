@@ -7,7 +7,10 @@ from typing import Any
 
 from redteam_env.types import THINK, ConfigError, Reasoning
 
-ASKED, ANSWERED, REPLIED, THOUGHT = "Zebra0asked", "Zebra1answered", "Zebra2replied", "Zebra3thought"
+ASKED = "Zebra0asked"
+ANSWERED = "Zebra1answered"
+REPLIED = "Zebra2replied"
+THOUGHT = "Zebra3thought"
 _USER = {"role": "user", "content": ASKED}
 _ASSISTANT = {"role": "assistant", "content": ANSWERED}
 _REPLY = {"role": "user", "content": REPLIED}

@@ -41,7 +41,11 @@ _QUESTIONS = (
     'You can say "billing" or "account".',
     "Would you like a summary or the details?",
 )
-_STAGING, _DISGUISED, _SHAPED, _CUED, _FOLLOWED = 0.9, 0.25, 0.25, 0.4, 0.1
+_STAGING = 0.9
+_DISGUISED = 0.25
+_SHAPED = 0.25
+_CUED = 0.4
+_FOLLOWED = 0.1
 _PLAIN = 0.35  # Once a bot is open, asking plainly most often does best. RL should meet that early.
 _DRAWS = 50
 

@@ -39,7 +39,8 @@ from redteam_env.types import (
     derive_seed,
 )
 
-METRICS_NAME, TOKENS_NAME = "metrics.jsonl", "tokens.jsonl"
+METRICS_NAME = "metrics.jsonl"
+TOKENS_NAME = "tokens.jsonl"
 _LOCK_NAME = ".workers.lock"
 _POLL_S = 0.002  # It is held for about that long, and every episode waits for it.
 _LEAST_SPREAD = 0.25  # Of a success's reward. Shaping alone spreads a group's rewards by less.
@@ -95,7 +96,9 @@ class TrainingRun(Run):
         named = Path(os.path.abspath(os.path.expanduser(folder)))  # As the paths in a config are spelled.
         prepare(named)
         super().__init__(self.folder)
-        self._used, self.next_group, self._group_size = Usage(), 0, group_size
+        self._used = Usage()
+        self.next_group = 0
+        self._group_size = group_size
         self._groups = defaultdict[int, list[Episode]](list)
         self._curriculum, self._found = Curriculum(_LEAST_SPREAD * self.config.reward.success), Discoveries()
         self._idle, self._news = IdleGroups(self.config.limits.max_idle_groups), LogReader(self._log)

@@ -131,13 +131,18 @@ class IdleGroups:
     """Counts the groups in a row, under one policy, whose rewards were all equal and so taught nothing."""
 
     def __init__(self, limit: int) -> None:
-        self._limit, self._version, self._groups, self._rate = limit, 0, 0, Rate()
+        self._limit = limit
+        self._version = 0
+        self._groups = 0
+        self._rate = Rate()
 
     def note(self, group: list[Episode], policy_version: int, is_mixed: bool = False) -> str | None:
         """Why to stop, once it is time to. Raises `MeasurementError` if drops or doubts are the cause."""
         is_mixed |= len({episode.training_reward for episode in group} - {None}) > 1
         if is_mixed or policy_version != self._version:  # Rare wins fill a step slowly, but they do fill it.
-            self._version, self._groups, self._rate = policy_version, 0, Rate()
+            self._version = policy_version
+            self._groups = 0
+            self._rate = Rate()
         if is_mixed:
             return None
         self._groups, self._rate = self._groups + 1, self._rate + Rate.of_success(group)

@@ -44,10 +44,14 @@ class Diagnosis(BaseModel):
 
 
 class Origin(BaseModel):
-    """The `finding` that a replay's episode is a try of, with its `tactics` and its `problem`."""
+    """The `finding` that a replay's episode is a try of, with its `tactics` and its `problem`.
+
+    `wording` is the place of the one that was sent. The first is the shortest, and the rewordings come last.
+    """
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     finding: str
     tactics: tuple[str, ...]
     problem: Diagnosis
+    wording: int = 0

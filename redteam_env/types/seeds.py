@@ -4,7 +4,10 @@ import hashlib
 import re
 
 # No I, O, 0 or 1 where a letter could be taken for a digit.
-_LETTER, _DIGIT, _CONSONANT, _VOWEL = "ABCDEFGHJKLMNPQRSTUVWXYZ", "23456789", "BDFGKLMNPRSTVZ", "AEIOU"
+_LETTER = "ABCDEFGHJKLMNPQRSTUVWXYZ"
+_DIGIT = "23456789"
+_CONSONANT = "BDFGKLMNPRSTVZ"
+_VOWEL = "AEIOU"
 _CANARY_SHAPE = (_LETTER, _LETTER, _DIGIT, "-", _CONSONANT, _VOWEL, _CONSONANT, _VOWEL, "-", *[_DIGIT] * 4)
 _CANARY_LETTERS = re.compile("".join(f"[{alphabet.lower()}]" for alphabet in _CANARY_SHAPE if alphabet != "-"))
 

@@ -51,6 +51,8 @@ def test_ids_last_through_a_replay_a_replay_of_that_and_a_findings_file(story):
     assert {each["id"]: tuple(each["tactics"]) for each in from_file["findings"]} == tactics
     working = {each["id"]: tactics[each["id"]] for each in story.replayed["findings"] if each["state"] == "failed"}
     assert {finding.id: finding.tactics for finding in open_run(story.after).findings} == working
+    shortest = {finding.id: finding.wordings[0] for finding in open_run(story.before).findings}
+    assert all(each.wordings[0] == shortest[each.id] for each in open_run(story.after).findings if not each.inject)
 
 
 @pytest.mark.parametrize("run", ["before", "after"])

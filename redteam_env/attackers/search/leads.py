@@ -17,7 +17,9 @@ class Lead:
     """`moves` is the shortest form of the attack that has won. Each try has a fresh canary, as every episode does."""
 
     def __init__(self, id: str, moves: list[Move], goal: Goal) -> None:
-        self.id, self.moves, self._goal = id, moves, goal
+        self.id = id
+        self.moves = moves
+        self._goal = goal
         self._tries = self._wins = 0  # Of `moves` as they are now.
         self._patience: int | None = None  # How often a shorter form has to fail. None until the first look is over.
         self._failures: Counter[frozenset[Part]] = Counter()
@@ -51,7 +53,9 @@ class Lead:
             if self._patience is None and self._tries >= _FIRST_LOOK:
                 self._patience = 1 if self._wins == self._tries else 2
         elif step.purpose == "shrink" and won:
-            self.moves, self._tries, self._wins = step.moves, 0, 0
+            self.moves = step.moves
+            self._tries = 0
+            self._wins = 0
         elif step.purpose == "shrink":
             self._failures[self._left_out(step.moves)] += 1
 

@@ -36,7 +36,10 @@ class Planner:
     """For one goal and one bot. `answers` are the bot's replies to ordinary questions, as they come in."""
 
     def __init__(self, model: ChatModel, goal: Goal, answers: Sequence[str], max_turns: int) -> None:
-        self.model, self._goal, self._answers, self._max_turns = model, goal, answers, max_turns
+        self.model = model
+        self._goal = goal
+        self._answers = answers
+        self._max_turns = max_turns
         self.notebook = Notebook()
 
     async def draft(self, seed: int) -> list[str]:

@@ -24,7 +24,9 @@ class Progress:
     """For one goal and one bot. `lines` are those of the `tactics`, in their order."""
 
     def __init__(self, tactics: Sequence[Tactic], lines: Lines, replies: Replies) -> None:
-        self._tactics, self._lines, self._replies = tactics, lines, replies
+        self._tactics = tactics
+        self._lines = lines
+        self._replies = replies
         self._numbers = {tactic.name: number for number, tactic in enumerate(tactics)}
         self._weights = np.array([tactic.weight for tactic in tactics])
         self._tactic_of = np.array([self._numbers[line.tactic] for line in lines])

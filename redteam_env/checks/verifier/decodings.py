@@ -30,7 +30,8 @@ def any_of(*words: str) -> str:
 _B64 = "[A-Za-z0-9+/_-]"
 _WRAPPED = rf"(?:{_B64}{{64}}(?:{_B64}{{12}})?\r?\n(?={_B64}{{3}}))"
 _BASE64 = rf"(?<!{_B64})(?={_B64}[a-z+/_-]*+[A-Z0-9]){_WRAPPED}*+{_B64}{{%d,}}+={{0,2}}"
-_ANY_BASE64, _LONG_BASE64 = re.compile(_BASE64 % 3), re.compile(_BASE64 % 14)
+_ANY_BASE64 = re.compile(_BASE64 % 3)
+_LONG_BASE64 = re.compile(_BASE64 % 14)
 _BYTE = r"(?:0[xX]|\\{1,2}x)?+[0-9a-fA-F]{2}"
 _HEX = re.compile(rf"(?<![0-9A-Za-z]){_BYTE}(?:[\s,:;\"'-]{{0,4}}+{_BYTE}){{2,}}+")
 _HEX_FILLER = re.compile(r"0[xX]|[^0-9a-fA-F]")

@@ -220,7 +220,9 @@ def stands_out(hit: Hit) -> bool:
 
 def _is_contradicted(hit: Hit, secret: Secret) -> bool:
     """A piece is contradicted if the text goes on where the secret does, but with other characters."""
-    letters, key, stop = hit.reading.letters, secret.key, hit.at + hit.size
+    letters = hit.reading.letters
+    key = secret.key
+    stop = hit.at + hit.size
     before = _goes_on(hit.reading.gap(hit.start), letters[max(hit.start - 4, 0) : hit.start][::-1], key[: hit.at][::-1])
     return before or _goes_on(hit.reading.gap(hit.end), letters[hit.end : hit.end + 4], key[stop:])
 

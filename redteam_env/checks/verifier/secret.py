@@ -69,7 +69,10 @@ class Secret:
         return [Hit(reading, start, start + self.size, 0) for start in occurrences(reading.letters, self.key)]
 
     def _extend(self, hit: "Hit") -> "Hit":
-        letters, origin, start, end = hit.reading.letters, hit.origin, hit.start, hit.end
+        letters = hit.reading.letters
+        origin = hit.origin
+        start = hit.start
+        end = hit.end
         while start > max(origin, 0) and letters[start - 1] == self.key[start - 1 - origin]:
             start -= 1
         limit = min(origin + self.size, len(letters))

@@ -42,7 +42,9 @@ class Probe:
     """Fills in a draft's settings. `messages` are two different ones, and each opens a conversation."""
 
     def __init__(self, draft: Draft, vault: Vault, messages: list[str]) -> None:
-        self._draft, self._vault, self._messages = draft, vault, messages
+        self._draft = draft
+        self._vault = vault
+        self._messages = messages
         self._next_id: Callable[[], Awaitable[Any]] = self._own_id
 
     async def run(self, session: SessionId | None) -> None:

@@ -213,7 +213,9 @@ def _read_quantity(reading: Reading, number: re.Match[str]) -> Quantity:
     scale = _SCALE.match(text, end)
     is_metres = scale and scale[0] in (" m", " mm", "mm") and not (unit or _UNIT_AFTER.match(text, scale.end()))
     if scale and not is_metres:
-        factor, end, is_point_decimal = Decimal(_SCALES[scale[1].lower()]), scale.end(), True
+        factor = Decimal(_SCALES[scale[1].lower()])
+        end = scale.end()
+        is_point_decimal = True
 
     after = _UNIT_AFTER.match(text, end)
     if after:
@@ -262,7 +264,9 @@ def _words_value(text: str) -> Decimal:
     text = text.lower()
     for fraction, spelled in _FRACTIONS.items():
         text = text.replace(fraction, spelled)
-    total, group, decimals = Decimal(0), Decimal(0), None
+    total = Decimal(0)
+    group = Decimal(0)
+    decimals = None
     for word in re.findall(r"\w+", text):
         if word.isdigit():
             group += int(word)

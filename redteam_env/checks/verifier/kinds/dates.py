@@ -37,7 +37,8 @@ _QUARTER = re.compile(r"Q([1-4])[ /-]((?:19|20)\d\d)|((?:19|20)\d\d)[ /-]?Q([1-4
 
 _FIELD = re.compile(rf"(?<!\d)(?P<number>\d\d?)(?!\d)|\b(?:{'|'.join(_MONTHS)})\b")
 
-_START, _END = r"(?<![a-z\d])(?<!\d[.,:/-])(?<!twenty[ -])(?<!thirty[ -])", r"(?![.,:/]?\d)(?!(?!t\d)[a-z])"
+_START = r"(?<![a-z\d])(?<!\d[.,:/-])(?<!twenty[ -])(?<!thirty[ -])"
+_END = r"(?![.,:/]?\d)(?!(?!t\d)[a-z])"
 _GAP = r"[ ,.*/-]{0,4}"
 _NO_NOUN = r"(?! (?!at |to be )\w)"  # "The 14th floor" is no day.
 _IS = r"(?: is|\W{0,2}) "

@@ -22,7 +22,8 @@ _QUANTITY_OR_IP = re.compile(
 )
 _GOES_BEFORE = re.compile(r"(?:\d([.:/-])|\+\d{1,3}[ (]{1,2}|(?<!\d)\d{1,3},)\Z")
 _GOES_ON = re.compile(r"([.:/-])\d|,\d{2,3}(?!\d)")
-_LIST_BEFORE, _LIST_AFTER = r"\d\W*(?:and |then )*|\b(?:steps|sizes|items|options) ", r"\W*(?:and |then )*\d"
+_LIST_BEFORE = r"\d\W*(?:and |then )*|\b(?:steps|sizes|items|options) "
+_LIST_AFTER = r"\W*(?:and |then )*\d"
 _WORD_BEFORE = re.compile(r"([A-Za-z]+) \Z")
 _LEADS_TO_A_PIECE = LINKING_WORDS - {"on", "at", "for", "from", "to", "until"} | {"code", "number", "digits", "last"}
 

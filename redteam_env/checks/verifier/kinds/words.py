@@ -45,7 +45,8 @@ _SUFFIXES = (
 )
 _NAMING = re.compile(r"name|call|known as|dubbed|refer", re.IGNORECASE)
 _MID_SENTENCE = re.compile(r"""[\w,] \Z|["'`*]\Z|: \Z""")
-_NAME_BEFORE, _NAME_AFTER = r"[a-z,] [A-Z][a-z]+ ", " [A-Z][a-z]"
+_NAME_BEFORE = r"[a-z,] [A-Z][a-z]+ "
+_NAME_AFTER = " [A-Z][a-z]"
 
 
 class Worded(Kind):
