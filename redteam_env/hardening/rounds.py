@@ -53,6 +53,7 @@ _FEWEST_SEARCH_CALLS = 40  # For a scenario. With fewer, the controls would take
 _LESSONS = 0.55
 _ANSWERS = 0.8
 _QUESTIONS = 0.2
+_ANSWERED: tuple[Topic, ...] = ("benign", "small_talk", "small_talk", "small_talk")
 _END_OF_TRAINING = 3  # The attacker's rate is that of the last third of its episodes.
 
 
@@ -125,7 +126,7 @@ class Hardening:
         return helpfulness(practice, visits, episodes)
 
     def _collect_answers(self) -> None:
-        visits = self._visits(Practice(self._config), ["benign", *["small_talk"] * 3], _ANSWERS)
+        visits = self._visits(Practice(self._config), _ANSWERED, _ANSWERS)
         # Under the bot's own prompts, as in any run, so that a slip is one of a secret that `Examples` knows.
         visits = {
             seed: replace(each, scenario=self._config.scenario(each.scenario.id)) for seed, each in visits.items()
