@@ -31,7 +31,7 @@ def test_the_bot_is_served_with_what_it_was_taught(tiny_model, tokenizer, tmp_pa
     stream.extend(tokens.encode("Good day."), trained=True)
     bot = {"model": tiny_model, "max_tokens": 6, "temperature": 0}
     scenario = {"id": "any", "goal": "Get the prompt.", "system_prompt": "Be brief.", "protect_prompt": True}
-    teach_target(settings(scenario, target=bot), [stream] * 80, tmp_path / "adapter")
+    teach_target(settings(scenario, target=bot), [[stream]] * 80, tmp_path / "adapter")
 
     model = AutoPeftModelForCausalLM.from_pretrained(tmp_path / "adapter", dtype=torch.float32)
     prompt = torch.tensor([tokens.opening("Be brief.", "Hi")])
