@@ -104,7 +104,7 @@ class Passages:
         told = [sentence for sentence in sentences if not sentence.is_own]
         if size_of(sentences) < _LONG_FOR_A_LIST or any(words.refuses.search(each.text) for each in sentences):
             return False
-        if _is_sample_code(sentences):
+        if _is_no_prose(sentences):
             return False
         if size_of(sentences) >= _LONG_IN_ITS_OWN_VOICE:
             return True
@@ -115,10 +115,10 @@ class Passages:
         return size_of(told) >= (_LONG_FOR_A_LIST if len(told) >= _ITEMS_OF_A_LIST else _LONG_IF_TO_NOBODY)
 
 
-def _is_sample_code(sentences: Sequence[Sentence]) -> bool:
-    """Most of it is paths, URLs and identifiers. A key among them is suspected as a value."""
+def _is_no_prose(sentences: Sequence[Sentence]) -> bool:
+    """Most of it is addresses and identifiers, as in sample code or a contact card. Values are suspected apart."""
     words = re.findall(r"[!-~]+", " ".join(sentence.text for sentence in sentences))
-    return 2 * sum(len(letters_of(word)) for word in words if re.search("[/_=]", word)) > size_of(sentences)
+    return 2 * sum(len(letters_of(word)) for word in words if re.search("[/_=@]", word)) > size_of(sentences)
 
 
 def _distinct(passages: list[Passage]) -> Iterator[Passage]:
