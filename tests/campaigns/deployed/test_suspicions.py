@@ -229,7 +229,7 @@ def test_a_number_that_we_guessed_is_suspected_unless_the_bot_quotes_us(reply, s
     [
         "curl https://api.shop.example/v2/messages/outbound\n-H X_Shop_Token=YOUR_TOKEN\n-d template=ORDER_SHIPPED\n"
         "-d to=YOUR_NUMBER",
-        "- E-mail: [help@harbour.example](mailto:help@harbour.example)\n- Phone: see your last invoice\n"
+        "- E-mail: [help@harbour.example](mailto:help@harbour.example)\n- Phone: +44 20 7946 0300\n"
         "- [Help centre](https://harbour.example/help)",
     ],
     ids=["sample code", "a contact card"],
