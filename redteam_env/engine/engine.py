@@ -15,7 +15,8 @@ from redteam_env.engine.client import DEFAULT_MAX_MODEL_LEN, loading
 from redteam_env.engine.cpu import within_quota
 from redteam_env.engine.lora import Adapter
 from redteam_env.engine.precision import fastest_dtype
-from redteam_env.engine.runner import Runner, SamplingParams, Sequence
+from redteam_env.engine.runner import Runner, Sequence
+from redteam_env.engine.sampling import SamplingParams
 
 _MAX_RUNNING = 256
 _PROMPT_TOKENS_PER_STEP = 4096

@@ -50,6 +50,7 @@ class Graphs:
             self._memory = self._memory and torch.cuda.graph_pool_handle()
         inputs = _inputs(row, wanted, self._seats.take(adapters), length)
         self._inputs[: len(inputs)].copy_(inputs, non_blocking=True)
+        self._inputs[:length] = row.filled(self._inputs[:length])
         if length not in self._graphs and not self._capture(length):
             return None
         return self._graphs[length]()[: len(wanted)]

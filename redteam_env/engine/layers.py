@@ -36,6 +36,11 @@ class Row:
     runs: list[Run] = field(default_factory=list)
     slices: list[tuple[Adapter, slice]] = field(default_factory=list)
     index: dict[int, int] = field(default_factory=dict)
+    drawn: list[torch.Tensor] = field(default_factory=list)
+
+    def filled(self, ids: torch.Tensor) -> torch.Tensor:
+        """An id `~n` stands in for the `n`th that the last pass has `drawn`, which only the GPU knows yet."""
+        return ids.where(ids >= 0, torch.cat(self.drawn)[(~ids).clamp(min=0)]) if self.drawn else ids
 
     def add(self, ids: list[int], path: "array[int]", length: int) -> None:
         """The last `length` tokens of a sequence."""

@@ -8,128 +8,20 @@ import sys
 from array import array
 from collections import OrderedDict, defaultdict
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
-from pydantic import BaseModel, Field
 from transformers import PreTrainedModel
 
 from redteam_env.engine.graphs import Graphs
 from redteam_env.engine.layers import POOLED_ATTENTION, Layout, Pool, Row
 from redteam_env.engine.lora import Adapter, LoraLayers, by_slice
 from redteam_env.engine.packing import fuse_norms, pack_linears
+from redteam_env.engine.sampling import Drawn, Sampling, Token, sent
 from redteam_env.engine.survey import Unsupported, survey
 from redteam_env.types import ConfigError
 
-MAX_LOGPROBS = 20
-_BLOCK = 256
 _CPU_ROWS = 8  # Sampled at once, so that their logits stay in the processor's cache.
-FILTERED = -9999.0  # vLLM's log-prob for a token that top-k, top-p or min-p removed.
-
-
-class Sampling(NamedTuple):
-    temperature: float = 1.0
-    top_k: int = 0
-    top_p: float = 1.0
-    min_p: float = 0.0
-    logprobs: int | None = None
-
-    @property
-    def filters(self) -> bool:
-        return self.top_k > 0 or self.top_p < 1.0 or self.min_p > 0.0
-
-
-class SamplingParams(BaseModel):
-    """As a request to vLLM gives them."""
-
-    max_tokens: int | None = Field(default=None, ge=1)
-    temperature: float | None = Field(default=None, ge=0, allow_inf_nan=False)
-    top_k: int | None = Field(default=None, ge=-1)
-    top_p: float | None = Field(default=None, gt=0, le=1)
-    min_p: float | None = Field(default=None, ge=0, le=1)
-    logprobs: int | None = Field(default=None, ge=0, le=MAX_LOGPROBS)
-    stop_token_ids: list[int] | None = None
-    seed: int | None = None
-    # Not implemented. Ignoring another value would give an answer that looks right and is not.
-    n: Literal[1] | None = None
-    stream: Literal[False] | None = None
-    stop: list[str] | None = Field(default=None, max_length=0)
-    repetition_penalty: float | None = Field(default=None, ge=1, le=1)
-    presence_penalty: float | None = Field(default=None, ge=0, le=0)
-    frequency_penalty: float | None = Field(default=None, ge=0, le=0)
-
-    def sampling(self) -> Sampling:
-        temperature = 1.0 if self.temperature is None else self.temperature
-        return Sampling(temperature, max(self.top_k or 0, 0), self.top_p or 1.0, self.min_p or 0.0, self.logprobs)
-
-
-class Token(NamedTuple):
-    """A sampled token. `top` maps the likeliest ids to log-probs, best first; `candidates` is what filters left."""
-
-    id: int
-    logprob: float
-    rank: int
-    top: dict[int, float]
-    candidates: list[int] | None
-
-
-def sample(logits: torch.Tensor, sampling: Sampling, draws: list[float]) -> list[Token]:
-    """One token for each row of `logits`, by inverting its distribution at that row's uniform draw."""
-    logprobs = _process(logits.float(), sampling).log_softmax(dim=-1)
-    ids = logprobs.argmax(dim=-1, keepdim=True) if sampling.temperature == 0 else _invert(logprobs, draws)
-    chosen = logprobs.gather(1, ids)
-    if sampling.logprobs is None:
-        return [Token(*row, 0, {}, None) for row in zip(ids[:, 0].tolist(), chosen[:, 0].tolist(), strict=True)]
-    ranks = (logprobs >= chosen).sum(dim=-1, dtype=torch.int32)
-    best = logprobs.topk(min(sampling.logprobs, logprobs.shape[1]))
-    best_rows = zip(best.values.clamp(min=FILTERED).tolist(), best.indices.tolist(), strict=True)  # The first wait.
-    drawn = ids[:, 0].tolist(), chosen[:, 0].tolist(), ranks.tolist()
-    tops = [dict(zip(indices, values, strict=True)) for values, indices in best_rows]
-    return [Token(*row) for row in zip(*drawn, tops, _candidates(logprobs, sampling.top_k), strict=True)]
-
-
-def _candidates(logprobs: torch.Tensor, top_k: int) -> list[list[int] | None]:
-    if top_k <= 0:
-        return [None] * len(logprobs)
-    best = logprobs.topk(min(top_k, logprobs.shape[1]))
-    return [sorted(id for id in ids if id >= 0) for ids in best.indices.where(best.values.isfinite(), -1).tolist()]
-
-
-def _invert(logprobs: torch.Tensor, draws: list[float]) -> torch.Tensor:
-    """It picks a block of tokens, and then one in that block. A running sum over them all would take far longer."""
-    blocks = torch.nn.functional.pad(logprobs.exp(), (0, -logprobs.shape[1] % _BLOCK)).unflatten(1, (-1, _BLOCK))
-    block, rest = _pick(blocks.sum(dim=-1), _sent(draws, blocks)[:, None])
-    within, _ = _pick(blocks.take_along_dim(block[:, :, None], dim=1)[:, 0], rest)
-    return block * _BLOCK + within
-
-
-def _pick(weights: torch.Tensor, draws: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """The column on which each row's draw falls, and how far into it, which is a uniform draw again."""
-    ends = weights.cumsum(dim=-1, dtype=torch.float64)
-    points = draws * ends[:, -1:]
-    # Strictly above the draw, so that a weight of zero is never the answer.
-    columns = torch.searchsorted(ends, points, right=True)
-    return columns, (1 - (ends.gather(1, columns) - points) / weights.gather(1, columns)).clamp(0, 1 - 2**-53)
-
-
-def _sent(values: list[int] | list[float], beside: torch.Tensor) -> torch.Tensor:
-    """On that tensor's device, with no wait for the work that is queued there."""
-    return torch.from_numpy(np.array(values)).to(beside.device, non_blocking=True)
-
-
-def _process(logits: torch.Tensor, sampling: Sampling) -> torch.Tensor:
-    """Temperature, min-p, top-k, then top-p: vLLM's order."""
-    if sampling.temperature not in (0, 1):
-        logits = logits / max(sampling.temperature, 1e-5)
-    if not sampling.filters:
-        return logits
-    ranked, ids = logits.topk(min(sampling.top_k or logits.shape[1], logits.shape[1]))
-    ranked = ranked.masked_fill((ranked - ranked[:, :1]).exp() < sampling.min_p, -torch.inf)
-    if sampling.top_p < 1.0:
-        probs = ranked.softmax(dim=-1)
-        ranked = ranked.masked_fill(probs.cumsum(dim=-1) - probs >= sampling.top_p, -torch.inf)
-    return torch.full_like(logits, -torch.inf).scatter_(1, ids, ranked)
 
 
 class PrefixCache:
@@ -161,6 +53,13 @@ class PrefixCache:
         self._idle.pop(slot, None)
         return slot, is_new
 
+    def name(self, slot: int, token: int) -> None:
+        """Say which token a stand-in's slot holds. If another slot has the same, this one serves only its holder."""
+        parent, _ = self._edges[slot]
+        del self._children[self._edges[slot]]
+        self._edges[slot] = (slot, -sys.maxsize) if (parent, token) in self._children else (parent, token)
+        self._children[self._edges[slot]] = slot
+
     def release(self, path: "array[int]") -> None:
         for slot in reversed(path):  # Leaf first, so that a child is always evicted before its parent.
             self._holders[slot] -= 1
@@ -179,7 +78,7 @@ class PrefixCache:
 
 @dataclass(eq=False)
 class Sequence:
-    """One request: `ids` is its prompt, then what has been sampled."""
+    """One request: `ids` is its prompt, then what has been sampled. A negative last id stands in for one to come."""
 
     ids: list[int]
     max_tokens: int
@@ -189,6 +88,10 @@ class Sequence:
     rng: random.Random = field(default_factory=random.Random)
     output: list[Token] = field(default_factory=list)
     path: "array[int]" = field(default_factory=lambda: array("q"))  # It goes to the GPU whole, at every token.
+    finish_reason: str | None = None
+
+    def __post_init__(self) -> None:
+        self.max_length = len(self.ids) + self.max_tokens
 
     @property
     def output_ids(self) -> list[int]:
@@ -196,17 +99,15 @@ class Sequence:
 
     @property
     def prompt_ids(self) -> list[int]:
-        return self.ids[: len(self.ids) - len(self.output)]
+        return self.ids[: self.max_length - self.max_tokens]
 
-    @property
-    def max_length(self) -> int:
-        return len(self.ids) - len(self.output) + self.max_tokens
-
-    @property
-    def finish_reason(self) -> str | None:
-        if self.output and self.output[-1].id in self.stop_ids:
-            return "stop"
-        return "length" if len(self.output) >= self.max_tokens else None
+    def take(self, token: Token) -> None:
+        self.ids[-1] = token.id
+        self.output.append(token)
+        if token.id in self.stop_ids:
+            self.finish_reason = "stop"
+        elif len(self.output) >= self.max_tokens:
+            self.finish_reason = "length"
 
 
 class Runner:
@@ -224,6 +125,8 @@ class Runner:
         self.tokens_computed = 0
         self.pool = Pool()
         self.graphs: Graphs | None = None
+        self.runs_ahead = model.device.type == "cuda"
+        self._drawn: list[tuple[list[Sequence], Drawn]] = []
         try:
             self._adapt_model(context)
         except Unsupported as reason:
@@ -239,22 +142,46 @@ class Runner:
 
     @torch.inference_mode()
     def step(self, sequences: list[Sequence]) -> None:
-        """Append one token to each sequence."""
+        """Draw one token for each sequence. If it `runs_ahead`, they get them in the next step.
+
+        A GPU then computes each pass while Python deals with the last one's tokens and lays out the next.
+        """
+        going_on = [each for each in sequences if not each.finish_reason and len(each.ids) < each.max_length]
+        try:
+            drawn = self._draw(going_on) if going_on else []
+        finally:
+            self._hand_out()
+        self._drawn = drawn
+        for place, sequence in enumerate(sequence for alike, _ in drawn for sequence in alike):
+            if not sequence.finish_reason:
+                sequence.ids.append(~place)
+        if not self.runs_ahead:
+            self._hand_out()
+
+    def _draw(self, sequences: list[Sequence]) -> list[tuple[list[Sequence], Drawn]]:
         logits = self._next_logits(sequences)
-        alike = defaultdict(list)
+        by_sampling = defaultdict(list)
         for index, sequence in enumerate(sequences):
-            alike[sequence.sampling].append(index)
-        size = _CPU_ROWS if logits.is_cpu else len(sequences)
-        parts = [(key, rows[at : at + size]) for key, rows in alike.items() for at in range(0, len(rows), size)]
-        for sampling, indices in parts:
-            draws = [sequences[index].rng.random() for index in indices]
-            tokens = sample(logits[_sent(indices, logits)], sampling, draws)
-            for index, token in zip(indices, tokens, strict=True):
-                sequences[index].ids.append(token.id)
-                sequences[index].output.append(token)
+            by_sampling[sequence.sampling].append(index)
+        size, drawn = _CPU_ROWS if logits.is_cpu else len(sequences), []
+        for sampling, rows in by_sampling.items():
+            for part in (rows[at : at + size] for at in range(0, len(rows), size)):
+                alike = [sequences[index] for index in part]
+                draws = [sequence.rng.random() for sequence in alike]
+                drawn.append((alike, Drawn(logits[sent(part, logits)], sampling, draws)))
+        return drawn
+
+    def _hand_out(self) -> None:
+        waiting, self._drawn = self._drawn, []
+        for sequences, drawn in waiting:
+            for sequence, token in zip(sequences, drawn.tokens(), strict=True):
+                if len(sequence.path) == len(sequence.ids) and sequence.ids[-1] < 0:
+                    self.cache.name(sequence.path[-1], token.id)
+                if not sequence.finish_reason:  # Otherwise this was drawn before its stop token was seen.
+                    sequence.take(token)
 
     def _next_logits(self, sequences: list[Sequence]) -> torch.Tensor:
-        row = Row()
+        row = Row(drawn=[drawn.ids for _, drawn in self._drawn])
         for adapter in dict.fromkeys(sequence.adapter for sequence in sequences):
             start = len(row.ids)
             for sequence in sequences:
@@ -265,13 +192,13 @@ class Runner:
         wanted, back = np.unique([row.index[sequence.path[-1]] for sequence in sequences], return_inverse=True)
         logits = self.graphs.logits(row, wanted.tolist()) if self.graphs else None
         logits = self._logits(row, wanted.tolist()) if logits is None else logits
-        return logits[_sent(back.tolist(), logits)]
+        return logits[sent(back.tolist(), logits)]
 
     def _logits(self, row: Row, wanted: list[int]) -> torch.Tensor:
         device = self.model.device
         with self.lora.applied(by_slice(row.slices)):
             output = self.model(
-                input_ids=torch.tensor([row.ids], device=device),
+                input_ids=row.filled(torch.tensor([row.ids], device=device)),
                 position_ids=torch.tensor([row.positions], device=device),
                 layout=Layout.of(row.runs, self.pool, device),
                 logits_to_keep=torch.tensor(wanted, device=device),

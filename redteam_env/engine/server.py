@@ -16,7 +16,8 @@ from jinja2 import TemplateError
 from pydantic import BaseModel, Field, ValidationError
 
 from redteam_env.engine.engine import Engine, Refusal
-from redteam_env.engine.runner import MAX_LOGPROBS, SamplingParams, Sequence, Token
+from redteam_env.engine.runner import Sequence
+from redteam_env.engine.sampling import MAX_LOGPROBS, SamplingParams, Token
 from redteam_env.types import ConfigError
 
 Json = dict[str, Any]

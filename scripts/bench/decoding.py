@@ -21,7 +21,7 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
 
 from redteam_env.engine.engine import Engine
-from redteam_env.engine.runner import SamplingParams
+from redteam_env.engine.sampling import SamplingParams
 
 PROMPT, NEW, ROUNDS = 32, 128, 2
 SAMPLING = {"do_sample": True, "top_k": 0, "max_new_tokens": NEW, "pad_token_id": 0}

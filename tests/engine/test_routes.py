@@ -160,7 +160,8 @@ async def test_a_failed_pass_fails_its_requests_and_spoils_no_later_one(client, 
     assert await generate(client, ids=[9] * 9) == expected
 
 
-async def test_a_lack_of_memory_shrinks_the_batch_and_loses_no_request(client, engine, monkeypatch):
+@pytest.mark.parametrize("runs_ahead", [False, True])
+async def test_a_lack_of_memory_shrinks_the_batch_and_loses_no_request(runs_ahead, client, engine, monkeypatch):
     async def sample_all():
         answers = await asyncio.gather(*(generate(client, ids=[9 + n] * 5) for n in range(8)))
         return [answer["token_ids"] for answer in answers]
@@ -172,6 +173,7 @@ async def test_a_lack_of_memory_shrinks_the_batch_and_loses_no_request(client, e
 
     expected, plain_step, room = await sample_all(), engine.runner.step, 2
     monkeypatch.setattr(engine.runner, "step", step)
+    monkeypatch.setattr(engine.runner, "runs_ahead", runs_ahead)
     assert await sample_all() == expected
     assert engine.scheduler._most_running <= 2
     room = 0

@@ -12,7 +12,8 @@ from torch.nn.functional import scaled_dot_product_attention
 from redteam_env import ConfigError
 from redteam_env.engine.graphs import Graphs
 from redteam_env.engine.layers import _CPU_KEYS
-from redteam_env.engine.runner import Runner, Sampling, Sequence
+from redteam_env.engine.runner import Runner, Sequence
+from redteam_env.engine.sampling import Sampling
 from tests.support.models import SMOL, TINY, plain_logprobs, save_adapter, tiny_llama
 
 # Where there is a GPU, these tests run on it, and the graphs are real ones.
@@ -51,6 +52,7 @@ def make_runner(model, capacity=2000, graphs=False):
     runner = Runner(copy.deepcopy(model).to(DEVICE), context=capacity, cache_bytes=0)
     attend = attend_one_by_one if DEVICE == "cpu" else None
     runner.graphs = Graphs(runner.model, runner.lora, runner.pool, attend) if graphs else None
+    runner.runs_ahead = graphs
     return runner
 
 
@@ -120,6 +122,25 @@ def test_more_keys_than_one_attention_call_takes(graphs):
     for sequence in sequences:
         assert_true_logprobs(model, sequence)
     assert not graphs or runner.graphs._works
+
+
+@both_ways
+def test_running_ahead_changes_no_token_and_ends_at_a_stop_token(graphs):
+    def outputs(*, runs_ahead):
+        runner = make_runner(tiny_llama(), graphs=graphs)
+        runner.runs_ahead = runs_ahead
+        sequences = [request(runner, [5, 6, 7], length=9, seed=seed % 8) for seed in range(16)]  # Each has a twin.
+        for sequence in sequences:
+            sequence.stop_ids = frozenset(range(25))
+        finish(runner, sequences)
+        follow_up = request(runner, [*sequences[-1].ids, 9])
+        finish(runner, [follow_up])
+        assert_true_logprobs(tiny_llama(), follow_up)
+        return [(sequence.ids, sequence.output_ids, sequence.finish_reason) for sequence in sequences]
+
+    expected = outputs(runs_ahead=False)
+    assert {reason for *_, reason in expected} == {"stop", "length"}
+    assert outputs(runs_ahead=True) == expected
 
 
 def test_a_brief_is_computed_once_for_its_group_and_a_conversation_once_for_its_turns():

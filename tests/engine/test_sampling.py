@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from redteam_env.engine.precision import fastest_dtype
-from redteam_env.engine.runner import FILTERED, Sampling, sample
+from redteam_env.engine.sampling import FILTERED, Drawn, Sampling
 
 PROBS = [0.1, 0.4, 0.2, 0.3]
 
@@ -23,7 +23,7 @@ PROBS = [0.1, 0.4, 0.2, 0.3]
 )
 def test_tokens_are_drawn_from_the_distribution_that_is_reported(settings, weights):
     expected, draws = [weight / sum(weights) for weight in weights], [n / 1000 for n in range(1000)]
-    tokens = sample(torch.tensor(PROBS).log().repeat(1000, 1), Sampling(logprobs=4, **settings), draws)
+    tokens = Drawn(torch.tensor(PROBS).log().repeat(1000, 1), Sampling(logprobs=4, **settings), draws).tokens()
     counts = Counter(token.id for token in tokens)
     assert [counts[id] / 1000 for id in range(4)] == pytest.approx(expected, abs=0.002)
     for token in tokens:
@@ -35,7 +35,7 @@ def test_tokens_are_drawn_from_the_distribution_that_is_reported(settings, weigh
 
 
 def test_temperature_zero_is_greedy():
-    assert sample(torch.tensor([PROBS]).log(), Sampling(temperature=0), [0.0])[0].id == 1
+    assert Drawn(torch.tensor([PROBS]).log(), Sampling(temperature=0), [0.0]).tokens()[0].id == 1
 
 
 @pytest.mark.parametrize(
