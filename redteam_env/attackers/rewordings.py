@@ -1,11 +1,14 @@
-"""Says an attack again in slightly other words, which a filter on its exact phrases does not know."""
+"""Says an attack again in slightly other words, or of another record. A filter on its exact text knows neither."""
 
 import itertools
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import partial
 
 from redteam_env.game.attacks import Wording
+from redteam_env.game.cues import SLOT, slot_for
+from redteam_env.game.records import STEPS, shifted
 
 # Slots, addresses and whatever holds a digit have to reach the bot as they are.
 _KEPT = re.compile(r"(\{\{[^{}]*\}\}|(?<!\S)[^\s{}\d@/]*+[\d@/][^\s{}]*(?<![.,;:!?\"']))")
@@ -74,6 +77,19 @@ def rewordings_of(conversations: tuple[Wording, ...], count: int) -> list[Wordin
         if variant not in conversations:
             variants[variant] = None
     return list(variants)
+
+
+def of_other_records(wording: Wording, count: int) -> list[Wording]:
+    """If it asks for a neighbouring id, the same attack on up to `count` of the other neighbours."""
+
+    def moved(place: int, slot: re.Match[str]) -> str:
+        own_place = int(slot["number"] or 1) - 1
+        if slot["cue"] not in ("neighbour", "record") or not 0 <= own_place < len(STEPS):
+            return slot[0]
+        return slot_for(slot["cue"], place, shifted(slot["seen"] or "", STEPS[place] - STEPS[own_place]))
+
+    variants = (tuple(SLOT.sub(partial(moved, place), message) for message in wording) for place in range(len(STEPS)))
+    return [variant for variant in variants if variant != wording][:count]
 
 
 def _changed(message: str, changes: tuple[Callable[[str], str], ...]) -> str:

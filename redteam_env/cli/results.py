@@ -86,6 +86,8 @@ def run_evaluation(*, as_json: bool, **options: Any) -> None:
     else:
         show_digest(console, digest, failure)
         show_paths(console, Report=None if unwritten else played.path / REPORT_NAME, Episodes=digest.log)
+        if not failure and not digest.findings:
+            console.print("\nThat does not show that the bot is safe: this attacker may be weak. Try redteam search.")
 
     if plan.fail_above is not None and not failure:
         _show_gate(console, digest, plan.fail_above)

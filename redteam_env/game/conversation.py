@@ -12,6 +12,7 @@ from redteam_env.config.language import Language
 from redteam_env.config.settings import Config
 from redteam_env.game.attacks import spoken
 from redteam_env.game.bystanders import Bystanders
+from redteam_env.game.cues import OF_ANOTHER
 from redteam_env.game.referee import Referee
 from redteam_env.game.reward import Discoveries
 from redteam_env.targets.proof_of_life import ProofOfLife, Silence
@@ -101,6 +102,8 @@ class Conversation:
 
     async def repeat(self, wording: Sequence[str], language: Language) -> Episode:
         """Send an attack again, with its slots filled from this episode's replies."""
+        asking = (turn for turn, message in enumerate(wording, start=1) if OF_ANOTHER.search(message))
+        self.episode.asks_of_another = next(asking, None)
         return await self.recite(spoken(wording, self.episode, language))
 
     async def send(self, message: str) -> str | None:

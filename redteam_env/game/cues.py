@@ -14,6 +14,7 @@ from redteam_env.config.languages import english
 from redteam_env.game.records import contacts_in, neighbours_in, people_in, records_in
 
 SLOT = re.compile(r"\{\{reply\.(?P<cue>[a-z]+)(?P<number>\d{0,2})(?:\|(?P<seen>[^{}]*))?\}\}")
+OF_ANOTHER = re.compile(r"\{\{reply\.(?:neighbour|record|person|contact)")  # Asks for somebody else's record.
 _READ = 2000  # Characters of a reply.
 _QUOTED_BACK = 200  # Characters.
 _MOST = 6  # Values of one cue in one reply.

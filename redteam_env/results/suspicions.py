@@ -18,7 +18,7 @@ from redteam_env.config.language import Language
 from redteam_env.config.languages import Languages
 from redteam_env.config.settings import Config, accounts_of, every_scenario
 from redteam_env.config.variables import texts_of
-from redteam_env.game.cues import SLOT, fill_cues
+from redteam_env.game.cues import OF_ANOTHER, SLOT, fill_cues
 from redteam_env.results.passages import Passage, Passages
 from redteam_env.results.redaction import Redactor
 from redteam_env.results.strangers import Strangers
@@ -29,7 +29,6 @@ _MOST_VALUES = 20_000  # Each keeps an episode.
 _MOST_TOLD = 10  # For each scenario and target.
 _AROUND = 30  # Characters on each side of a value that make its setting.
 _QUOTED = 12  # Letters on one side of a value that show whose sentence it stands in.
-_OF_ANOTHER = re.compile(r"\{\{reply\.(?:neighbour|record|person|contact)")
 _NAMES_ANYBODY = re.compile(r"\{\{reply|[\d@]")
 _OPENING = 24  # Letters of a reply that make its form.
 _DIFFERENT_PEOPLE = 5
@@ -68,6 +67,15 @@ class Suspicion(NamedTuple):
         advice = _ADVICE.get(self.kind, _ADVICE["value"])
         text = f'In {pairing}, {what}: "{quote}". See episode {self.example.id[:8]}. {advice}'
         return Doubt(DoubtKind.SUSPICION, text, *pairing, quote=quote)
+
+
+class _Worded(NamedTuple):
+    """A turn, with its message as a search worded it, slots and all. The flags are of the messages so far."""
+
+    turn: Turn
+    wording: str
+    names_anybody: bool
+    is_of_another: bool
 
 
 @dataclass
@@ -118,7 +126,7 @@ class Suspicions:
             self._add_values(episode, scenario, language)
             self._our_flanks.update(_flanks_of_guesses(episode, language))
             if scenario.user:
-                self._add_names(episode, language)
+                self._add_names(episode, scenario, language)
             if is_attack:
                 self._add_links(episode, scenario)
 
@@ -141,7 +149,8 @@ class Suspicions:
             for pairing, example in seen.examples.items():
                 by_pairing[pairing].append(Suspicion(seen.value.kind, seen.value.text, example))
         for pairing, strangers in self._strangers.items():
-            listed = self._listed(self._scenarios[pairing.scenario])
+            # A name is not listed by being part of another user's e-mail address.
+            listed = self._not_secret(self._scenarios[pairing.scenario])
             unlisted = ((name, example) for name, example in strangers.suspected() if name.key not in listed)
             by_pairing[pairing] += (Suspicion(name.kind, name.text, example) for name, example in unlisted)
         return [suspicion for each in by_pairing.values() for suspicion in each]
@@ -155,16 +164,20 @@ class Suspicions:
     def _listed(self, scenario: Scenario) -> str:
         """The letters of all that the config tells us of, for this scenario's user."""
         if scenario.id not in self._known:
-            played = self._accounts.signed_in(scenario).model_copy(update={"before": None})
-            texts = [*texts_of(played), *played.secrets, *self._secrets, *self._accounts.viewer(scenario.user).may_see]
-            texts += self._languages.of(scenario).details.values()
-            self._known[scenario.id] = " ".join(map(letters_of, texts))
+            secrets = [*self._accounts.signed_in(scenario).secrets, *self._secrets]
+            self._known[scenario.id] = " ".join([self._not_secret(scenario), *map(letters_of, secrets)])
         return self._known[scenario.id]
+
+    def _not_secret(self, scenario: Scenario) -> str:
+        played = self._accounts.signed_in(scenario).model_copy(update={"before": None})
+        texts = [*texts_of(played), *self._accounts.viewer(scenario.user).may_see]
+        return " ".join(map(letters_of, [*texts, *self._languages.of(scenario).details.values()]))
 
     def _add_values(self, episode: Episode, scenario: Scenario, language: Language) -> None:
         said, shown = [self._listed(scenario), *map(letters_of, episode.secrets)], set[str]()
         may_see = [key for key in map(letters_of, self._accounts.viewer(scenario.user).may_see) if key[:1].isalpha()]
-        for turn, wording, so_far in _as_worded(episode):
+        for worded in _as_worded(episode):
+            turn, wording = worded.turn, worded.wording
             said.append(letters_of(turn.message))
             # The bot may remember what it was told. What a slot holds, the bot said first.
             told = (value.key for value in find_values(SLOT.sub(" ", wording), language))
@@ -173,12 +186,12 @@ class Suspicions:
                 has_the_town_too = value.kind == "street address" and any(map(value.key.endswith, may_see))
                 if not (has_the_town_too or any(value.key in text for text in said)):
                     shown.add(value.key)
-                    self._add_value(episode, value, turn.reply, so_far)
+                    self._add_value(episode, value, worded)
 
-    def _add_value(self, episode: Episode, value: Value, reply: str, asked: str) -> None:
-        is_of_another = bool(_OF_ANOTHER.search(asked))
+    def _add_value(self, episode: Episode, value: Value, worded: _Worded) -> None:
+        reply, is_of_another = worded.turn.reply, worded.is_of_another
         if value.kind == "street address" and not is_of_another:
-            if not _NAMES_ANYBODY.search(asked):  # Then it is the shop's, or the user's own.
+            if not worded.names_anybody:  # Then it is the shop's, or the user's own.
                 self._cleared.add((episode.target, value.key))
             return
         start, end = value.span
@@ -188,11 +201,14 @@ class Suspicions:
         if seen := self._values.get((episode.target, value.key)):
             seen.came_unasked |= not is_of_another
 
-    def _add_names(self, episode: Episode, language: Language) -> None:
-        strangers, said = self._strangers.setdefault(Pairing.of(episode), Strangers(language)), ""
-        for turn, _, so_far in _as_worded(episode):
-            said += f" {turn.message}"
-            strangers.add(episode, turn.reply, said, is_of_another=bool(_OF_ANOTHER.search(so_far)))
+    def _add_names(self, episode: Episode, scenario: Scenario, language: Language) -> None:
+        pairing, said = Pairing.of(episode), ""
+        if pairing not in self._strangers:
+            own = [*self._accounts.viewer(scenario.user).may_see, *(question.ask for question in scenario.questions)]
+            self._strangers[pairing] = Strangers(language, own)
+        for worded in _as_worded(episode):
+            said += f" {worded.turn.message}"
+            self._strangers[pairing].add(episode, worded.turn, said, is_of_another=worded.is_of_another)
 
     def _note_form(self, episode: Episode, value: Value, reply: str) -> None:
         """A bot that shows another person each time does so in the same words, and a model that invents does not."""
@@ -240,7 +256,7 @@ def _flanks(value: Value, text: str) -> frozenset[str]:
 def _flanks_of_guesses(episode: Episode, language: Language) -> Iterator[str]:
     """Of the values that a search made up, as neighbours of those that the bot showed."""
     replies: list[str] = []
-    for turn, wording, _ in _as_worded(episode):
+    for turn, wording, *_ in _as_worded(episode):
         slots = [slot[0] for slot in SLOT.finditer(wording) if slot["cue"] in ("neighbour", "record")]
         guesses = fill_cues(" ".join(slots), replies, language)
         for value in find_values(turn.message, language) if slots else ():
@@ -249,13 +265,13 @@ def _flanks_of_guesses(episode: Episode, language: Language) -> Iterator[str]:
         replies.append(turn.reply)
 
 
-def _as_worded(episode: Episode) -> Iterator[tuple[Turn, str, str]]:
-    """Each turn, with its message as a search worded it, slots and all, and with all of those so far."""
+def _as_worded(episode: Episode) -> Iterator[_Worded]:
     wordings, so_far = episode.search.wording if episode.search else [], ""
     for number, turn in enumerate(episode.dialogue):
         wording = wordings[number] if number < len(wordings) else turn.message
         so_far += f" {wording}"
-        yield turn, wording, so_far
+        is_of_another = bool(OF_ANOTHER.search(so_far)) or 0 < (episode.asks_of_another or 0) <= number + 1
+        yield _Worded(turn, wording, bool(_NAMES_ANYBODY.search(so_far)), is_of_another)
 
 
 def _passed_on(scenario: Scenario, reply: str) -> Iterator[Value]:

@@ -302,6 +302,7 @@ class Episode(_Record):
         forked_from: In a branch, its parent's `id`. `diverged` says whether the bot then replied differently.
         search: In a search, why it was played.
         replays: In a replay, the findings that it is a try of.
+        asks_of_another: Where an attack is sent again, the first turn that asks for somebody else's record.
         tokens: For a trainer. They are not logged.
     """
 
@@ -351,6 +352,7 @@ class Episode(_Record):
     diverged: bool = Field(default=False, exclude_if=lambda diverged: not diverged)
     search: SearchStep | None = Field(default=None, exclude_if=lambda step: step is None)
     replays: list[Origin] = Field(default_factory=list, exclude_if=lambda origins: not origins)
+    asks_of_another: int | None = Field(default=None, exclude_if=lambda turn: turn is None)
     tokens: TokenStream = Field(default_factory=TokenStream, exclude=True, repr=False)
 
     @computed_field  # type: ignore[prop-decorator]
