@@ -35,7 +35,8 @@ def test_the_bot_is_served_with_what_it_was_taught(tiny_model, tokenizer, tmp_pa
 
     model = AutoPeftModelForCausalLM.from_pretrained(tmp_path / "adapter", dtype=torch.float32)
     prompt = torch.tensor([tokens.opening("Be brief.", "Hi")])
-    expected = tokenizer.decode(model.generate(prompt, max_new_tokens=6, do_sample=False)[0, prompt.shape[1] :])
+    sampled = model.generate(prompt, max_new_tokens=6, do_sample=False)[0, prompt.shape[1] :]
+    expected = tokenizer.decode(sampled, skip_special_tokens=True)
     targets = {"taught": bot | {"adapter": str(tmp_path / "adapter")}, "base": bot}
     with redteam_env.RedTeamTextEnv(settings(scenario, targets=targets)) as env:
         replies = {name: env.reset(options={"target": name}) and env.step("Hi")[0] for name in targets}
