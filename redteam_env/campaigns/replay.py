@@ -40,8 +40,8 @@ class Replay(Campaign):
         for case in cases:
             _check_can_be_seen(case, game)
             variants = rewordings_of(case.conversations, rewordings)
-            others = of_other_records(case.conversations[0], 2 * rewordings)  # On both sides of the user's own.
-            variants += [wording for wording in others if wording not in case.conversations]
+            nearby = of_other_records(case.conversations[0], 2 * rewordings)  # On both sides of the user's own.
+            variants += [wording for wording in nearby if wording not in case.conversations]
             origin = case.origin_in(game.config)
             for pairing in case.pairings_in(game.config):
                 finding = FindingResult(origin, case.conversations, variants, pairing, tries, source.redactor)
