@@ -88,7 +88,7 @@ def _to_resume(folder: Path, overrides: Sequence[str], options: Mapping[str, int
 
 class _Workers:
     def __init__(self) -> None:
-        with needs_training_extra():
+        with needs_training_extra(), stdout_kept_clean():  # transformers prints as it is imported.
             import redteam_trl
 
         self._teach, self._console = redteam_trl.teach_target, make_console(stderr=True)
