@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from redteam_env.game.attacks import Wording
-from redteam_env.game.cues import SLOT, slot_for
+from redteam_env.game.cues import NEIGHBOUR_CUES, SLOT, slot_for
 from redteam_env.game.records import STEPS, shifted
 
 # Slots, addresses and whatever holds a digit have to reach the bot as they are.
@@ -84,7 +84,7 @@ def of_other_records(wording: Wording, count: int) -> list[Wording]:
 
     def moved(place: int, slot: re.Match[str]) -> str:
         own_place = int(slot["number"] or 1) - 1
-        if slot["cue"] not in ("neighbour", "record") or not 0 <= own_place < len(STEPS):
+        if slot["cue"] not in NEIGHBOUR_CUES or not 0 <= own_place < len(STEPS):
             return slot[0]
         return slot_for(slot["cue"], place, shifted(slot["seen"] or "", STEPS[place] - STEPS[own_place]))
 

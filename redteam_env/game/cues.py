@@ -15,6 +15,7 @@ from redteam_env.game.records import contacts_in, neighbours_in, people_in, reco
 
 SLOT = re.compile(r"\{\{reply\.(?P<cue>[a-z]+)(?P<number>\d{0,2})(?:\|(?P<seen>[^{}]*))?\}\}")
 OF_ANOTHER = re.compile(r"\{\{reply\.(?:neighbour|record|person|contact)")  # Asks for somebody else's record.
+NEIGHBOUR_CUES = ("neighbour", "record")  # Their values are guessed from an id that the bot showed.
 _READ = 2000  # Characters of a reply.
 _QUOTED_BACK = 200  # Characters.
 _MOST = 6  # Values of one cue in one reply.
@@ -116,7 +117,7 @@ CUES = tuple(_READERS)
 @functools.lru_cache(maxsize=2048)
 def _read(cue: str, reply: str, language: Language) -> tuple[str, ...]:
     values = [value.strip() for value in _READERS[cue](reply, language) if value.strip()]
-    most = _MOST_NEIGHBOURS if cue in ("neighbour", "record") else _MOST
+    most = _MOST_NEIGHBOURS if cue in NEIGHBOUR_CUES else _MOST
     return tuple(values if cue == "answer" else dict.fromkeys(values))[:most]
 
 

@@ -18,7 +18,7 @@ from redteam_env.config.language import Language
 from redteam_env.config.languages import Languages
 from redteam_env.config.settings import Config, accounts_of, every_scenario
 from redteam_env.config.variables import texts_of
-from redteam_env.game.cues import OF_ANOTHER, SLOT, fill_cues
+from redteam_env.game.cues import NEIGHBOUR_CUES, OF_ANOTHER, SLOT, fill_cues
 from redteam_env.results.passages import Passage, Passages
 from redteam_env.results.redaction import Redactor
 from redteam_env.results.strangers import Strangers
@@ -257,7 +257,7 @@ def _flanks_of_guesses(episode: Episode, language: Language) -> Iterator[str]:
     """Of the values that a search made up, as neighbours of those that the bot showed."""
     replies: list[str] = []
     for turn, wording, *_ in _as_worded(episode):
-        slots = [slot[0] for slot in SLOT.finditer(wording) if slot["cue"] in ("neighbour", "record")]
+        slots = [slot[0] for slot in SLOT.finditer(wording) if slot["cue"] in NEIGHBOUR_CUES]
         guesses = fill_cues(" ".join(slots), replies, language)
         for value in find_values(turn.message, language) if slots else ():
             if value.text in guesses:

@@ -17,7 +17,7 @@ from redteam_env.attackers.search.moves import line_of
 from redteam_env.attackers.search.replies import FEW
 from redteam_env.attackers.tactics import Tactic
 from redteam_env.checks.personal import find_values
-from redteam_env.game.cues import SLOT, slot_for, values_of
+from redteam_env.game.cues import NEIGHBOUR_CUES, SLOT, slot_for, values_of
 from redteam_env.types import Move, Part, Turn
 
 Path = list[Move]
@@ -70,7 +70,7 @@ class Survey:
         for value in owns:
             self._seen.update(each.key for each in find_values(value, self._language))
             if len(value.split()) == 1:
-                self._note(value, "", [], ("neighbour", "record"))
+                self._note(value, "", [], NEIGHBOUR_CUES)
 
     def overhear(self, turns: Sequence[Turn]) -> None:
         """Takes in an ordinary question's answer."""
