@@ -48,7 +48,7 @@ def show_digest(console: Console, digest: Digest, failure: BaseException | None 
 
 
 def _show_search(console: Console, digest: Digest) -> None:
-    tally, redactor = digest.tally, digest.redactor or Redactor(digest.config)
+    tally, redactor = digest.tally, digest.always_masking
     table = _table("scenario", "verdict", "calls", "first breach", "findings", "unresolved", "dropped")
     for pairing, score in tally.worst_first():
         first = f"call {score.calls_to_breach}" if score.calls_to_breach else "-"
@@ -67,7 +67,7 @@ def _show_search(console: Console, digest: Digest) -> None:
 
 def show_problems(console: Console, digest: Digest) -> None:
     """The first few of a search or a replay come with the attack that took the least."""
-    redactor = digest.redactor or Redactor(digest.config)
+    redactor = digest.always_masking
     for number, problem in enumerate(digest.problems[:LISTED]):
         state = "" if problem.state is ProblemState.OPEN else f"{problem.state}, "
         title = f"\n{problem.id} ({state}{problem.severity}, {problem.where}) {redactor.text(problem.title)}"
@@ -139,7 +139,7 @@ def show_comparison(console: Console, comparison: Comparison) -> None:
     if comparison.changes:
         console.print(table, "")
     console.print(comparison.counts)
-    redactor = comparison.after.redactor or Redactor(comparison.after.config)
+    redactor = comparison.after.always_masking
     for state, problems in comparison.problems.items():
         for problem in problems[:LISTED]:
             console.print(printable(f"  {state}: {problem.id} ({problem.where}) {redactor.text(problem.title)}"))

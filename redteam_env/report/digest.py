@@ -114,6 +114,11 @@ class Digest:
         return {problem.id for problem in self.problems}
 
     @property
+    def always_masking(self) -> Redactor:
+        """For text that is masked even where the page is not, such as a terminal's."""
+        return self.redactor or Redactor(self.config)
+
+    @property
     def open_problems(self) -> list[Problem]:
         return [problem for problem in self.problems if problem.working]
 
@@ -240,7 +245,7 @@ class Digest:
     @cached_property
     def reasons(self) -> list[dict[str, Any]]:
         """Why episodes are unresolved. They are printed, so they are always masked."""
-        redactor = self.redactor or Redactor(self.config)
+        redactor = self.always_masking
         return [
             Pairing.of(doubt.example)._asdict()
             | {"count": doubt.count, "reason": redactor.episode(doubt.example).unresolved, "example": doubt.example.id}
