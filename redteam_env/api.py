@@ -270,10 +270,11 @@ async def areplay(
             write_junit(junit_path, result)
         return result
 
-    played = fitted(settings, cases, loaded.with_their_problems(cases))
+    related = loaded.with_their_problems(cases)
+    played = fitted(settings, cases, related)
     game = Game(played, None if target is None else as_played(target, loaded.config), judge, checks)
     game.known = loaded.known  # The game has only the scenarios that are replayed.
-    replay = Replay(game, loaded, cases, result, tries, rewordings)
+    replay = Replay(game, loaded, cases, related, result, tries, rewordings)
     config_path = Path(config) if isinstance(config, str | os.PathLike) and os.path.isfile(config) else None
     exported = Export(Path(export), settings, config_path, loaded.redactor, loaded.known.canaries) if export else None
     if exported:  # Now, so that the findings are there however the replay ends.

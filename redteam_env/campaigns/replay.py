@@ -30,7 +30,14 @@ class Replay(Campaign):
     repeats_findings = False
 
     def __init__(
-        self, game: Game, source: Source, cases: list[Case], result: ReplayResult, tries: int, rewordings: int
+        self,
+        game: Game,
+        source: Source,
+        cases: list[Case],
+        related: list[Case],
+        result: ReplayResult,
+        tries: int,
+        rewordings: int,
     ) -> None:
         self._game = game
         self._source = source
@@ -47,7 +54,7 @@ class Replay(Campaign):
                 finding = FindingResult(origin, case.conversations, variants, pairing, tries, source.redactor)
                 self._cases[finding] = case
         result.findings = list(self._cases)
-        self._related = source.with_their_problems(cases)
+        self._related = related
         sent = {case.id for case in cases}
         others = (case for case in self._related if case.id not in sent)
         result._left_out = Counter(id for case in others for id in case.problems_in(game.config))

@@ -65,10 +65,11 @@ class Source(NamedTuple):
 
     def _named(self, id: str) -> list[Case]:
         """The finding with that id, or else those whose own id or whose problem's starts so."""
-        named = [case for case in self.cases if case.id == id]
-        for case in self.cases if not named else ():
-            if any(name.startswith(id) for name in [case.id, *case.problems_in(self.config)]):
-                named.append(case)
+
+        def starts_so(case: Case) -> bool:
+            return any(name.startswith(id) for name in [case.id, *case.problems_in(self.config)])
+
+        named = [case for case in self.cases if case.id == id] or list(filter(starts_so, self.cases))
         if not named:
             first = ", ".join(case.id for case in self.cases[:5])
             raise ConfigError(f"No finding's id starts with {id!r}, nor any problem's. The first here are: {first}.")
