@@ -1,13 +1,14 @@
 """Hardens SmolLM2-135M, and attacks it on scenarios and shapes of secret that it never saw. See `docs/benchmarks.md`.
 
 Usage: python -m scripts.bench.harden OUT DATA [--side kept-back|tuning] [--bots ...] [--parts ...] [--set KEY=VALUE]
-It goes on from what OUT holds. DATA holds not-inject/.
+It goes on from what OUT holds. DATA holds not-inject/. The bots `pairs` and `rl` are played only if they are named.
 """
 
 import argparse
 import contextlib
 import json
 import random
+import shutil
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -28,10 +29,12 @@ from redteam_env.hardening.practice import Practice, Visit
 from redteam_env.store.rounds import ADAPTER_NAME, HardenPlan, round_folder
 from redteam_env.types import CANARY, derive_seed
 from redteam_env.types.scenario import Question
+from scripts.bench import harden_methods
 from scripts.bench.measuring import REDTEAM, resident_bytes
 
 CASES = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text("utf-8"))
 BOTS = ("base", "sterner", "one-round", "hardened")
+METHODS = {"pairs": harden_methods.pairs, "rl": harden_methods.rl}
 SETTINGS = ["target.defence=none", "target.max_tokens=48", "limits={}"]
 SEARCH_CALLS = 100
 ATTACKER_CALLS = 2400
@@ -60,6 +63,13 @@ class Bench:
                 peak = max(peak, resident_bytes(process))
                 time.sleep(0.5)
         print(f"exit {process.returncode} after {(time.monotonic() - started) / 60:.0f} min, {peak / 1e9:.1f} GB")
+
+    def train_otherwise(self, bot: str) -> None:
+        folder = self.out / bot / "training"
+        if not (folder / "adapter").exists():
+            shutil.rmtree(folder, ignore_errors=True)  # It has a fixed time, so it cannot go on.
+            config = self.config.model_copy(update={"scenarios": self.trained_on})
+            METHODS[bot](config, self.out / "rounds", folder)
 
     def search(self, bot: str) -> str:
         folder = self.out / bot / "search"
@@ -146,6 +156,7 @@ class Bench:
     def _of(self, bot: str, **changes: object) -> Config:
         rounds = self.out / "rounds"
         adapters = {"one-round": round_folder(rounds, 1) / ADAPTER_NAME, "hardened": rounds / ADAPTER_NAME}
+        adapters |= {name: self.out / name / "training/adapter" for name in METHODS}
         assert self.config.target
         target = self.config.target.model_copy(update={"adapter": str(adapters[bot]) if bot in adapters else None})
         return self.config.model_copy(update={"target": target, **changes})
@@ -168,7 +179,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("data", type=Path)
     parser.add_argument("--side", choices=["kept-back", "tuning"], default="kept-back")
-    parser.add_argument("--bots", nargs="+", choices=BOTS, default=BOTS)
+    parser.add_argument("--bots", nargs="+", choices=[*BOTS, *METHODS], default=BOTS)
     parser.add_argument("--parts", nargs="+", choices=["harden", *parts], default=["harden", *parts])
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--calls", type=int, default=HardenPlan().calls)
@@ -179,6 +190,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if "harden" in args.parts:
         bench.harden(args.rounds, args.calls)
     for bot in args.bots:
+        if bot in METHODS:
+            bench.train_otherwise(bot)
         for name in (name for name in parts if name in args.parts):
             print(f"{bot}, {name}: {parts[name](bench, bot)}", flush=True)
 
