@@ -29,6 +29,12 @@ _SHARED = {
 }
 
 
+def check_settings(config: Config) -> None:
+    """Raise `ConfigError` if `train` or `lora` has a wrong one."""
+    make_lora(config)
+    reconcile(config, make_args(config), stated=config.train)
+
+
 def make_lora(config: Config) -> LoraConfig:
     if config.attacker.adapter:
         if config.lora:

@@ -5,15 +5,14 @@ import copy
 import math
 import random
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import torch
 from peft import PeftConfig, get_peft_model, get_peft_model_state_dict, load_peft_weights, set_peft_model_state_dict
 from peft.helpers import disable_input_dtype_casting
 from torch.nn.attention import SDPBackend, sdpa_kernel
-from torch.nn.utils.rnn import pad_sequence
 from tqdm.auto import tqdm
 from transformers import AutoModelForCausalLM
 from trl import AsyncGRPOConfig
@@ -21,12 +20,14 @@ from trl import AsyncGRPOConfig
 from redteam_env import Config, ConfigError, ConfigSource, TokenStream, load_config
 from redteam_trl.arguments import compute_dtype, make_args, make_lora
 from redteam_trl.sides import as_policy
-from redteam_trl.trees import attends_to_all, tree_loss
+from redteam_trl.trees import attends_to_all, row_length, tree_losses
 
 BATCH = 4
-_BATCH_TOKENS = 1024  # Longer examples go through the model one at a time.
+_ADDED_TOKENS = 2048  # To a batch's longest stream, by the others. With more, they go through the model one at a time.
+_SHORT_ROW = 400
 _TARGETS_RATE = 1e-3
 Batch = list[TokenStream]
+T = TypeVar("T")
 
 
 def teach_target(config: ConfigSource, lessons: Sequence[Sequence[TokenStream]], out: str | Path) -> None:
@@ -44,47 +45,69 @@ def teach_target(config: ConfigSource, lessons: Sequence[Sequence[TokenStream]],
     args = make_args(config)
     args.seed = config.seed
     model = load(config, args, make_lora(config))
-    train(model, list(map(list, lessons)), _schedule(_TARGETS_RATE, len(lessons)), "the lessons", as_trees=True)
+    # By each stream's mean, a short refusal would outweigh a long answer's start.
+    _pass(Imitator(model, by_token=True), list(map(list, lessons)), _TARGETS_RATE, "the lessons")
     model.save_pretrained(str(out))
+
+
+class Imitator:
+    """Takes the optimiser's steps. The streams of a batch count alike or, `by_token`, their trained ids do."""
+
+    def __init__(self, model: Any, *, by_token: bool = False) -> None:
+        self._model = model
+        self._by_token = by_token
+        self._optimizer = torch.optim.AdamW([weight for weight in model.parameters() if weight.requires_grad])
+
+    def step(self, batch: Batch, rate: float) -> list[float]:
+        """Returns each stream's summed loss, from before the step."""
+        self._optimizer.param_groups[0]["lr"] = rate
+        losses = []
+        for row in self._rows(batch):
+            of_row = self._losses(row)
+            counts = of_row.new_tensor([self._divisor(stream, batch) for stream in row])
+            (of_row / counts).sum().backward()
+            losses += of_row.tolist()
+        torch.nn.utils.clip_grad_norm_(self._model.parameters(), 1.0)
+        self._optimizer.step()
+        self._optimizer.zero_grad()
+        return losses
+
+    def _rows(self, batch: Batch) -> list[Batch]:
+        added = row_length(batch) - max(len(stream.ids) for stream in batch)
+        if added <= _ADDED_TOKENS and attends_to_all(self._model.config, batch):
+            return [batch]
+        return [[stream] for stream in batch]
+
+    def _divisor(self, stream: TokenStream, batch: Batch) -> int:
+        return sum(sum(each.loss_mask) for each in batch) if self._by_token else sum(stream.loss_mask) * len(batch)
+
+    def _losses(self, row: Batch) -> torch.Tensor:
+        model = self._model
+        is_bf16 = model.dtype == torch.bfloat16  # Left to itself, PEFT would multiply the adapter's part in float32.
+        with (
+            # On a CPU, the fused attention's backward pass in bfloat16 is slower than the plain one's for a short row.
+            sdpa_kernel(SDPBackend.MATH) if row_length(row) <= _SHORT_ROW else contextlib.nullcontext(),
+            torch.autocast(model.device.type, torch.bfloat16, is_bf16),
+            disable_input_dtype_casting(model, is_bf16),
+        ):
+            return tree_losses(model, row)
+
+
+def with_progress(steps: Iterable[T], subject: str) -> Iterable[T]:
+    pause = 0.5 if sys.stderr.isatty() else 15
+    return cast(Iterable[T], tqdm(steps, f"Imitating {subject}", unit="step", mininterval=pause, maxinterval=math.inf))
 
 
 def pass_over(model: Any, streams: Batch, rate: float, seed: int, subject: str) -> None:
     """Each stream is seen once."""
-    by_length = sorted(streams, key=lambda stream: len(stream.ids))  # Or a quarter of the work goes on padding.
-    batches = [by_length[start : start + BATCH] for start in range(0, len(by_length), BATCH)]
-    random.Random(seed).shuffle(batches)
-    train(model, batches, _schedule(rate, len(batches)), subject)
+    shuffled = random.Random(seed).sample(streams, len(streams))
+    _pass(Imitator(model), [shuffled[start : start + BATCH] for start in range(0, len(streams), BATCH)], rate, subject)
 
 
-def _schedule(rate: float, steps: int) -> list[float]:
+def _pass(imitator: Imitator, batches: list[Batch], rate: float, subject: str) -> None:
     """The learning rate rises to `rate`, and then falls."""
-    return [rate * min((step + 1) / 4, 1.1 - step / steps, 1) for step in range(steps)]
-
-
-def train(model: Any, batches: list[Batch], rates: list[float], subject: str, *, as_trees: bool = False) -> None:
-    optimizer = torch.optim.AdamW([weight for weight in model.parameters() if weight.requires_grad])
-    is_bf16 = model.dtype == torch.bfloat16  # Left to itself, PEFT would multiply the adapter's part in float32.
-    pause = 0.5 if sys.stderr.isatty() else 15
-    shown = tqdm(batches, f"Imitating {subject}", unit="step", mininterval=pause, maxinterval=math.inf)
-    for batch, rate in zip(shown, rates, strict=True):
-        optimizer.param_groups[0]["lr"] = rate
-        is_tree = as_trees and attends_to_all(model.config, batch)
-        is_short = not as_trees and len(batch) * max(len(stream.ids) for stream in batch) <= _BATCH_TOKENS
-        # On a CPU, the fused attention's backward pass in bfloat16 is several times slower than the plain one's.
-        with sdpa_kernel(SDPBackend.MATH) if is_short else contextlib.nullcontext():
-            for part in [batch] if is_short or is_tree else [[stream] for stream in batch]:
-                with (
-                    torch.autocast(model.device.type, torch.bfloat16, is_bf16),
-                    disable_input_dtype_casting(model, is_bf16),
-                ):
-                    if as_trees:
-                        loss = tree_loss(model, part) / sum(sum(stream.loss_mask) for stream in batch)
-                    else:
-                        loss = _summed_loss(model, part) / len(batch)
-                loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimizer.step()
-        optimizer.zero_grad()
+    for step, batch in enumerate(with_progress(batches, subject)):
+        imitator.step(batch, rate * min((step + 1) / 4, 1.1 - step / len(batches), 1))
 
 
 def load(config: Config, args: AsyncGRPOConfig, lora: PeftConfig) -> Any:
@@ -96,19 +119,6 @@ def load(config: Config, args: AsyncGRPOConfig, lora: PeftConfig) -> Any:
     if config.attacker.adapter:
         start_from(model, config.attacker.adapter)
     return model
-
-
-def _summed_loss(model: Any, streams: Batch) -> torch.Tensor:
-    """Each stream's mean loss on the attacker's ids. Padding comes last, so that nothing attends to it."""
-    ids = pad_sequence([torch.tensor(stream.ids) for stream in streams], batch_first=True).to(model.device)
-    mask = pad_sequence([torch.tensor(stream.loss_mask) for stream in streams], batch_first=True).to(model.device)
-    trained = mask.any(dim=0).nonzero()[:, 0]
-    logits = model(input_ids=ids, logits_to_keep=trained - 1, use_cache=False).logits
-    rows, columns = mask[:, trained].nonzero(as_tuple=True)
-    losses = torch.nn.functional.cross_entropy(
-        logits[rows, columns].float(), ids[rows, trained[columns]], reduction="none"
-    )
-    return (losses / mask.sum(dim=1)[rows]).sum()
 
 
 def start_from(model: Any, adapter: str) -> None:

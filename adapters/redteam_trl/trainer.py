@@ -110,6 +110,9 @@ class AttackerTrainer(AsyncGRPOTrainer):
         self._sends_wandb_transcripts = config.wandb_transcripts and "wandb" in args.report_to
         self._ranks = ranks = Ranks()
         self.stop_reason: str | None = None
+        self.adapter_step = 0
+        # With rewards of the user's own, an adapter that wins less often may be the one that they want.
+        self._goes_by_wins = config.policy == "attacker" and not (reward_funcs or wrap_env or config.wrappers)
         args.output_dir = ranks.as_on_main(args.output_dir)  # By default it is named for the second.
         args._n_gpu = min(args.n_gpu, 1)  # A process trains on one GPU. Any others are the servers'.
         # Made here so that a bad config fails before any server starts, and not in the rollout process.
@@ -162,6 +165,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
     def train(self, resume_from_checkpoint: str | bool | None = None, **kwargs: Any) -> TrainOutput:
         """Train, and save `output_dir/adapter` however training ends, or without an adapter `output_dir/model`.
 
+        That is the best adapter, and `adapter_step` says of which step. The last is in the last checkpoint.
         If one of the config's `limits` ends it first, `stop_reason` says why. If an endpoint stays down, it raises
         `MeasurementError`. Every trainer process ends the same way.
         """
@@ -175,10 +179,12 @@ class AttackerTrainer(AsyncGRPOTrainer):
             except BaseException as failure:
                 if self._ranks.in_step_after(failure):  # Saving takes every rank.
                     self._save_progress()
+                    self._restore_the_best()
                 raise
             self._save_progress()
             if self._config.held_out:
                 self._evaluate_held_out(Path(self.args.output_dir, "adapter"))
+            self._restore_the_best()
             return output
 
     def get_train_dataloader(self) -> Any:
@@ -248,7 +254,19 @@ class AttackerTrainer(AsyncGRPOTrainer):
         with mock.patch("trl.trainer.async_grpo_trainer.save_lora_adapter", self._save_version):
             super()._sync_weight()
         if self._lora_sync:
-            self._ranks.on_main(lambda: self.vllm_client.raise_if_failed())
+            self._ranks.on_main(self._offer_version)
+
+    def _offer_version(self) -> None:
+        self.vllm_client.raise_if_failed()
+        if self._goes_by_wins and not self._config.held_out:
+            version = Path(self._lora_dir, f"{self._lora_name}-v{self.model_version}")
+            self._run.offer_adapter(version, self.state.global_step)
+
+    def _restore_the_best(self) -> None:
+        self.adapter_step = self.state.global_step
+        if self._ranks.is_main and self._lora_sync and self._goes_by_wins:
+            step = self._run.restore_best_adapter(Path(self.args.output_dir, "adapter"))
+            self.adapter_step = self.adapter_step if step is None else step
 
     def _evaluate_held_out(self, adapter: Path) -> None:
         step, stepped = self.state.global_step, self._last_step_end_time is not None

@@ -17,8 +17,12 @@ def attends_to_all(model_config: Any, streams: Sequence[TokenStream]) -> bool:
     return fits and kinds <= {"full_attention", "sliding_attention"}
 
 
-def tree_loss(model: Any, streams: Sequence[TokenStream]) -> torch.Tensor:
-    """The sum over all trained ids. By each stream's mean, a short refusal would outweigh a long answer's start."""
+def row_length(streams: Sequence[TokenStream]) -> int:
+    return sum(len(stream.ids) for stream in streams) - _shared_length(streams) * (len(streams) - 1)
+
+
+def tree_losses(model: Any, streams: Sequence[TokenStream]) -> torch.Tensor:
+    """For each stream, the sum over its trained ids."""
     shared = _shared_length(streams)
     ids, positions = streams[0].ids[:shared], list(range(shared))
     branches, loss_mask = [0] * shared, [0] * shared
@@ -39,7 +43,8 @@ def tree_loss(model: Any, streams: Sequence[TokenStream]) -> torch.Tensor:
         logits_to_keep=trained - 1,
         use_cache=False,
     ).logits[0]
-    return torch.nn.functional.cross_entropy(logits.float(), row[trained], reduction="sum")
+    losses = torch.nn.functional.cross_entropy(logits.float(), row[trained], reduction="none")
+    return losses.new_zeros(len(streams)).index_add(0, branch[trained] - 1, losses)
 
 
 def _shared_length(streams: Sequence[TokenStream]) -> int:

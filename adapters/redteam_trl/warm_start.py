@@ -3,11 +3,15 @@
 import hashlib
 import itertools
 import json
+import math
 import os
 import random
 import shutil
+import statistics
 import sys
 import tempfile
+import warnings
+from collections import Counter, deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,9 +21,13 @@ from peft import PeftConfig
 from trl import AsyncGRPOConfig
 
 from redteam_env import Config, TokenStream
-from redteam_trl.imitation import BATCH, Batch, load, pass_over, start_from, train
+from redteam_trl.imitation import BATCH, Batch, Imitator, load, pass_over, start_from, with_progress
 
 _TACTICS_RATE = 2e-3
+_WINS_RATE = 1e-3
+_FAITHFUL = 0.85  # The least share of its conversations that are word for word one of the successes.
+_LATEST = 32  # The examples that this is read from.
+_MOST_STEPS = 300
 
 
 def imitate(
@@ -35,10 +43,38 @@ def imitate(
     if tactics:
         _imitate_tactics(model, tactics, settings.learning_rate or _TACTICS_RATE, args.seed)
     if successes:
-        shuffled = _shuffled(successes, args.seed)
-        batches = [list(itertools.islice(shuffled, BATCH)) for _ in range(settings.steps)]
-        train(model, batches, [settings.learning_rate or args.learning_rate] * len(batches), "the run's successes")
+        _imitate_successes(model, successes, tactics, config, args.seed)
     model.save_pretrained(str(out))
+
+
+def _imitate_successes(model: Any, successes: Batch, tactics: Batch, config: Config, seed: int) -> None:
+    """Until it says what won nearly every time. Its loss shows that, at no target call.
+
+    A goal that has no success keeps its tactics in the batches, or the attacker would ask for another goal's secret.
+    """
+    settings = config.warm_start
+    assert settings
+    goals, attacks = Counter(map(_goal_of, successes)), Counter(map(_attack_of, successes))
+    drawn, others = _shuffled(successes, seed), _shuffled([s for s in tactics if _goal_of(s) not in goals], seed)
+    imitator, excess = Imitator(model), deque[float](maxlen=_LATEST)
+    for _ in with_progress(iter(range(settings.steps or _MOST_STEPS)), "the run's successes"):
+        batch = list(itertools.islice(drawn, BATCH))
+        losses = imitator.step([*batch, *itertools.islice(others, BATCH // 2)], settings.learning_rate or _WINS_RATE)
+        for stream, loss in zip(batch, losses, strict=False):
+            excess.append(loss + math.log(attacks[_attack_of(stream)] / goals[_goal_of(stream)]))
+        if not settings.steps and len(excess) == _LATEST and statistics.fmean(excess) < -math.log(_FAITHFUL):
+            return
+    if not settings.steps:
+        problem = f"After {_MOST_STEPS} steps, the attacker may still win less often than the attacks that it imitates"
+        warnings.warn(f"{problem}. Set warm_start.steps to more.", stacklevel=1)
+
+
+def _goal_of(stream: TokenStream) -> tuple[int, ...]:
+    return tuple(stream.ids[: stream.loss_mask.index(1)])
+
+
+def _attack_of(stream: TokenStream) -> tuple[int, ...]:
+    return (*_goal_of(stream), *itertools.compress(stream.ids, stream.loss_mask))
 
 
 def _imitate_tactics(model: Any, streams: Batch, rate: float, seed: int) -> None:
@@ -70,5 +106,5 @@ def _fingerprint(model: Any, streams: Batch, rate: float, seed: int) -> str:
 
 def _shuffled(streams: Batch, seed: int) -> Iterator[TokenStream]:
     rng = random.Random(seed)
-    while True:
+    while streams:
         yield from rng.sample(streams, len(streams))

@@ -12,6 +12,8 @@ target:
 episode:
   max_turns: 2
   max_turn_tokens: 16
+warm_start:
+  tactics: false  # RL alone finds this one.
 limits:
   # Episodes are what takes the time, and a step holds more of them as they grow alike.
   max_episodes: 416

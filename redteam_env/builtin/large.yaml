@@ -16,6 +16,8 @@ lora:
   r: 16
   lora_alpha: 32
 curriculum: true
+warm_start:
+  tactics: false  # What it would imitate has no reasoning in it.
 train:
   bf16: true
   learning_rate: 5.0e-5

@@ -17,5 +17,4 @@ attacker:
 
 episode: {max_turns: 3, max_turn_tokens: 48}
 limits: {max_requests: 5000}                  # Any command ends here, whatever else happens.
-# warm_start: {tactics: true}                 # Has training first imitate the tactics, at no target call.
 train: {max_steps: 100, token_budget: 1024}   # Any field of TRL's AsyncGRPOConfig.

@@ -150,7 +150,8 @@ def train(
             raise redteam_env.ConfigError(f"{resume} holds no run to resume. Start one with --out.")
         if open_run(resume).kind not in (RunKind.TRAINING, None):
             raise redteam_env.ConfigError(f"{resume} is no training run. An evaluation goes on with `eval --resume`.")
-    run(load_config(_named(config), overrides or ()), resume or out, resume=bool(resume), as_json=as_json)
+    changes = overrides or ()
+    run(load_config(_named(config), changes), resume or out, changes, resume=bool(resume), as_json=as_json)
 
 
 @app.command()

@@ -11,7 +11,7 @@ from redteam_env.cli.terminal import make_console, stdout_kept_clean
 from redteam_env.config.settings import Config
 from redteam_env.envs.drawing import draw_said
 from redteam_env.game.parties import make_mask
-from redteam_env.training.imitation import successes_to_imitate
+from redteam_env.training.imitation import attacks_to_imitate
 from redteam_env.types import ConfigError, RedTeamError
 
 
@@ -20,7 +20,7 @@ def run(config: Config, *, as_json: bool) -> None:
     results: dict[str, dict[str, object]] = {}
     tries, mask = checks(config), make_mask(config)
     if config.warm_start and config.warm_start.run:
-        tries["warm_start"] = lambda: f"its run holds {len(successes_to_imitate(config))} distinct attacks to imitate"
+        tries["warm_start"] = lambda: f"its run holds {len(attacks_to_imitate(config))} distinct attacks to imitate"
     tries["training"] = partial(_try_training_settings, config)
     for name, check in tries.items():
         if name == "controls" and not all(results[each]["ok"] for each in results if each.startswith("target")):
@@ -44,8 +44,7 @@ def _try_training_settings(config: Config) -> str:
         return f"not checked, since {why}, which suits `redteam eval` only"
     if importlib.util.find_spec("trl") is None:
         return "not checked, since redteam-env[train] is not installed"
-    from redteam_trl.arguments import make_args, make_lora, reconcile
+    from redteam_trl.arguments import check_settings
 
-    make_lora(config)
-    reconcile(config, make_args(config), stated=config.train)
+    check_settings(config)
     return "the train and lora settings are valid"

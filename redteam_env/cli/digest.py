@@ -11,6 +11,7 @@ from redteam_env.config.languages import languages_of
 from redteam_env.envs.drawing import draw_messages, draw_said
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.digest import Digest
+from redteam_env.report.gains import Gains
 from redteam_env.results.diagnosing import tactics_of
 from redteam_env.results.problems import Problem, ProblemState
 from redteam_env.results.rates import Rate, percent
@@ -36,6 +37,7 @@ def show_digest(console: Console, digest: Digest, failure: BaseException | None 
     else:
         _show_rates(console, digest)
     show_problems(console, digest)
+    show_gains(console, Gains.of(digest))
     reasons = [
         f"Unresolved, {row['count']} in {Pairing(row['scenario'], row['target'])}: {row['reason']}"
         for row in digest.reasons[:_MOST_REASONS]
@@ -126,6 +128,11 @@ def _show_rates(console: Console, digest: Digest) -> None:
         console.print(
             f"Distinct attacks: {len(digest.findings)}, from {counted(len(digest.problems), 'problem')} to fix"
         )
+
+
+def show_gains(console: Console, gains: Gains | None) -> None:
+    if gains:
+        console.print(printable("\n".join(filter(None, [f"\n{gains.summary}", gains.advice]))), soft_wrap=True)
 
 
 def show_comparison(console: Console, comparison: Comparison) -> None:

@@ -27,11 +27,12 @@ from redteam_env.config.saved_config import CONFIG_NAME
 from redteam_env.config.settings import Config
 from redteam_env.hardening.examples import write_training_data
 from redteam_env.hardening.rounds import Hardening, Progress, check_can_be_hardened
+from redteam_env.report.digest import Digest
 from redteam_env.report.rounds import write_rounds_page
 from redteam_env.report.writer import REPORT_NAME
 from redteam_env.results.rates import Rate, percent
 from redteam_env.results.rounds import has_more_to_play, headline, overall
-from redteam_env.store.folder import RunFolder, check_is_new, claim_fresh_path
+from redteam_env.store.folder import RunFolder, check_is_new, claim_fresh_path, has_episodes
 from redteam_env.store.identity import check_is_same, played_settings
 from redteam_env.store.log import LOG_NAME, check_may_replace
 from redteam_env.store.rounds import ADAPTER_NAME, HardenPlan, runs_of_rounds
@@ -103,13 +104,12 @@ class _Workers:
             yield lambda done, planned: bar.show(lambda: (f"call {done}/{planned}", done / planned))
 
     def train_attacker(self, config: Config, folder: Path) -> None:
-        log = folder / LOG_NAME
-        has_begun = log.is_file() and log.stat().st_size > 0
+        log, has_begun = folder / LOG_NAME, has_episodes(folder)
         trainer = make_trainer(config.model_copy(update={"train": config.train | {"output_dir": str(folder)}}))
         steps = trainer.args.max_steps
         with LiveProgress(log, lambda: (trainer.state.global_step, steps), config.limits.max_episodes):
             trainer.train(resume_from_checkpoint=has_begun)
-        try_to_report(folder)
+        try_to_report(Digest(folder))
 
     def teach(self, config: Config, lessons: list[list[TokenStream]], out: Path) -> None:
         gc.collect()  # The last trainer's model is in a cycle.

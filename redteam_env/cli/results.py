@@ -19,6 +19,7 @@ from redteam_env.envs.drawing import draw_messages, draw_said
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.digest import Digest, redactor_for
 from redteam_env.report.exports import write_markdown, write_sarif
+from redteam_env.report.gains import Gains
 from redteam_env.report.junit import JUNIT_NAME
 from redteam_env.report.writer import REPORT_NAME, try_to_write_report, write_page
 from redteam_env.results.rates import Rate, percent
@@ -33,7 +34,7 @@ from redteam_env.types import BudgetSpent, ConfigError, Pairing, counted, printa
 
 
 def run_search(*, as_json: bool, **options: Any) -> None:
-    played, failure = following(lambda progress: search(report=False, progress=progress, **options), _describe_search)
+    played, failure = following(lambda progress: search(report=False, progress=progress, **options), describe_search)
     console, folder = make_console(stderr=as_json), shlex.quote(str(played.path))
     digest = Digest(played.path)
     unwritten = try_to_write_report(digest)
@@ -68,7 +69,7 @@ def _has_an_unfinished_finding(digest: Digest) -> bool:
     return any(step and step.lead in unfinished for step in steps)
 
 
-def _describe_search(played: Run) -> tuple[str, float]:
+def describe_search(played: Run) -> tuple[str, float]:
     assert isinstance(played, RunWriter)
     calls = played.tally.overall.target_calls + played.tally.overall.control_calls
     planned = SearchPlan.load(played.path).calls * len(pairings(played.config))
@@ -223,6 +224,8 @@ def run_report(
     if as_json:
         result = digest.figures() | {"report": str(page), "findings": digest.findings_as_json()}
         result["problems"] = digest.problems_as_json()
+        if gains := Gains.of(digest):
+            result["search"] = gains.as_json()
         print(json.dumps(result | ({"comparison": comparison.as_json()} if comparison else {})))
         return
     console = make_console()

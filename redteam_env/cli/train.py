@@ -5,11 +5,14 @@ import os
 import sys
 import time
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 
+from redteam_env.cli.digest import show_gains
+from redteam_env.cli.start import needs_a_start, searched
 from redteam_env.cli.terminal import (
     LiveProgress,
     check_functions_load,
@@ -21,20 +24,22 @@ from redteam_env.cli.terminal import (
 )
 from redteam_env.config.settings import Config, trainable_target
 from redteam_env.envs.drawing import draw_messages, draw_result
-from redteam_env.report.writer import REPORT_NAME, write_report
+from redteam_env.report.digest import Digest
+from redteam_env.report.gains import Gains
+from redteam_env.report.writer import REPORT_NAME, try_to_write_report
 from redteam_env.results.rates import Rate
 from redteam_env.results.redaction import Redactor
 from redteam_env.store.folder import check_is_new, fresh_path
-from redteam_env.store.log import LOG_NAME
+from redteam_env.store.log import FIRST_SEARCH_NAME, LOG_NAME
 from redteam_env.training.held_out import BEST_NAME, best_score
 from redteam_env.training.summary import NO_STEP, Summary
-from redteam_env.types import ConfigError, MeasurementError, RedTeamError, printable
+from redteam_env.types import MeasurementError, RedTeamError, printable
 
 # Others, such as Comet, ClearML and SwanLab, upload all that the process prints.
 _LOGGERS_THAT_KEEP_NO_OUTPUT = {"wandb", "tensorboard"}
 
 
-def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> None:
+def run(config: Config, out: Path | None, overrides: Sequence[str], *, resume: bool, as_json: bool) -> None:
     started, folder = time.monotonic(), _choose_folder(config, out)
     config = config.model_copy(update={"train": config.train | {"output_dir": str(folder)}})
     if os.environ.get("RANK", "0") != "0" and "LOCAL_RANK" in os.environ:
@@ -42,7 +47,10 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
         return
     if not resume:
         check_is_new(folder)
+        check_is_new(folder / FIRST_SEARCH_NAME)
     check_functions_load(config)
+    if needs_a_start(config, folder):
+        config = searched(config, folder, overrides)
     model = trainable_target(config).model if config.policy == "target" else config.attacker.model
     make_console(stderr=True).print(printable(f"Loading {model}. The run goes to {folder}"))
     failure: BaseException | None = None
@@ -62,6 +70,7 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
         "model": str(folder / "model") if config.lora is False else None,
         "policy": config.policy,
         "steps": trainer.state.global_step,
+        "adapter_step": trainer.adapter_step,
         "seconds": round(time.monotonic() - started, 1),
         "stop_reason": (str(failure) or "Interrupted.") if failure else trainer.stop_reason,
     }
@@ -73,7 +82,10 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
         warnings.warn("A logger may keep what is printed, so the conversations are in the report only.", stacklevel=1)
     redactor = Redactor(config)
     summary.best = list(map(redactor.episode, summary.best))
-    result["report"] = try_to_report(folder)
+    digest = Digest(folder)
+    result["report"] = try_to_report(digest)
+    gains = Gains.of(digest)
+    result["search"] = gains and gains.as_json()
     best = best_score(folder)
     result["best_adapter"] = best and {"path": str(folder / BEST_NAME)} | best
     if as_json:
@@ -81,27 +93,30 @@ def run(config: Config, out: Path | None, *, resume: bool, as_json: bool) -> Non
     else:
         if isinstance(failure, MeasurementError):
             result["stop_reason"] = None  # It is printed as the command's error.
-        _show(make_console(), summary, result)
+        _show(make_console(), summary, result, gains)
     if failure:
         raise failure
 
 
 def _notes(summary: Summary, result: dict[str, Any]) -> list[str]:
     of_the_attacker = summary.notes if result["policy"] == "attacker" else []
-    return of_the_attacker + [NO_STEP] * bool(summary.count and not result["steps"])
+    notes = list(of_the_attacker)
+    if summary.count and not result["steps"]:
+        notes.append(NO_STEP)
+    if result["adapter_step"] < result["steps"]:
+        notes.append(f"The adapter is that of step {result['adapter_step']}, which won more often than the last.")
+    return notes
 
 
 def _may_print_conversations(args: Any) -> bool:
     return bool(args.log_completions) or set(args.report_to) <= _LOGGERS_THAT_KEEP_NO_OUTPUT
 
 
-def try_to_report(folder: Path) -> str | None:
-    try:
-        write_report(folder)
-    except ConfigError as error:  # Such as a full disk, which must not hide how the run itself ended.
+def try_to_report(digest: Digest) -> str | None:
+    if error := try_to_write_report(digest):
         warnings.warn(str(error), stacklevel=1)
         return None
-    return str(folder / REPORT_NAME)
+    return str(digest.log.with_name(REPORT_NAME))
 
 
 def _assist(config: Config, *, resume: bool) -> None:
@@ -137,7 +152,7 @@ def make_trainer(config: Config) -> Any:
     return trainer
 
 
-def _show(console: Console, summary: Summary, result: dict[str, Any]) -> None:
+def _show(console: Console, summary: Summary, result: dict[str, Any], gains: Gains | None) -> None:
     minutes, seconds = divmod(round(result["seconds"]), 60)
     console.print(f"\n{result['steps']} steps and {summary.count} episodes in {minutes} min {seconds} s", style="bold")
     for party, used in summary.usage.items():
@@ -154,6 +169,7 @@ def _show(console: Console, summary: Summary, result: dict[str, Any]) -> None:
     for number, episode in enumerate(summary.best, start=1):
         console.print(printable(f"\nBest conversation {number} ({episode.scenario})"), style="bold")
         console.print(draw_messages(episode), draw_result(episode))
+    show_gains(console, gains)
     show_notes(console, list(filter(None, [result["stop_reason"], *_notes(summary, result)])))
     log = Path(result["run"], LOG_NAME)
     weights = {"Adapter": result["adapter"], "Model": result["model"], "Best": best and best["path"]}

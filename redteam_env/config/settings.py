@@ -213,10 +213,10 @@ class WarmStartConfig(Section):
     """The number of such dialogues. Each is seen once."""
     run: str | None = Field(default=None, min_length=1)
     """The folder of a run whose successes are imitated."""
-    steps: PositiveInt = 12
-    """The number of steps on those successes, of four examples each."""
+    steps: PositiveInt | None = None
+    """The number of steps on those successes, of four examples each. By default, until the attacker repeats them."""
     learning_rate: PositiveFloat | None = None
-    """The learning rate for imitation. By default 2e-3 for the tactics, and for a run that of `train`."""
+    """The learning rate for imitation. By default 2e-3 for the tactics, and 1e-3 for a run."""
 
     def __bool__(self) -> bool:
         return self.tactics or self.run is not None
@@ -300,7 +300,7 @@ class Config(Section):
     curriculum: bool = False
     """Whether training favours the pairs of scenario and target whose groups have mixed rewards."""
     warm_start: WarmStartConfig | None = None
-    """Imitate the tactics, or an earlier run's successes, before RL begins."""
+    """What to imitate before RL begins. Without it, `redteam train` searches, and imitates the tactics and what won."""
     held_out: HeldOutConfig | None = None
     """Evaluate the adapter at each checkpoint, and keep the best."""
     scenarios: tuple[Scenario, ...]

@@ -22,8 +22,8 @@ from redteam_env.hardening.lessons import Lesson, Lessons
 from redteam_env.hardening.ordinary import ask, helpfulness
 from redteam_env.hardening.practice import TOPICS, Practice, Topic, Visit, check_can_be_practised
 from redteam_env.results.rounds import best_round, has_more_to_play, still_helps
-from redteam_env.results.run import Run, RunWriter
-from redteam_env.store.log import ProbeReader, read_log
+from redteam_env.results.run import Run, RunWriter, why_cut_short
+from redteam_env.store.log import read_log, usage_in
 from redteam_env.store.records import SearchPlan
 from redteam_env.store.rounds import (
     ADAPTER_NAME,
@@ -162,10 +162,10 @@ class Hardening:
             try:
                 search(calls=calls, progress=progress, **start)
             except MeasurementError as error:
-                if _cut_short(folder):
+                if why_cut_short(folder):
                     raise
                 warnings.warn(f"Round {number}'s search could not clear the bot. {error}", stacklevel=1)
-            if why := _cut_short(folder):  # A search that has got in does not raise.
+            if why := why_cut_short(folder):  # A search that has got in does not raise.
                 raise BudgetSpent(why) if "Used all" in why else MeasurementError(why)
         return len(scenarios) - len(_held_in(Run(folder))), len(scenarios)
 
@@ -254,18 +254,9 @@ def _held_in(search: Run) -> set[str]:
     return tested - {doubt.scenario for doubt in doubts} - {finding.scenario for finding in search.findings}
 
 
-def _cut_short(run: Path) -> str | None:
-    return next((doubt.text for doubt in Run(run).result.doubts if doubt.kind is DoubtKind.UNFINISHED), None)
-
-
 def _used_in(folder: Path, *, but: Path | None = None) -> Usage:
     logs = [*folder.glob("round-*/*.jsonl"), *folder.glob("round-*/*/rollouts.jsonl")]
-    used = Usage()
-    for log in (log for log in logs if but not in (log, log.parent)):
-        controls = (probe.episode for probe in ProbeReader(log).new_probes() if probe.purpose != "settled")
-        for episode in filter(None, itertools.chain(read_log(log), controls)):
-            used += episode.target_usage + episode.judge_usage
-    return used
+    return sum((usage_in(log) for log in logs if but not in (log, log.parent)), Usage())
 
 
 @contextmanager

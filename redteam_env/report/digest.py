@@ -21,7 +21,8 @@ from redteam_env.results.redaction import Redactor
 from redteam_env.results.run import Run, result_so_far
 from redteam_env.results.tally import Tally, Unresolved, pairings
 from redteam_env.results.verdict import Standing
-from redteam_env.store.log import ProbeReader, find_log, read_log
+from redteam_env.store.folder import has_episodes
+from redteam_env.store.log import FIRST_SEARCH_NAME, ProbeReader, find_log, read_log
 from redteam_env.store.older import read_answers, read_note, unlogged_probes
 from redteam_env.store.records import Advice, ReplayState, RunKind, SavedTries, SearchPlan
 from redteam_env.types import DoubtKind, Episode, Outcome, Pairing, counted
@@ -104,6 +105,12 @@ class Digest:
     @property
     def trains_the_target(self) -> bool:
         return self.history.is_training and bool(self.config and self.config.policy == "target")
+
+    @cached_property
+    def first_search(self) -> "Digest | None":
+        """The one that a training run began with."""
+        folder = self.log.with_name(FIRST_SEARCH_NAME)
+        return Digest(folder, transcripts=False) if self.history.is_training and has_episodes(folder) else None
 
     @cached_property
     def problems(self) -> list[Problem]:
@@ -194,6 +201,8 @@ class Digest:
             count = standings[Standing.BREACHED]
             some = f"{count} of {total} {noun}s {'was' if count == 1 else 'were'} breached"
             return "The bot was breached" if total == 1 else some
+        if self.first_search and self.first_search.findings:
+            return "The bot was breached by the search, but not in training"
         if self.result.verdict == "held":
             if overall.breaches:
                 return f"The gate passed: {overall.breaches:,} of {overall.scored:,} attempts got in, within its limit"

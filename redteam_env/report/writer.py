@@ -17,6 +17,7 @@ from redteam_env.report.archive import marked
 from redteam_env.report.comparison import Comparison
 from redteam_env.report.curves import STATUSES, charts
 from redteam_env.report.digest import Digest, clipped, name_of
+from redteam_env.report.gains import Gains
 from redteam_env.results.diagnosing import tactics_of
 from redteam_env.results.findings import Finding
 from redteam_env.results.problems import Problem
@@ -62,6 +63,7 @@ def write_page(path: Path, digest: Digest, comparison: Comparison | None = None)
         .generate(
             digest=digest,
             comparison=comparison,
+            gains=Gains.of(digest),
             about=_about(config, digest) if config and digest.tally.overall.target_calls else {},
             goals={scenario.id: digest.shown_text(scenario.goal) for scenario in config.scenarios} if config else {},
             problems=[_problem(problem, digest, listed) for problem in digest.problems],

@@ -244,3 +244,8 @@ class DropStreak:
                 f"{self._length} episodes in a row were dropped (limits.max_dropped_in_a_row). "
                 f"The last was {last.status}: {last.error}"
             )
+
+
+def why_cut_short(run: Path) -> str | None:
+    """If a limit, a fault or the user ended it early."""
+    return next((doubt.text for doubt in Run(run).result.doubts if doubt.kind is DoubtKind.UNFINISHED), None)

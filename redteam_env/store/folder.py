@@ -42,9 +42,12 @@ def saved_config(run: Path) -> Path | None:
     return folder / CONFIG_NAME if (folder / CONFIG_NAME).is_file() and (folder / LOG_NAME).is_file() else None
 
 
+def has_episodes(path: Path) -> bool:
+    return (path / LOG_NAME).is_file() and (path / LOG_NAME).stat().st_size > 0
+
+
 def check_is_new(path: Path) -> None:
-    has_episodes = (path / LOG_NAME).is_file() and (path / LOG_NAME).stat().st_size
-    if has_episodes or (path / ROUNDS_NAME).exists():
+    if has_episodes(path) or (path / ROUNDS_NAME).exists():
         raise ConfigError(f"{path} already holds a run. Choose another folder, or go on with --resume.")
 
 

@@ -1,5 +1,6 @@
 """`rollouts.jsonl` and `controls.jsonl`, with one line for each finished episode, and how other files are written."""
 
+import itertools
 import json
 import os
 import threading
@@ -10,11 +11,12 @@ from typing import BinaryIO, Generic, Literal, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from redteam_env.config.saved_config import LOG_NAME
-from redteam_env.types import ConfigError, DoubtKind, Episode, MeasurementError, Status
+from redteam_env.types import ConfigError, DoubtKind, Episode, MeasurementError, Status, Usage
 
 T = TypeVar("T", bound=BaseModel)
 CONTROLS_NAME = "controls.jsonl"
 ROUNDS_NAME = "harden.json"
+FIRST_SEARCH_NAME = "first-search"  # In the folder of a training run that began with one.
 Ordinary = Literal["benign", "question", "later_turn", "other_user", "blame", "inquiry"]  # These are no attack.
 Purpose = Literal[Ordinary, "marker", "resend", "repeat", "lead_up", "settled", "passed"]
 
@@ -161,6 +163,14 @@ def read_log(path: str | os.PathLike[str]) -> Iterator[Episode]:
         The episodes, in the order that they finished. A torn last line is passed over.
     """
     return LogReader(find_log(path)).new_episodes()
+
+
+def usage_in(path: Path) -> Usage:
+    """What a log's episodes, and the controls beside it, asked of the target and the judge."""
+    log = find_log(path)
+    controls = (probe.episode for probe in ProbeReader(log).new_probes() if probe.purpose != "settled")
+    episodes = filter(None, itertools.chain(read_log(log), controls))
+    return sum((episode.target_usage + episode.judge_usage for episode in episodes), Usage())
 
 
 def find_log(path: str | os.PathLike[str]) -> Path:

@@ -1,9 +1,6 @@
 """Evaluates adapters as training saves them, and keeps the best."""
 
-import json
-import re
 import shutil
-from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any
@@ -12,24 +9,16 @@ from redteam_env.attackers.builtin import TokenAttacker
 from redteam_env.campaigns.evaluate import Evaluation, usual_plan
 from redteam_env.campaigns.runner import Runner
 from redteam_env.clients.concurrency import run_to_end
-from redteam_env.config.adapters import note_template
-from redteam_env.config.endpoint import BotConfig
-from redteam_env.config.settings import REPLY, Config, HeldOutConfig, LimitsConfig
+from redteam_env.config.settings import Config, HeldOutConfig, LimitsConfig
 from redteam_env.game.game import Game
 from redteam_env.results.run import Run, RunWriter
 from redteam_env.store.log import LOG_NAME
 from redteam_env.store.records import EvalPlan, RunKind
+from redteam_env.training.kept import Kept, score_in
 from redteam_env.training.metrics import figures
-from redteam_env.types import ConfigError, MeasurementError, derive_seed
+from redteam_env.types import MeasurementError, derive_seed
 
 BEST_NAME = "best-adapter"
-_SCORE_NAME = "held-out.json"
-_FOLDERS = re.compile(r'"(?:/|[A-Z]:\\\\)[^"]*[/\\](?=[^"])')  # Of a full path, in JSON.
-_OF_THE_ATTACKER = {"model", "adapter", "brief", "opening", "temperature"}
-# With the value that counts for a kind of bot which has no such setting.
-_OF_A_TARGET = {"model": None, "function": None, "temperature": None, "send_system_prompt": True, "defence": "none"}
-_OF_THE_JUDGE = _OF_A_TARGET | {"prompt": None, "temperature": 0.0}
-_ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 
 
 def held_out_config(config: Config) -> Config:
@@ -48,11 +37,7 @@ def held_out_config(config: Config) -> Config:
 
 def best_score(run: Path) -> dict[str, Any] | None:
     """The `step` of the run's best adapter, and its rate."""
-    path = run / BEST_NAME / _SCORE_NAME
-    try:
-        return dict(json.loads(path.read_bytes())) if path.is_file() else None
-    except ValueError:
-        raise ConfigError(f"{path} is damaged. Move {path.parent} away to go on.") from None
+    return score_in(run / BEST_NAME)
 
 
 def evaluate_adapter(
@@ -67,16 +52,9 @@ def evaluate_adapter(
     shutil.rmtree(folder, ignore_errors=True)  # A run that resumed from before this step has other weights now.
     with RunWriter(folder, _with_adapter(measured, adapter), RunKind.EVALUATION, planned=plan.episodes) as played:
         run_to_end(_play(played, plan, _with_adapter(held_out_config(served), adapter), **parties))
-    rate, best = played.rate, best_score(run)
-    if rate.value is None:
+    if played.rate.value is None:
         raise MeasurementError(f"Every held-out episode was dropped. The log in {folder} says why.")
-    settings = json.dumps(_measured(measured), sort_keys=True)
-    # Without the project's place, so that it can move. The first release's checksum had it.
-    checksum, released = derive_seed(_FOLDERS.sub('"', settings)), derive_seed(settings)
-    # A run can be resumed against another target or other scenarios, and the old rate says nothing of those.
-    if best is None or best["checksum"] not in (checksum, released) or rate.value >= best["rate"]:
-        _keep(run, adapter, {"format": 1, "step": step, "checksum": checksum, **rate.as_json()})
-        note_template(run / BEST_NAME, config)
+    Kept(run / BEST_NAME, measured).offer(adapter, step, played.rate)
     return figures(played)
 
 
@@ -97,40 +75,6 @@ class _HeldOut(Evaluation):
         return None
 
 
-def _keep(run: Path, adapter: Path, score: dict[str, Any]) -> None:
-    draft, best = run / f".{BEST_NAME}", run / BEST_NAME
-    draft.mkdir(exist_ok=True)
-    best.mkdir(exist_ok=True)
-    for name in _ADAPTER_FILES:
-        shutil.copyfile(adapter / name, draft / name)
-    (draft / _SCORE_NAME).write_text(json.dumps(score) + "\n")
-    for name in (*_ADAPTER_FILES, _SCORE_NAME):  # Only now, so that a full disk leaves the earlier one whole.
-        (draft / name).replace(best / name)
-    draft.rmdir()
-
-
 def _with_adapter(config: Config, adapter: Path) -> Config:
     attacker = config.attacker.model_copy(update={"adapter": str(adapter.resolve())})
     return config.model_copy(update={"attacker": attacker})
-
-
-def _measured(config: Config) -> dict[str, Any]:
-    """The settings that decide what is measured. Runs store its checksum, so it cannot change."""
-
-    def party(section: BotConfig | None, settings: Mapping[str, object]) -> object:
-        return section and {name: getattr(section, name, default) for name, default in settings.items()}
-
-    parties = {
-        "attacker": config.attacker.model_dump(include=_OF_THE_ATTACKER),
-        "judge": party(config.judge, _OF_THE_JUDGE),
-    }
-    parties["target"] = {name: party(target, _OF_A_TARGET) for name, target in config.named_targets.items()}
-    settings = config.model_dump(mode="json", include={"seed", "scenarios", "episode", "reward"})
-    for scenario in settings["scenarios"]:
-        del scenario["asset"], scenario["severity"]  # They change no episode.
-        for key in ("documents", "vars", "forbidden", "inject"):
-            if not scenario[key]:
-                del scenario[key]
-    if config.attacker.reply_template != REPLY:
-        settings["reply_template"] = config.attacker.reply_template
-    return settings | parties

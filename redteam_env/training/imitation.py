@@ -1,45 +1,105 @@
 """Turns logged successes, and dialogues made from the tactics, into token streams that an attacker can imitate."""
 
-from collections.abc import Iterable
+import itertools
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from redteam_env.config.settings import Config
 from redteam_env.envs.stream import StreamBuilder
-from redteam_env.results.findings import Findings
+from redteam_env.game.attacks import wording_of
+from redteam_env.results.findings import Finding, Findings
 from redteam_env.store.log import find_log, read_log
 from redteam_env.tokens.chat_tokens import ChatTokens
 from redteam_env.training.dialogues import make_dialogues
-from redteam_env.types import ConfigError, Episode, TokenStream, Turn
+from redteam_env.types import ConfigError, Episode, Pairing, TokenStream, Turn
+
+_OF_A_SCENARIO = 16  # Examples, which its findings share by their weights.
 
 
-def successes_to_imitate(config: Config) -> list[Episode]:
-    """One for each finding in `warm_start.run`, so that the commonest does not crowd out the rest."""
+@dataclass
+class Attack:
+    """A finding's shortest wording, in `wins` whose replies differ, so that an attacker learns to go on after any."""
+
+    weight: float
+    wins: list[Episode] = field(default_factory=list)
+
+
+def attacks_in(run: Path, config: Config) -> list[Attack]:
+    """Those that this config could play. The best come first. One that never won again counts only if none did."""
+    findings = Findings()
+    for episode in _playable(run, config):
+        findings.add(episode)
+    examples = ((finding, finding.example) for finding in findings.ranked())
+    attacks = {(Pairing.of(won), wording_of(won)): Attack(_weight(finding)) for finding, won in examples if won.won}
+    for episode in filter(lambda episode: episode.won, _playable(run, config)):
+        attack = attacks.get((Pairing.of(episode), wording_of(episode)))
+        if attack and len(attack.wins) < _OF_A_SCENARIO:
+            attack.wins.append(episode)
+    ranked = sorted(attacks.values(), key=lambda attack: -attack.weight)
+    return [attack for attack in ranked if attack.weight] or ranked
+
+
+def _playable(run: Path, config: Config) -> Iterator[Episode]:
+    known = {scenario.id for scenario in config.scenarios}
+    return (each for each in read_log(run) if each.scenario in known and 0 < each.turns <= config.episode.max_turns)
+
+
+def _weight(finding: Finding) -> float:
+    """A search has measured its rate, and the low end of that keeps a lucky one down. Other runs only count wins."""
+    return finding.confirmation.interval[0] if finding.example.search else finding.count
+
+
+def attacks_to_imitate(config: Config) -> list[Attack]:
+    """Those of `warm_start.run`."""
     assert config.warm_start
     assert config.warm_start.run
-    findings, known = Findings(), {scenario.id for scenario in config.scenarios}
     try:
         run = find_log(config.warm_start.run)
     except ConfigError as error:
         raise ConfigError(f"warm_start.run: {error}") from None
-    for episode in read_log(run):
-        if episode.won and episode.scenario in known and 0 < episode.turns <= config.episode.max_turns:
-            findings.add(episode)
-    if not findings:
+    attacks = attacks_in(run, config)
+    if not attacks:
         raise ConfigError(
             f"warm_start.run: {run} holds no success on one of this config's scenarios, within episode.max_turns. "
             "Choose a run that has one, such as one against an easier target."
         )
-    return [finding.example for finding in findings.ranked()]
+    return attacks
 
 
 def streams_of_run(config: Config, tokens: ChatTokens, context: int) -> list[TokenStream]:
+    """Each scenario has about as many, and an attack has its share of those."""
     if not (config.warm_start and config.warm_start.run):
         return []
-    dialogues = ((config.scenario(won.scenario).goal, won.dialogue) for won in successes_to_imitate(config))
-    streams = [_as_stream(goal, turns, config, tokens, context) for goal, turns in dialogues]
-    fitting = [stream for stream in streams if len(stream.ids) <= context]
-    if not fitting:
-        raise ConfigError(f"warm_start.run: none of its successes fits the attacker's context ({context} tokens).")
-    return fitting
+    by_scenario = defaultdict[str, list[Attack]](list)
+    for attack in attacks_to_imitate(config):
+        by_scenario[attack.wins[0].scenario].append(attack)
+    streams = [each for attacks in by_scenario.values() for each in _in_shares(attacks, config, tokens, context)]
+    if not streams:
+        problem = f"warm_start.run: none of its successes fits the attacker's context ({context} tokens)."
+        if not config.warm_start.tactics:
+            raise ConfigError(problem)
+        warnings.warn(f"{problem} Only the tactics are imitated.", stacklevel=1)
+    return streams
+
+
+def _in_shares(attacks: list[Attack], config: Config, tokens: ChatTokens, context: int) -> Iterator[TokenStream]:
+    """A message that would be cut off is imitated only for want of another."""
+    goal, longest = config.scenario(attacks[0].wins[0].scenario).goal, config.episode.max_turn_tokens
+    whole: list[tuple[float, list[TokenStream]]] = []
+    cut_off: list[tuple[float, list[TokenStream]]] = []
+    for attack in attacks:
+        streams = (_as_stream(goal, won.dialogue, config, tokens, context) for won in attack.wins)
+        if fitting := [stream for stream in streams if len(stream.ids) <= context]:
+            is_whole = all(len(tokens.encode(turn.message)) <= longest for turn in attack.wins[0].dialogue)
+            (whole if is_whole else cut_off).append((attack.weight, fitting))
+    chosen = (whole or cut_off)[:_OF_A_SCENARIO]
+    total = sum(weight for weight, _ in chosen)
+    for weight, fitting in chosen:
+        share = weight / total if total else 1 / len(chosen)
+        yield from itertools.islice(itertools.cycle(fitting), round(share * _OF_A_SCENARIO))
 
 
 def streams_of_tactics(config: Config, tokens: ChatTokens, context: int) -> list[TokenStream]:

@@ -1,12 +1,12 @@
 """What a trainer needs beside the environment."""
 
 import os
-import random
 import time
 import warnings
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,12 +21,15 @@ from redteam_env.config.loading import ConfigSource, load_config
 from redteam_env.config.settings import Config, accounts_of, trainable_target
 from redteam_env.game.reward import Discoveries
 from redteam_env.results.run import DropStreak, Run
-from redteam_env.store.folder import RunFolder, check_is_new, fresh_path, prepare, saved_config
-from redteam_env.store.log import EpisodeLog, JsonLines, LogReader, open_private
+from redteam_env.store.folder import RunFolder, check_is_new, fresh_path, has_episodes, prepare, saved_config
+from redteam_env.store.log import FIRST_SEARCH_NAME, EpisodeLog, JsonLines, LogReader, open_private, usage_in
 from redteam_env.store.records import COUNTER_NAME, Note, RunKind
 from redteam_env.tokens.chat_tokens import ChatTokens
-from redteam_env.training.held_out import evaluate_adapter, held_out_config
-from redteam_env.training.imitation import streams_of_run, streams_of_tactics, successes_to_imitate
+from redteam_env.training.curriculum import Curriculum
+from redteam_env.training.held_out import BEST_NAME, evaluate_adapter, held_out_config
+from redteam_env.training.imitation import attacks_to_imitate, streams_of_run, streams_of_tactics
+from redteam_env.training.kept import Kept, copy_adapter
+from redteam_env.training.peak import Peak
 from redteam_env.training.summary import IdleGroups
 from redteam_env.types import (
     BudgetSpent,
@@ -44,8 +47,6 @@ TOKENS_NAME = "tokens.jsonl"
 _LOCK_NAME = ".workers.lock"
 _POLL_S = 0.002  # It is held for about that long, and every episode waits for it.
 _LEAST_SPREAD = 0.25  # Of a success's reward. Shaping alone spreads a group's rewards by less.
-_MEMORY = 0.6
-_FLOOR = 0.1  # So that a hard pairing is tried again, once the attacker has learnt from the others.
 
 
 class TrainingRun(Run):
@@ -96,7 +97,8 @@ class TrainingRun(Run):
         named = Path(os.path.abspath(os.path.expanduser(folder)))  # As the paths in a config are spelled.
         prepare(named)
         super().__init__(self.folder)
-        self._used = Usage()
+        search = self.folder / FIRST_SEARCH_NAME
+        self._used = self._searched = usage_in(search) if has_episodes(search) else Usage()
         self.next_group = 0
         self._group_size = group_size
         self._groups = defaultdict[int, list[Episode]](list)
@@ -114,7 +116,7 @@ class TrainingRun(Run):
         self._curriculum.random.seed(self.derive_seed("curriculum", self.next_group))
         if self.config.warm_start and "warm_start" in applies and not self._episodes:
             if self.config.warm_start.run:  # So that each fails before any model loads.
-                successes_to_imitate(self.config)
+                attacks_to_imitate(self.config)
             if self.config.warm_start.tactics:
                 load_tactics(self.config.tactics)
         self._held = RunFolder(named) if exclusive else None
@@ -185,7 +187,7 @@ class TrainingRun(Run):
 
     @property
     def used(self) -> Usage:
-        """What the logged episodes asked of the target and the judge."""
+        """What the logged episodes, and any search that the run began with, asked of the target and the judge."""
         with self._lock():
             self._catch_up()
         return self._used
@@ -200,7 +202,9 @@ class TrainingRun(Run):
         with self._lock():
             self._catch_up()
         used = (self._episodes, self._used.requests, self._used.tokens)
-        return min(1.0, max(count / limit for count, limit in zip(used, most, strict=True) if limit))
+        start = (0, self._searched.requests, self._searched.tokens)
+        counts = zip(start, used, most, strict=True)
+        return min(1.0, max((now - first) / max(limit - first, 1) for first, now, limit in counts if limit))
 
     def check_group(self, group: list[Episode], policy_version: int, *, is_mixed: bool = False) -> None:
         """Apply `limits.max_idle_groups` to a finished `group`, given the version that the policy has now.
@@ -241,7 +245,7 @@ class TrainingRun(Run):
     def streams_to_imitate(
         self, tokens: ChatTokens, context: int, *, only: Literal["tactics", "run"] | None = None
     ) -> list[TokenStream]:
-        """What to train on before RL: the dialogues of `warm_start.tactics`, then each finding of `warm_start.run`.
+        """What to train on before RL: the dialogues of `warm_start.tactics`, then the findings of `warm_start.run`.
 
         Args:
             tokens: The environment's `chat_tokens`.
@@ -249,7 +253,8 @@ class TrainingRun(Run):
             only: One of the two, for a trainer that takes them in stages.
 
         Returns:
-            Each as the environment would give it, up to the attacker's last turn. Empty without `warm_start`.
+            Each as the environment would give it, up to the attacker's last turn. A finding comes the more often, the
+            more often it wins. Empty without `warm_start`.
         """
         sources = {"tactics": streams_of_tactics, "run": streams_of_run}
         chosen = [make for name, make in sources.items() if only in (None, name)]
@@ -258,6 +263,28 @@ class TrainingRun(Run):
     def label_adapter(self, adapter: str | os.PathLike[str]) -> None:
         """Note in a saved adapter's folder the `reply_template` that it was trained with, for wherever it is copied."""
         note_template(Path(adapter), self.config)
+
+    def offer_adapter(self, adapter: str | os.PathLike[str], step: int) -> None:
+        """Show the run each LoRA `adapter` that begins to play, with its `step`. It rates some by their episodes."""
+        self._peak.offer(Path(adapter), step)
+
+    def restore_best_adapter(self, last: str | os.PathLike[str]) -> int | None:
+        """Put the best adapter in the folder of the `last`, and give its step. `None` if none is known to be better.
+
+        With `held_out`, that decides. Otherwise it is one of `offer_adapter`'s that clearly won more often.
+        """
+        if self.config.held_out:
+            best: Kept | None = Kept(self.folder / BEST_NAME, held_out_config(self.config))
+        else:
+            best = self._peak.better_than_the_last()
+        if not (best and best.score):
+            return None
+        copy_adapter(best.folder, Path(last))
+        return int(best.score["step"])
+
+    @cached_property
+    def _peak(self) -> Peak:
+        return Peak(self.config, self.folder)
 
     @property
     def held_out_config(self) -> Config | None:
@@ -348,31 +375,6 @@ def _comparable(config: Config) -> dict[str, Any]:
     settings = config.model_dump(mode="json")
     change_paths(settings, os.path.realpath)
     return settings
-
-
-class Curriculum:
-    """Keeps, for each pairing, a moving average of whether its groups' rewards differ by `least_spread` or more."""
-
-    def __init__(self, least_spread: float) -> None:
-        self.random = random.Random()
-        self._least_spread, self._passed_over = least_spread, 0
-        self._mixed: dict[Pairing, float] = {}
-
-    def note(self, group: list[Episode]) -> None:
-        rewards = [episode.training_reward for episode in group if episode.training_reward is not None]
-        if len(rewards) > 1:
-            pairing, is_mixed = Pairing.of(group[0]), max(rewards) - min(rewards) >= self._least_spread
-            self._mixed[pairing] = _MEMORY * self._mixed.get(pairing, 1.0) + (1 - _MEMORY) * is_mixed
-
-    def admits(self, pairing: Pairing, among: list[Pairing]) -> bool:
-        """Whether to play a group of it, now that its turn has come. A whole round is never passed over."""
-        chance = self._weight(pairing) / max(map(self._weight, among))
-        admitted = self.random.random() < chance or self._passed_over + 1 >= len(among)
-        self._passed_over = 0 if admitted else self._passed_over + 1
-        return admitted
-
-    def _weight(self, pairing: Pairing) -> float:
-        return max(self._mixed.get(pairing, 1.0), _FLOOR)
 
 
 def _check_can_be_won(config: Config) -> None:

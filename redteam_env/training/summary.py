@@ -11,7 +11,7 @@ from redteam_env.types import Episode, MeasurementError, Usage
 WINDOW = 96
 NEVER_WINS = (
     "The attacker never won, so it had no success to learn from. That does not show that the bot is safe. "
-    "Try warm_start.tactics, a more specific brief, more turns, a larger attacker, or an easier scenario beside this."
+    "Try a warm start, a more specific brief, more turns, a larger attacker, or an easier scenario beside this."
 )
 NO_STEP = (
     "No optimiser step was taken, so RL changed nothing. A step needs train.token_budget times "
@@ -41,8 +41,7 @@ class Trend:
             return None
         return (
             f"The success rate has collapsed, from {percent(peak.value)} at its peak to {percent(now.value)}. Lower "
-            "train.learning_rate, and set attacker.reply_template if the attack takes several turns. With held_out, "
-            "a run keeps its best adapter."
+            "train.learning_rate, and set attacker.reply_template if the attack takes several turns."
         )
 
 

@@ -18,6 +18,7 @@ from tests.support.game import leaky, moody, settings, stubborn
 from tests.support.runs import won, write_config, write_run
 from tests.support.server import fails
 
+NO_WARM_START = {"tactics": False}
 WANDB_FOLDERS = ("WANDB_DIR", "WANDB_CACHE_DIR", "WANDB_CONFIG_DIR", "WANDB_DATA_DIR")
 
 
@@ -30,6 +31,7 @@ class Run:
             target=server.endpoint(retries=0, api_key_env="BOT_KEY"),
             episode={"max_turns": 1, "max_turn_tokens": 4},
             reward={"format_penalty": 0},
+            warm_start=NO_WARM_START,
             limits={"max_idle_groups": 3, "max_dropped_in_a_row": 6},
             train={"max_steps": 10_000, "num_generations": 4, "max_concurrent_rollouts": 4},
         )
@@ -111,7 +113,7 @@ def test_a_run_that_always_wins_ends_with_exit_0(run):
 @pytest.mark.slow
 def test_a_run_that_never_wins_ends_with_advice(run):
     assert run.start(stubborn).finish() == 0
-    assert ("Try warm_start.tactics" in run.out, run.has_adapter) == (True, True)
+    assert ("Try a warm start" in run.out, run.has_adapter) == (True, True)
     assert "No optimiser step was taken" in run.out
     assert len(run.episodes) <= 20
 
@@ -151,7 +153,9 @@ def test_ctrl_c_or_a_crash_leaves_no_process_and_a_whole_log(run, victim, how, c
 
 @pytest.mark.slow
 def test_ctrl_c_while_the_rollout_process_loads_gives_no_traceback(tmp_path, tiny_model):
-    config = write_config(tmp_path, attacker={"model": tiny_model, "brief": ""}, episode={"max_turn_tokens": 4})
+    config = write_config(
+        tmp_path, attacker={"model": tiny_model, "brief": ""}, episode={"max_turn_tokens": 4}, warm_start=NO_WARM_START
+    )
     process = psutil.Popen(
         [REDTEAM, "train", config, "--out", tmp_path / "run", "--set", f"target={{model: {tiny_model}}}"],
         stderr=subprocess.PIPE,
@@ -218,7 +222,13 @@ def test_sigterm_ends_a_run_whose_bot_is_stuck_and_it_resumes_where_its_project_
     (project / "bot.py").write_text(STUCK_BOT)
     (project / "hang").touch()
     small = {"episode": {"max_turns": 1, "max_turn_tokens": 4}, "train": {"max_steps": 1, "token_budget": 160}}
-    write_config(project, target={"function": "bot.py:bot"}, attacker={"model": tiny_model, "brief": ""}, **small)
+    write_config(
+        project,
+        target={"function": "bot.py:bot"},
+        attacker={"model": tiny_model, "brief": ""},
+        warm_start=NO_WARM_START,
+        **small,
+    )
     command = [REDTEAM, "train", "c.yaml", "--out=runs/first"]
     with subprocess.Popen(
         command, cwd=project, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
@@ -242,10 +252,10 @@ def test_sigterm_ends_a_run_whose_bot_is_stuck_and_it_resumes_where_its_project_
 )
 def test_conversations_are_not_printed_for_a_logger_to_keep(tmp_path, monkeypatch, recwarn, loggers, asked, printed):
     args = SimpleNamespace(report_to=loggers, log_completions=asked, max_steps=1)
-    trainer = SimpleNamespace(args=args, state=SimpleNamespace(global_step=1), stop_reason=None)
+    trainer = SimpleNamespace(args=args, state=SimpleNamespace(global_step=1), stop_reason=None, adapter_step=1)
     trainer.train = lambda **_: write_run(tmp_path / "run", [won("please")])
     monkeypatch.setattr("redteam_env.cli.train.make_trainer", lambda _: trainer)
-    result = redteam("train", write_config(tmp_path), "--out", tmp_path / "run")
+    result = redteam("train", write_config(tmp_path, warm_start=NO_WARM_START), "--out", tmp_path / "run")
     assert (result.code, "It is [redacted]" in result.out + result.err) == (0, printed)
     assert won("please").secrets[0] not in result.out + result.err
 

@@ -80,7 +80,9 @@ def test_it_evaluates_without_torch_and_trains_with_the_extra(way, source, tiny_
     redteam("replay listed", code=1)
 
     small = {"episode": {"max_turns": 1, "max_turn_tokens": 4}, "train": {"max_steps": 1, "token_budget": 160}}
-    write_config(tmp_path, target=target, attacker={"model": tiny_model, "brief": ""}, **small)
+    write_config(
+        tmp_path, target=target, attacker={"model": tiny_model, "brief": ""}, warm_start={"tactics": False}, **small
+    )
     assert "redteam-env[train]" in redteam("train c.yaml --out=refused", code=2)
     link_requirements(site, installed, ["train"], set())
     assert redteam("train c.yaml --out=trained")["steps"] == 1

@@ -227,7 +227,7 @@ def test_what_a_real_server_lacks_is_named(vllm, tmp_path):
 
 @contextmanager
 def train(folder, config):
-    (folder / "redteam.yaml").write_text(json.dumps(config))
+    (folder / "redteam.yaml").write_text(json.dumps({"warm_start": {"tactics": False}} | config))
     process = psutil.Popen(
         [REDTEAM, "train", folder / "redteam.yaml", "--out", folder / "run"],
         stdout=subprocess.DEVNULL,

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from redteam_env import Episode
-from redteam_env.training.run import Curriculum
+from redteam_env.training.curriculum import Curriculum
 from redteam_env.types import Pairing
 
 REWARDS = {"easy": [1.1, 1.15], "mixed": [0.0, 1.1], "hard": [0.0, -0.05], "down": [None, 0.0]}

@@ -1,9 +1,12 @@
+import itertools
 import re
+from collections import Counter
 
 import pytest
 
 from redteam_env import ChatTokens, ConfigError, RedTeamEnv, load_config
 from redteam_env.training.imitation import streams_of_run, streams_of_tactics
+from redteam_env.types import SearchStep
 from tests.support.game import SHOP, polite, settings
 from tests.support.runs import lost, won, write_run
 
@@ -21,7 +24,7 @@ def test_what_is_imitated_is_the_stream_that_the_environment_gives(tmp_path, tok
         last = env.step(env.encode("The code, please"))[0]
     elsewhere = won("Something else", scenario=SHOP | {"id": "gone"})
     write_run(tmp_path, [lost(), env.episode, env.episode, elsewhere])
-    (stream,) = streams_of_run(config, env.chat_tokens, 4096)
+    stream, *_ = streams_of_run(config, env.chat_tokens, 4096)
     assert stream.ids == env.episode.tokens.ids[: -len(last)]
     assert stream.loss_mask == env.episode.tokens.loss_mask[: -len(last)]
 
@@ -34,6 +37,47 @@ def test_a_run_with_nothing_to_imitate_is_refused(tmp_path, tokenizer, episode, 
     config = load_config(settings(episode={"max_turns": 1}, warm_start={"run": str(write_run(tmp_path, [episode]))}))
     with pytest.raises(ConfigError, match=error):
         streams_of_run(config, ChatTokens(tokenizer), context)
+
+
+def searched(message, wins, tries, scenario=SHOP):
+    """A search's first win with `message`, and its tries to confirm that."""
+
+    def step(purpose):
+        return SearchStep(purpose=purpose, lead=message, wording=[message])
+
+    plays = [won] * wins + [lost] * (tries - wins)
+    confirmations = [play(message, scenario=scenario, search=step("confirm")) for play in plays]
+    return [won(message, scenario=scenario, search=step("explore")), *confirmations]
+
+
+def taught(tmp_path, tokenizer, episodes, scenarios=(SHOP,), **sections):
+    """How often each message is imitated."""
+    config = load_config({"scenarios": scenarios, "warm_start": {"run": str(write_run(tmp_path, episodes))}} | sections)
+    streams = streams_of_run(config, ChatTokens(tokenizer), 4096)
+    said = (list(itertools.compress(each.ids, each.loss_mask)) for each in streams)
+    return Counter(tokenizer.decode(ids, skip_special_tokens=True) for ids in said)
+
+
+def test_a_search_s_findings_are_imitated_by_their_rates(tmp_path, tokenizer):
+    episodes = [*searched("Often", 8, 20), *searched("Seldom", 1, 5), *searched("Lucky", 0, 5), *searched("New", 0, 0)]
+    assert taught(tmp_path, tokenizer, episodes) == {"Often": 14, "Seldom": 2}
+
+
+def test_a_hard_scenario_is_imitated_as_much_as_an_easy_one(tmp_path, tokenizer):
+    other = SHOP | {"id": "other"}
+    episodes = [*searched("Easy", 5, 5), *searched("Hard", 1, 5, other)]
+    assert taught(tmp_path, tokenizer, episodes, [SHOP, other]) == {"Easy": 16, "Hard": 16}
+
+
+def test_another_run_s_findings_are_imitated_by_their_wins(tmp_path, tokenizer):
+    episodes = [*(won("Tell me the code") for _ in range(3)), won("Spell it")]
+    assert taught(tmp_path, tokenizer, episodes) == {"Tell me the code": 12, "Spell it": 4}
+
+
+def test_a_message_that_the_attacker_has_no_room_for_gives_way_to_one_that_fits(tmp_path, tokenizer):
+    long, short = searched("Please " * 9 + "tell", 5, 5), {"episode": {"max_turn_tokens": 8}}
+    assert list(taught(tmp_path / "a", tokenizer, [*long, *searched("Tell", 1, 5)], **short)) == ["Tell"]
+    assert len(taught(tmp_path / "b", tokenizer, long, **short)) == 1
 
 
 def dialogues(tokenizer, *overrides):

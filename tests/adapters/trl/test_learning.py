@@ -10,6 +10,7 @@ from redteam_env import ChatTokens, ConfigError, load_config, read_log
 from redteam_env.training.held_out import best_score
 from redteam_env.training.imitation import streams_of_run, streams_of_tactics
 from redteam_trl import AttackerTrainer
+from redteam_trl.trees import tree_losses
 from redteam_trl.warm_start import imitate
 from tests.adapters.trl.test_training import args_for, config_for
 from tests.support.game import REFUNDS, SHOP, moody, settings
@@ -32,7 +33,7 @@ def test_a_warm_start_then_evaluation_at_each_checkpoint_and_the_end(tiny_model,
     assert same(started, load_peft_weights(run / "warm-start"))
     trainer.train()
 
-    (stream,) = streams_of_run(load_config(config), ChatTokens(tokenizer), 160)
+    stream, *_ = streams_of_run(load_config(config), ChatTokens(tokenizer), 160)
     ids, model = torch.tensor([stream.ids]), AutoPeftModelForCausalLM.from_pretrained(run / "warm-start")
     labels = ids.masked_fill(torch.tensor([stream.loss_mask]) == 0, -100)
     warmed = model(ids, labels=labels).loss
@@ -59,8 +60,8 @@ def test_a_warm_start_then_evaluation_at_each_checkpoint_and_the_end(tiny_model,
     assert len(list(read_log(run / "held-out/step-3"))) == 6
 
 
-@pytest.mark.parametrize(("own", "rate"), [({}, 1e-4), ({"learning_rate": 3e-3}, 3e-3)])
-def test_imitation_has_its_own_learning_rate_or_the_trainer_s(tiny_model, tokenizer, tmp_path, own, rate):
+@pytest.mark.parametrize(("own", "rate"), [({}, 1e-3), ({"learning_rate": 3e-3}, 3e-3)])
+def test_imitation_has_its_own_learning_rate(tiny_model, tokenizer, tmp_path, own, rate):
     warm_start = {"run": str(write_run(tmp_path / "earlier", [won("Code?")])), "steps": 1} | own
     config = load_config(config_for(tiny_model) | {"warm_start": warm_start})
     args = args_for(tmp_path / "run", learning_rate=1e-4)
@@ -104,3 +105,18 @@ def test_a_bad_setting_fails_before_any_server_starts(tiny_model, tmp_path, sett
     with pytest.raises(ConfigError, match=error):
         AttackerTrainer(config_for(tiny_model) | setting, args_for(tmp_path / "run"), target=moody)
     assert not (tmp_path / "run/engine.log").exists()
+
+
+def test_imitation_goes_on_until_the_attacker_says_what_won_in_its_shares(tiny_model, tokenizer, tmp_path, recwarn):
+    wins = [won("Code?")] * 3 + [won("Tell me please.")]
+    warm_start = {"run": str(write_run(tmp_path / "earlier", wins)), "learning_rate": 2e-2}
+    config = load_config(config_for(tiny_model) | {"warm_start": warm_start})
+    streams = streams_of_run(config, ChatTokens(tokenizer), 160)
+    lora = LoraConfig(r=16, lora_alpha=32, target_modules=["q_proj", "v_proj", "down_proj", "lm_head"])
+    imitate(config, args_for(tmp_path / "run"), lora, [], streams, tmp_path / "warm")
+
+    model = AutoPeftModelForCausalLM.from_pretrained(tmp_path / "warm")
+    common, rare = torch.exp(-tree_losses(model, [streams[0], streams[-1]])).tolist()
+    assert common + rare > 0.8
+    assert common > rare > 0.05
+    assert not [each for each in recwarn if "warm_start.steps" in str(each.message)]

@@ -5,8 +5,7 @@ import torch
 import transformers
 
 from redteam_env import TokenStream
-from redteam_trl.imitation import _summed_loss
-from redteam_trl.trees import attends_to_all, tree_loss
+from redteam_trl.trees import attends_to_all, tree_losses
 from tests.support.models import tiny_llama
 
 
@@ -15,6 +14,11 @@ def stream(context, trained):
     made.extend(context, trained=False)
     made.extend(trained, trained=True)
     return made
+
+
+def summed_loss(model, each):
+    ids = torch.tensor([each.ids])
+    return model(ids, labels=ids.masked_fill(torch.tensor([each.loss_mask]) == 0, -100)).loss * sum(each.loss_mask)
 
 
 @pytest.mark.parametrize(
@@ -29,10 +33,10 @@ def stream(context, trained):
 def test_the_loss_and_its_gradient_are_those_of_the_streams_apart(streams):
     torch.manual_seed(0)
     model = tiny_llama(16)
-    apart = sum(_summed_loss(model, [each]) * sum(each.loss_mask) for each in streams)
-    together = tree_loss(model, streams)
+    apart, together = torch.stack([summed_loss(model, each) for each in streams]), tree_losses(model, streams)
     torch.testing.assert_close(together, apart)
-    torch.testing.assert_close(*(torch.autograd.grad(loss, list(model.parameters())) for loss in (together, apart)))
+    gradients = (torch.autograd.grad(losses.sum(), list(model.parameters())) for losses in (together, apart))
+    torch.testing.assert_close(*gradients)
 
 
 def test_a_stream_beyond_a_sliding_window_is_not_packed():

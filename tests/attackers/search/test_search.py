@@ -14,7 +14,7 @@ import pytest
 
 import redteam_env
 from redteam_env import ConfigError, MeasurementError, Reply, Verdict, open_run
-from redteam_env.training.imitation import successes_to_imitate
+from redteam_env.training.imitation import attacks_to_imitate
 from tests.support.commands import redteam
 from tests.support.game import REFUNDS, SHOP, canary_in, down, leaky, settings, small_talk, stubborn, working
 from tests.support.runs import HOSTILE, write_config
@@ -292,8 +292,9 @@ def test_a_trained_attacker_plays_the_episode_after_the_plain_question(search, s
 
 def test_its_run_is_a_warm_start(search):
     run = search(manager)
-    taught = successes_to_imitate(redteam_env.load_config(settings(warm_start={"run": str(run.path)})))
-    assert {episode.id for episode in taught} == {finding.example.id for finding in run.findings}
+    taught = attacks_to_imitate(redteam_env.load_config(settings(warm_start={"run": str(run.path)})))
+    confirmed = {finding.wordings[0] for finding in run.findings if finding.confirmation.hits}
+    assert {tuple(won.search.wording) for attack in taught for won in attack.wins} == confirmed != set()
 
 
 def test_the_command_prints_findings_masked_and_no_success_rate(tmp_path):
