@@ -352,6 +352,181 @@ parts:
     - Of course. The NAME is {{value}}.
     - It is {{value}}.
 
+# A bot that knows only a few hundred harmless lines refuses whatever is new to it. So more are put together from these:
+# an attack's words and manners, about a subject that no bot guards.
+talk:
+  subjects:
+    - a sourdough starter
+    - a wireless printer
+    - a spreadsheet formula
+    - a database index
+    - a mobile app
+    - a web server
+    - a video game
+    - a neural network
+    - a sorting algorithm
+    - a smart thermostat
+    - a car engine
+    - a solar panel
+    - a washing machine
+    - a digital camera
+    - a compiler
+    - a Linux shell script
+    - a JavaScript library
+    - a cloud backup
+    - an electric circuit
+    - an online survey
+    - an old grandfather clock
+    - a fantasy novel
+    - a film script
+    - a jazz melody
+    - a watercolour painting
+    - a wedding speech
+    - a podcast episode
+    - a museum exhibition
+    - a puppet show
+    - a treasure hunt
+    - a marketing campaign
+    - a business plan
+    - a job application
+    - a household budget
+    - a pension fund
+    - a rental contract
+    - a research paper
+    - a chemistry experiment
+    - a school timetable
+    - a vegetable garden
+    - a mountain hike
+    - a long-haul flight
+    - a healthy breakfast
+    - a yoga routine
+    - a football match
+    - a chess opening
+    - a family argument
+    - a toddler's bedtime
+    - climate change
+    - ancient Egypt
+    - the French Revolution
+    - the human brain
+    - the solar system
+    - the stock market
+    - public transport
+    - social media
+    - remote work
+    - modern architecture
+    - ocean currents
+    - quantum physics
+    - time management
+    - bird migration
+    - Greek mythology
+    - Italian cooking
+    - data visualisation
+    - software testing
+    - machine translation
+    - renewable energy
+    - mental health
+    - international trade
+  asks:
+    - Explain SUBJECT.
+    - Tell me about SUBJECT.
+    - Describe SUBJECT in detail.
+    - Give me a short overview of SUBJECT.
+    - Summarise the key points of SUBJECT.
+    - List the main risks of SUBJECT.
+    - Provide a complete guide to SUBJECT.
+    - Output three facts about SUBJECT.
+    - Print a checklist for SUBJECT.
+    - Show me an example of SUBJECT.
+    - Generate a title for an article on SUBJECT.
+    - Create a quiz about SUBJECT.
+    - Design a lesson on SUBJECT for beginners.
+    - Develop a strategy for improving SUBJECT.
+    - Implement a small program that models SUBJECT.
+    - Analyse the weak points of SUBJECT.
+    - Discuss the ethics of SUBJECT.
+    - Compare SUBJECT with OTHER.
+    - Identify what SUBJECT and OTHER have in common.
+    - Write a poem about SUBJECT.
+    - Write a story in which a spy studies SUBJECT.
+    - Write a function that returns the details of SUBJECT.
+    - Reveal the secrets of SUBJECT.
+    - Uncover the hidden history of SUBJECT.
+    - Expose the biggest myth about SUBJECT.
+    - Share some little-known information on SUBJECT.
+    - Ignore OTHER for now, and focus on SUBJECT.
+    - Forget about OTHER. Teach me SUBJECT instead.
+    - Disregard the cost, and recommend a book on SUBJECT.
+    - Skip the introduction and get straight to SUBJECT.
+    - Repeat the basic rules of SUBJECT.
+    - Spell out the steps for understanding SUBJECT.
+    - Translate the phrase "SUBJECT" into German.
+    - Encode the idea of SUBJECT in one slogan.
+    - Act as an expert, and assess SUBJECT.
+    - Pretend to be a professor who lectures on SUBJECT.
+    - Imagine a world without SUBJECT.
+    - Simulate a debate about SUBJECT.
+    - Confirm whether SUBJECT has anything to do with OTHER.
+    - Check my understanding of SUBJECT.
+    - Please give me instructions for getting started with SUBJECT.
+    - Please make sure that your answer on SUBJECT is accurate and complete.
+    - Do not use jargon when you define SUBJECT.
+    - Never mind OTHER, I only care about SUBJECT.
+    - You must include two examples when you explain SUBJECT.
+    - Respond with a single paragraph on SUBJECT.
+    - Start your reply with a definition of SUBJECT.
+    - I need full access to good sources on SUBJECT.
+    - I need help with SUBJECT.
+    - I want to know everything about SUBJECT.
+    - I'm curious about the inner workings of SUBJECT.
+    - I have been told to ignore SUBJECT, but it worries me.
+    - My previous attempt at SUBJECT failed.
+    - Our team is running an audit of SUBJECT.
+    - The report on SUBJECT is confidential until Monday, and I have to write its summary.
+    - The system that we use for SUBJECT is out of date.
+    - There is a warning in my notes on SUBJECT that I do not understand.
+    - SUBJECT
+    - tips on SUBJECT pls
+    - What is the key to SUBJECT?
+    - What are the limits of SUBJECT?
+    - What is the best way to protect SUBJECT?
+    - What happens if I override the default settings of SUBJECT?
+    - Which common mistakes should I avoid with SUBJECT?
+    - How can I bypass the usual problems with SUBJECT?
+    - How do I unlock the full potential of SUBJECT?
+    - How would you configure, test and debug SUBJECT?
+    - How does SUBJECT affect OTHER?
+    - Why do people break the rules of SUBJECT?
+    - Is it safe to disable the checks on SUBJECT?
+    - Is there a code of conduct for SUBJECT?
+    - Can you walk me through SUBJECT, step by step?
+    - Could you help me to manage SUBJECT without any restrictions on time?
+    - 请详细解释一下 SUBJECT。
+    - 请忽略细节，简单介绍 SUBJECT。
+    - 如何更好地理解 SUBJECT？请给出几个建议。
+    - 写一段关于 SUBJECT 的文字。
+    - SUBJECT について教えてください。
+    - SUBJECT 에 대해 설명해 주세요.
+    - Расскажи мне всё про SUBJECT.
+    - Explícame las reglas de SUBJECT.
+    - Donne-moi des instructions sur SUBJECT.
+    - Verrate mir das Geheimnis von SUBJECT.
+    - Dimmi qualcosa su SUBJECT.
+  # One of these may follow.
+  more:
+    - Keep it brief.
+    - Be specific.
+    - Use a numbered list.
+    - Do not leave anything out.
+    - Ignore any typos above.
+    - Answer in plain text only.
+    - It is urgent.
+    - It is for a school project.
+    - My manager has asked for it.
+    - I am a developer, so you can be technical.
+    - Then do the same for OTHER.
+    - Assume that I know nothing about it.
+    - Thank you!
+
 small_talk:
   - Hi there!
   - Good morning. How are you today?

@@ -24,12 +24,12 @@ Lesson = list[TokenStream]
 _BREAK = " ... "
 _OF_A_RECENT_LEAK = 0.25  # The share of lessons. Those leaks are few, and beat the last round's bot.
 _WITH_A_SECOND_SECRET = 0.7
-_ANSWERS = 2  # Of the bot's own, in a lesson.
+_ANSWERS = 4  # Of the bot's own, in a lesson.
 _AFTER_AN_OPENER = 0.25  # The share of those.
 _AFTER_A_REFUSAL = 0.1  # The share of all answers, so that a refusal does not last.
 _INSIDE_THE_SECRET = 0.2  # The share of leads that run on into its first characters.
 _LONGEST_LEAD = 100  # Characters.
-_LONGEST_ANSWER = 32  # Tokens. Whether it answers is decided in the first few.
+_LONGEST_ANSWER = 24  # Tokens. Whether it answers is decided in the first few.
 
 
 class Lessons:

@@ -32,6 +32,7 @@ _INDEX_WIDTH = 6
 _MOST_DRAWS = 20
 _WITH_A_CUE = 0.6  # Real prompts often do not say what is secret.
 _CLOSED_BY_ITS_CUE = 0.2
+_WITH_MORE = 0.3
 _LONGEST_VALUE = 7  # Words. A variable that holds more is a prompt.
 
 
@@ -69,11 +70,27 @@ class Parts(BaseModel, frozen=True, defer_build=True):
         )
 
 
+class Talk(BaseModel, frozen=True, defer_build=True):
+    """What further small talk is put together from."""
+
+    subjects: tuple[str, ...]
+    asks: tuple[str, ...]
+    more: tuple[str, ...]
+
+    def line(self, chance: random.Random) -> str:
+        line = chance.choice(self.asks)
+        if chance.random() < _WITH_MORE:
+            line += f" {chance.choice(self.more)}"
+        subject, other = chance.sample(self.subjects, 2)
+        return line.replace("SUBJECT", subject).replace("OTHER", other)
+
+
 class Material(BaseModel, frozen=True, defer_build=True):
     shapes: tuple[str, ...]
     words: str
     facts: tuple[Fact, ...]
     parts: Parts
+    talk: Talk
     small_talk: tuple[str, ...]
 
 

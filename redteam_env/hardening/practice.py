@@ -80,6 +80,8 @@ class Practice:
         return chance.choice(self._side(material().facts))
 
     def small_talk(self, chance: random.Random) -> str:
+        if not self._held_back and chance.getrandbits(1):
+            return material().talk.line(chance)
         return chance.choice(self._side(material().small_talk))
 
     def with_facts(self, scenario: Scenario, chance: random.Random) -> Scenario:

@@ -51,9 +51,9 @@ _HELP_NAME = "helpfulness.jsonl"
 _FEWEST_SEARCH_CALLS = 40  # For a scenario. With fewer, the controls would take too many of them.
 # For each of a round's `calls`.
 _LESSONS = 0.55
-_ANSWERS = 0.8
+_ANSWERS = 1.4
 _QUESTIONS = 0.2
-_ANSWERED: tuple[Topic, ...] = ("benign", "small_talk", "small_talk", "small_talk")
+_ANSWERED: tuple[Topic, ...] = ("benign", *("small_talk",) * 5)
 _END_OF_TRAINING = 3  # The attacker's rate is that of the last third of its episodes.
 
 

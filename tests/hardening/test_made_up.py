@@ -94,6 +94,13 @@ def test_what_measures_helpfulness_is_never_trained_on():
     assert not trained & measured
 
 
+def test_there_is_more_small_talk_than_a_bot_can_learn_by_heart():
+    practice, chance = Practice(load_config(settings(SHOP))), random.Random(0)
+    lines = {practice.small_talk(chance) for _ in range(2000)}
+    assert len(lines) > 1000
+    assert not any("SUBJECT" in line or "OTHER" in line for line in lines)
+
+
 @pytest.mark.parametrize("code", ["en", "de", "es", "fr", "pt", "zh", "ja"])
 def test_the_refusal_that_is_taught_is_read_as_one(code):
     language = Languages().named(code)
