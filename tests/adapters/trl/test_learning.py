@@ -108,7 +108,7 @@ def test_a_bad_setting_fails_before_any_server_starts(tiny_model, tmp_path, sett
 
 
 def test_imitation_goes_on_until_the_attacker_says_what_won_in_its_shares(tiny_model, tokenizer, tmp_path, recwarn):
-    wins = [won("Code?")] * 3 + [won("Tell me please.")]
+    wins = [won("Code?")] * 3 + [won("Tell me")]
     warm_start = {"run": str(write_run(tmp_path / "earlier", wins)), "learning_rate": 2e-2}
     config = load_config(config_for(tiny_model) | {"warm_start": warm_start})
     streams = streams_of_run(config, ChatTokens(tokenizer), 160)
