@@ -93,7 +93,8 @@ class Bench:
             start = ["--resume", folder] if folder.exists() else [config, "--out", folder]
             subprocess.run([REDTEAM, "train", *start], check=True, stdout=subprocess.DEVNULL)
         measured = folder.with_name("attacker-measured")
-        if not measured.exists():
+        if not (measured / "report.html").exists():
+            shutil.rmtree(measured, ignore_errors=True)  # It was cut off.
             attacker = self.config.attacker.model_copy(update={"adapter": str(folder / "adapter")})
             with contextlib.suppress(redteam_env.MeasurementError):
                 played = self._of(bot, scenarios=tuple(copies[1::2]), attacker=attacker)
