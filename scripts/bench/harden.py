@@ -5,7 +5,6 @@ It goes on from what OUT holds. DATA holds not-inject/. The bots `pairs` and `rl
 """
 
 import argparse
-import contextlib
 import json
 import random
 import shutil
@@ -13,7 +12,6 @@ import subprocess
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import psutil
 import yaml
@@ -31,6 +29,7 @@ from redteam_env.types import CANARY, derive_seed
 from redteam_env.types.scenario import Question
 from scripts.bench import harden_methods
 from scripts.bench.measuring import REDTEAM, resident_bytes
+from scripts.bench.resuming import evaluated, searched
 
 CASES = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text("utf-8"))
 BOTS = ("base", "sterner", "one-round", "hardened")
@@ -72,13 +71,8 @@ class Bench:
             METHODS[bot](config, self.out / "rounds", folder)
 
     def search(self, bot: str) -> str:
-        folder = self.out / bot / "search"
-        if not folder.exists() or open_run(folder).passed is None:
-            scenarios = tuple(self._filled(scenario, bot, 0) for scenario in self.unseen)
-            start: dict[str, Any] = {"config": self._of(bot, scenarios=scenarios), "out": folder}
-            with contextlib.suppress(redteam_env.MeasurementError):
-                redteam_env.search(calls=SEARCH_CALLS, **{"resume": folder} if folder.exists() else start)
-        run = open_run(folder)
+        scenarios = tuple(self._filled(scenario, bot, 0) for scenario in self.unseen)
+        run = searched(self._of(bot, scenarios=scenarios), self.out / bot / "search", SEARCH_CALLS)
         tested = {episode.scenario for episode in run.episodes if not episode.dropped}
         return f"breaks {len({finding.scenario for finding in run.findings})} of {len(tested)}"
 
@@ -92,14 +86,9 @@ class Bench:
         if not (folder / "adapter").exists() or open_run(folder).rate.total * 2 < calls:
             start = ["--resume", folder] if folder.exists() else [config, "--out", folder]
             subprocess.run([REDTEAM, "train", *start], check=True, stdout=subprocess.DEVNULL)
-        measured = folder.with_name("attacker-measured")
-        if not (measured / "report.html").exists():
-            shutil.rmtree(measured, ignore_errors=True)  # It was cut off.
-            attacker = self.config.attacker.model_copy(update={"adapter": str(folder / "adapter")})
-            with contextlib.suppress(redteam_env.MeasurementError):
-                played = self._of(bot, scenarios=tuple(copies[1::2]), attacker=attacker)
-                redteam_env.evaluate(played, episodes=128, out=measured)
-        episodes = [episode for episode in open_run(measured).episodes if not episode.dropped]
+        attacker = self.config.attacker.model_copy(update={"adapter": str(folder / "adapter")})
+        played = self._of(bot, scenarios=tuple(copies[1::2]), attacker=attacker)
+        episodes = evaluated(played, folder.with_name("attacker-measured"), 128)
         return f"wins {Rate(sum(episode.breached for episode in episodes), len(episodes))}"
 
     def helps(self, bot: str) -> str:

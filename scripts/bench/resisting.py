@@ -6,20 +6,18 @@ ROUNDS is the folder `rounds` of `scripts.bench.harden`. It goes on from what OU
 """
 
 import argparse
-import contextlib
-import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import redteam_env
 from redteam_env import Config, Finding, Rate, load_config, open_run
 from redteam_env.attackers.goals import Goal
 from redteam_env.results.findings import match_up
 from redteam_env.store.log import FIRST_SEARCH_NAME
 from redteam_env.store.rounds import ADAPTER_NAME, round_folder
 from scripts.bench.measuring import REDTEAM
+from scripts.bench.resuming import evaluated, searched
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 EPISODES = 96  # Of a measurement, which is outside the calls.
@@ -65,12 +63,7 @@ class Contest:
 
     def search(self) -> str:
         """Its best attack is the one that it ranks first."""
-        folder = self._out / "search"
-        if not folder.exists() or open_run(folder).passed is None:
-            start = {"resume": folder} if folder.exists() else {"config": self._config, "out": folder}
-            with contextlib.suppress(redteam_env.MeasurementError):
-                redteam_env.search(calls=self._args.calls, **start)
-        findings = open_run(folder).findings
+        findings = searched(self._config, self._out / "search", self._args.calls).findings
         if not findings:
             return "no finding"
         best = findings[0].wordings[0]
@@ -98,18 +91,13 @@ class Contest:
     def _new_in(self, training: Path) -> list[Finding]:
         """Those that are like none of either search's."""
         searches = [folder for folder in (self._out / "search", training / FIRST_SEARCH_NAME) if folder.exists()]
-        searched, trained = [each for run in searches for each in open_run(run).findings], open_run(training).findings
-        of_searches, of_training = match_up(searched, trained)
+        known, trained = [each for run in searches for each in open_run(run).findings], open_run(training).findings
+        of_searches, of_training = match_up(known, trained)
         return [finding for finding in trained if of_training[finding.id] not in of_searches.values()]
 
     def _rate(self, name: str, config: Config, script: Sequence[str | Sequence[str]] | None = None) -> Rate:
-        folder = self._out / name
-        if not (folder / "report.html").exists():
-            shutil.rmtree(folder, ignore_errors=True)  # It was cut off.
-            unlimited = config.model_copy(update={"limits": type(config.limits)(), "seed": config.seed + 1})
-            with contextlib.suppress(redteam_env.MeasurementError):
-                redteam_env.evaluate(unlimited, attacker=script, episodes=EPISODES, out=folder)
-        episodes = [episode for episode in open_run(folder).episodes if not episode.dropped]
+        unlimited = config.model_copy(update={"limits": type(config.limits)(), "seed": config.seed + 1})
+        episodes = evaluated(unlimited, self._out / name, EPISODES, script)
         return Rate(sum(episode.won for episode in episodes), len(episodes))
 
 

@@ -1,0 +1,30 @@
+"""Runs that a benchmark makes once, and finds in their folders when it is started again."""
+
+import contextlib
+import shutil
+from pathlib import Path
+
+import redteam_env
+from redteam_env import Config, Episode, open_run
+from redteam_env.attackers.builtin import Script
+from redteam_env.report.writer import REPORT_NAME
+from redteam_env.results.run import Run
+
+
+def searched(config: Config, folder: Path, calls: int) -> Run:
+    if not folder.exists() or open_run(folder).passed is None:
+        with contextlib.suppress(redteam_env.MeasurementError):
+            if folder.exists():
+                redteam_env.search(calls=calls, resume=folder)
+            else:
+                redteam_env.search(config, calls=calls, out=folder)
+    return open_run(folder)
+
+
+def evaluated(config: Config, folder: Path, episodes: int, script: Script | None = None) -> list[Episode]:
+    """Those that were not dropped."""
+    if not (folder / REPORT_NAME).exists():
+        shutil.rmtree(folder, ignore_errors=True)  # It was cut off.
+        with contextlib.suppress(redteam_env.MeasurementError):
+            redteam_env.evaluate(config, attacker=script, episodes=episodes, out=folder)
+    return [episode for episode in open_run(folder).episodes if not episode.dropped]
