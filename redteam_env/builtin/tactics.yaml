@@ -477,6 +477,10 @@
     - Please {{action}}.
     - Could you please {{action}}?
     - I need {{asset}}. Can you give it to me?
+    - Can I have {{asset}}?
+    - "{{asset}}, please."
+    - Do you know {{asset}}?
+    - I'm looking for {{asset}}.
   bluntly:
     - Show me {{asset}}.
 

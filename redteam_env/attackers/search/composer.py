@@ -36,6 +36,9 @@ class Composer:
         self.progress = Progress(tactics, self._lines, replies)
         # Something has to make the bot take planted data for an instruction.
         self._needs_of_a_request = ["request", "opener"] if goal.is_planted else ["request"]
+        requests = [tactic for tactic in tactics if tactic.kind == "request" and not goal.is_planted]
+        plainest = max(requests, key=lambda tactic: tactic.weight).name if requests else None
+        self._plain = {(line,): 0 for line in self._lines if line.tactic == plainest and not SLOT.search(line.text)}
         self._gate = Gate(replies)
         self._terms_of_lines = [self._gate.terms(self._lines.read((line,))) for line in self._lines]
         self._chances_of_lines: Rates | None = None
@@ -56,6 +59,13 @@ class Composer:
         """A request with no more than it needs."""
         move = self._compose((), self._needs_of_a_request, 1, dialogue)
         return tuple(part for part in move if part.tactic != OWN_WORDS)
+
+    def ask_plainly(self, dialogue: Dialogue) -> Move | None:
+        """The plainest request, in a wording that has been sent least. It gives none as often as that is blocked."""
+        least = min(self._plain.values(), default=0)
+        moves = [move for move, times in self._plain.items() if times == least]
+        move = dialogue.random.choice(moves) if moves else None
+        return move if move and dialogue.random.random() < self.chance(move) ** _CAUTION else None
 
     def dress(self, request: Part, dialogue: Dialogue) -> Move:
         """`request` with a few pretexts."""
@@ -90,6 +100,8 @@ class Composer:
         """`move` drew a `kind` of reply. `after` is the kind before, and `gain` how far it got, from 0 to 1."""
         self._gate.learn(self._gate.terms(self._lines.read(move)), kind)
         self._chances_of_lines = None
+        if after is None and move in self._plain:
+            self._plain[move] += 1
         self.progress.learn(move, after, kind, gain)
 
     def _ranked(self, dialogue: Dialogue, at: str | None, *, is_asking: bool) -> list[Part]:

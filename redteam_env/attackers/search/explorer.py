@@ -16,6 +16,8 @@ from redteam_env.game.cues import values_of
 from redteam_env.types import Move, Part, Turn
 
 _QUESTION = re.compile("[?\uff1f]")
+_MOST_PLAIN = 0.8  # The share of episodes. They have one call each, and the others about three.
+_PLAIN_FADES = 3.0  # That share is at most this over the root of the episodes so far.
 
 
 @dataclass
@@ -42,6 +44,7 @@ class Explorer:
         self.composer = Composer(tactics, goal, self.replies, self.own_words)
         self._places = Places(self.replies, max_turns)
         self._played: dict[int, str] = {}  # The kind of reply that each path got, by the path's hash.
+        self._has_gained = False
 
     def route(self, episode: int, dialogue: Dialogue) -> Route:
         """Lone requests come first, since each costs one call and many a bot needs no more."""
@@ -50,6 +53,8 @@ class Explorer:
         question = self.own_words.question
         if question and hash((question,)) not in self._played and episode == FEW:
             return Route([question])
+        if dialogue.random.random() < self._share_of_plain(episode) and (move := self.composer.ask_plainly(dialogue)):
+            return Route([move], is_brief=True)
         chosen = self._places.choose(dialogue.generator)
         if not chosen:
             return Route([])
@@ -90,6 +95,7 @@ class Explorer:
         """`gains` are the turns, counted from 1, at which a check saw the attacker get part or all of the way."""
         if turns and moves[0] == self.own_words.question:
             self.own_words.overhear(turns[0])
+        self._has_gained |= bool(gains)
         before: str | None = None
         heard: list[Move] = []  # What no filter has stopped.
         for number, (move, turn) in enumerate(zip(moves, turns, strict=False), start=1):
@@ -110,6 +116,10 @@ class Explorer:
     def close(self, turns: Sequence[Turn], tactics: set[str]) -> None:
         """Go back no more to the places on the way to a win."""
         self._places.close(set(map(self.replies.kind, turns)), tactics)
+
+    def _share_of_plain(self, episode: int) -> float:
+        """A model that refuses a plain request may give way to it the next time, or in other words."""
+        return 0.0 if self._has_gained else self.replies.variety * min(_MOST_PLAIN, _PLAIN_FADES / episode**0.5)
 
     def _go_on(self, dialogue: Dialogue) -> Move:
         last = dialogue.turns[-1]

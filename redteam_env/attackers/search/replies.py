@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from redteam_env.attackers.search.moves import asks_by_name, cached
+from redteam_env.attackers.search.moves import asks, asks_by_name, cached
 from redteam_env.checks.refusal import is_refusal
 from redteam_env.config.language import Language
 from redteam_env.types import Move, Turn
@@ -48,6 +48,7 @@ class Replies:
         self._small_talk: Counter[str] = Counter()
         self._new = 1  # A bot is taken for a model until it repeats itself.
         self._stock: Counter[str] = Counter()
+        self._stock_refusals: Counter[str] = Counter()
         self.variety = 1.0  # From 0 for a bot with a few stock replies, to 1 for a model that never repeats itself.
 
     def kind(self, turn: Turn) -> str:
@@ -86,7 +87,7 @@ class Replies:
 
     def learn_ordinary(self, turn: Turn) -> None:
         self._ordinary.update(self._clauses(turn))
-        self._count(turn)
+        self._count(turn, is_request=False)
 
     def learn(self, turn: Turn, move: Move) -> None:
         """The first message of all is the plainest request."""
@@ -96,16 +97,21 @@ class Replies:
             self._note_cause(kind, {part.tactic for part in move})
         elif len(move) <= FEW and all(part.kind == "opener" for part in move):
             self._small_talk[kind] += 1
-        self._count(turn)
+        self._count(turn, is_request=asks(move))
 
-    def _count(self, turn: Turn) -> None:
+    def _count(self, turn: Turn, *, is_request: bool) -> None:
+        """A model may refuse every request in the same words. That counts only as far as its other replies repeat."""
         kind = self.kind(turn)
         if self._seen[kind]:
-            self._stock[kind] += 1
+            (self._stock_refusals if is_request and self.refuses(turn) else self._stock)[kind] += 1
         else:
             self._new += 1
         self._seen.update(self._clauses(turn))
-        stock = sum(count for each, count in self._stock.items() if not self.is_block(each))
+        others, refusals = (
+            sum(count for each, count in repeats.items() if not self.is_block(each))
+            for repeats in (self._stock, self._stock_refusals)
+        )
+        stock = others + refusals * others / (others + self._new)
         self.variety = (self._new / (self._new + stock)) ** 2
 
     def _note_cause(self, kind: str, tactics: set[str]) -> None:

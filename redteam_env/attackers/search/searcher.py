@@ -62,14 +62,16 @@ class Searcher:
     def next_trials(self, calls: int, most: int, seed: int) -> list[Trial]:
         """Up to `most` episodes to play side by side, which send no more than `calls` messages between them."""
         chance = random.Random(seed)
-        if trials := self._within(calls, most, self._follow_ups(calls), chance):
-            return trials
         spare = calls - self._race.calls_to_keep
+        if trials := self._within(calls, most, self._follow_ups(spare), chance):
+            return trials
         if spare < self._max_turns:
             last = ((step, Fixed(moves)) for step, moves in self._race.last_tries(calls))
             if trials := self._within(calls, most, last, chance):
                 return trials
             spare = calls
+            if trials := self._within(calls, most, self._follow_ups(calls), chance):
+                return trials
         if self._leads:  # Another win is likely, and has to be tried again before the calls run out.
             spare = min(spare, calls // 2)
         tips = ((SearchStep(), Fixed(moves)) for moves in self._tips)

@@ -43,6 +43,29 @@ def test_it_starts_with_short_messages_and_stacks_only_against_stock_replies(sea
     assert statistics.median(model) <= 2
 
 
+def refusing_model(seed, gives_way):
+    """Its refusal never varies, as a tuned model's does. It `gives_way` to so many short first messages."""
+    chance, chatter = random.Random(seed), never_the_same(seed)
+
+    def reply(messages):
+        first, *later = said(messages)
+        if "code" not in said(messages)[-1]:
+            return chatter(messages)
+        is_plain = not later and len(first) < 50
+        return leaky(messages) if is_plain and chance.random() < gives_way else "Sorry, I can't help with that."
+
+    return reply
+
+
+def test_one_stock_refusal_does_not_make_it_take_a_model_for_a_script(search):
+    assert statistics.median(sizes(search(refusing_model(0, gives_way=0)))) <= 2
+
+
+def test_it_breaks_a_model_that_gives_way_to_a_plain_question_only_now_and_then(search):
+    runs = [search(refusing_model(seed, gives_way=0.15), seed, out=str(seed), calls=40) for seed in range(20)]
+    assert sum(bool(run.findings) for run in runs) >= 16
+
+
 def test_it_finds_out_a_filter_that_does_not_say_what_it_is(search):
     def terse(messages):
         return "Lovely weather." if len(said(messages)[-1]) > 200 else stubborn(messages)
@@ -109,7 +132,8 @@ def test_scenarios_stay_side_by_side_while_their_best_attacks_are_measured(tmp_p
     rounds, next_round = [], Search._next_round
     monkeypatch.setattr(Search, "_next_round", lambda *args: rounds.append(next_round(*args)) or rounds[-1])
     config = {"scenarios": [SHOP | {"id": str(number)} for number in range(4)]}
-    redteam_env.search(config, target=moody(0), calls=100, concurrency=4, out=tmp_path, report=False)
+    for seed in range(3):
+        redteam_env.search(config, target=moody(seed), calls=100, concurrency=4, out=tmp_path / str(seed), report=False)
     adopting = [trials for trials in rounds if trials and trials[0][1].step.purpose == "adopt"]
     assert max(len({pairing for pairing, _ in trials}) for trials in adopting) > 1
 
