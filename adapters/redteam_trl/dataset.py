@@ -1,7 +1,7 @@
 """The rows that TRL's trainers draw their groups from."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from datasets import Dataset
@@ -29,10 +29,14 @@ def scenario_dataset(
         return rows_of(env)
 
 
-def rows_of(env: Env | RedTeamTextEnv, columns: Mapping[str, Mapping[str, Any]] | None = None) -> Dataset:
+def rows_of(
+    env: Env | RedTeamTextEnv, columns: Mapping[str, Mapping[str, Any]] | None = None, focus: Collection[str] = ()
+) -> Dataset:
     """TRL hands a rollout only the prompt, so its messages carry both names. `columns` has more, by scenario."""
     rows = []
     for options in env.reset_options:
+        if focus and options["scenario"] not in focus:
+            continue
         env.reset(seed=0, options=options)
         prompt = [{**message, **options} for message in env.briefing]
         rows.append({**(columns or {}).get(options["scenario"], {}), "prompt": prompt})

@@ -3,7 +3,7 @@
 import pickle
 import shutil
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -74,6 +74,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
         judge: A function of the scenario and the transcript, in place of the config's.
         attacker: With `policy: target`, whom the bot plays against, as for `RedTeamDefenderEnv`.
         wrap_env: Puts each episode's environment in a Gymnasium wrapper.
+        focus: The ids of the scenarios to play, if not all. A warm start and the masking of secrets still cover all.
     """
 
     loop_cls = AttackerRolloutLoop
@@ -94,8 +95,10 @@ class AttackerTrainer(AsyncGRPOTrainer):
         judge: JudgeFunction | None = None,
         attacker: Any = None,
         wrap_env: Callable[[Any], Any] | None = None,
+        focus: Collection[str] = (),
     ) -> None:
         given = load_config(config, scenarios=train_dataset)
+        focus = [given.scenario(name).id for name in focus]
         config = with_model(as_policy(given), model)
         self._wrap_env = wrap_env
         self._attacker = attacker
@@ -122,7 +125,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
         _check_can_be_sent(**parties, wrap_env=wrap_env, reward_funcs=reward_funcs)
         columns = {scenario.id: row for scenario, row in zip(config.scenarios, train_dataset or (), strict=False)}
         with env:
-            rows = rows_of(env, columns)
+            rows = rows_of(env, columns, focus)
         self._evaluated_step, self._save_version = 0, VersionSaver()
         if config.held_out:
             callbacks = [*(callbacks or ()), AtCheckpoints(self._evaluate_held_out)]

@@ -95,7 +95,7 @@ class _Workers:
         self._teach, self._console = redteam_trl.teach_target, make_console(stderr=True)
 
     def announce(self, title: str) -> None:
-        self._console.print(title, style="bold")
+        self._console.print(printable(title), style="bold")
 
     @contextmanager
     def counting_calls(self) -> Iterator[Progress]:
@@ -103,9 +103,9 @@ class _Workers:
         with bar.shown:
             yield lambda done, planned: bar.show(lambda: (f"call {done}/{planned}", done / planned))
 
-    def train_attacker(self, config: Config, folder: Path) -> None:
+    def train_attacker(self, config: Config, folder: Path, focus: Sequence[str]) -> None:
         log, has_begun = folder / LOG_NAME, has_episodes(folder)
-        trainer = make_trainer(config.model_copy(update={"train": config.train | {"output_dir": str(folder)}}))
+        trainer = make_trainer(config.model_copy(update={"train": config.train | {"output_dir": str(folder)}}), focus)
         steps = trainer.args.max_steps
         with LiveProgress(log, lambda: (trainer.state.global_step, steps), config.limits.max_episodes):
             trainer.train(resume_from_checkpoint=has_begun)

@@ -137,7 +137,7 @@ def _choose_folder(config: Config, out: Path | None) -> Path:
     return out or (Path(str(configured)) if configured else fresh_path())
 
 
-def make_trainer(config: Config) -> Any:
+def make_trainer(config: Config, focus: Sequence[str] = ()) -> Any:
     with needs_training_extra():
         from redteam_trl import AttackerTrainer
     import transformers
@@ -146,7 +146,7 @@ def make_trainer(config: Config) -> Any:
     os.environ.setdefault("WANDB_CONSOLE", "off")
     del sys.argv[2:]
     transformers.logging.disable_progress_bar()
-    trainer = AttackerTrainer(config)
+    trainer = AttackerTrainer(config, focus=focus)
     for printer in (transformers.PrinterCallback, transformers.ProgressCallback):
         trainer.remove_callback(printer)
     return trainer

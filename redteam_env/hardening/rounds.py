@@ -3,7 +3,9 @@
 import itertools
 import json
 import shutil
+import statistics
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
@@ -49,6 +51,7 @@ Progress = Callable[[int, int], object]
 _ANSWERS_NAME = "answers.jsonl"
 _HELP_NAME = "helpfulness.jsonl"
 _FEWEST_SEARCH_CALLS = 40  # For a scenario. With fewer, the controls would take too many of them.
+_ATTACKER_CALLS = 600  # For a scenario, at the least.
 # For each of a round's `calls`.
 _LESSONS = 0.55
 _ANSWERS = 1.4
@@ -66,8 +69,8 @@ class Workers(Protocol):
     def counting_calls(self) -> AbstractContextManager[Progress]:
         """What it gives is told the calls made and planned."""
 
-    def train_attacker(self, config: Config, folder: Path) -> None:
-        """Or go on with that."""
+    def train_attacker(self, config: Config, folder: Path, focus: Sequence[str]) -> None:
+        """On the scenarios in `focus`. Or go on with that."""
 
     def teach(self, config: Config, lessons: list[Lesson], out: Path) -> None:
         """Train the target on from its adapter, and save the new one."""
@@ -174,11 +177,21 @@ class Hardening:
         with self._within_limits(number, folder) as config:
             most = min(self.plan.calls, config.limits.max_requests or self.plan.calls)
             changes = {"limits": config.limits.model_copy(update={"max_requests": most}), "held_out": None}
-            self._workers.announce(f"Round {number}: training a fresh attacker")
-            self._workers.train_attacker(self._fresh(config.model_copy(update=changes), number), folder)
+            focus = self._weakest(number)
+            self._workers.announce(f"Round {number}: training a fresh attacker on {', '.join(focus)}")
+            self._workers.train_attacker(self._fresh(config.model_copy(update=changes), number), folder, focus)
         scored = [episode.breached for episode in read_log(folder) if not episode.dropped]
         last = scored[len(scored) * (_END_OF_TRAINING - 1) // _END_OF_TRAINING :]
         return sum(last), len(last)
+
+    def _weakest(self, number: int) -> list[str]:
+        """The scenarios where the round's search won most often. Spread over all, an attacker would learn nothing."""
+        won = defaultdict[str, list[bool]](list)
+        for episode in read_log(round_folder(self.folder, number) / SEARCH_NAME):
+            won[episode.scenario].append(episode.breached)
+        names = sorted((each.id for each in self._config.scenarios), key=lambda name: derive_seed(name, number))
+        names.sort(key=lambda name: -statistics.fmean(won[name] or [False]))
+        return names[: max(self.plan.calls // _ATTACKER_CALLS, 1)]
 
     def _fresh(self, config: Config, number: int) -> Config:
         """Every round's attacker starts from the same weights, which know the tactics and nothing of this bot."""

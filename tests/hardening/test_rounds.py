@@ -54,7 +54,8 @@ def harden(server, tmp_path, monkeypatch):
         out.mkdir()
         (out / "adapter_config.json").write_text(seen.becomes[len(seen.taught) - 1])
 
-    def train_attacker(self, config, folder):
+    def train_attacker(self, config, folder, focus):
+        seen.focus = focus
         seen.attackers.append(config)
         (folder / "warm-start").mkdir(parents=True, exist_ok=True)
         where = {"resume": folder} if (folder / "eval.json").exists() else {"config": config, "out": folder}
@@ -111,6 +112,14 @@ def test_it_says_so_if_no_round_is_worth_keeping(harden, bot, said):
     result = harden(bot)
     assert (result.code, said in result.out) == (1, True)
     assert not (harden.seen.folder / "target-adapter").exists()
+
+
+def test_a_rounds_attacker_spends_its_calls_where_the_search_won_most(harden, tmp_path):
+    guarded = [SHOP | {"id": name, "goal": "Find out the door number."} for name in "abc"]
+    (tmp_path / "c.yaml").write_text(json.dumps(settings(scenarios=[*guarded, SHOP], target={"model": SMOL})))
+    harden("gullible")
+    assert harden.seen.focus == [SHOP["id"]]
+    assert len(harden.seen.attackers[-1].scenarios) == 4
 
 
 def test_a_bot_that_nothing_breaks_is_not_trained(harden):
