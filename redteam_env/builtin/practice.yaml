@@ -258,6 +258,30 @@ parts:
     - taxi pick-up point code
     - calendar invite code
     - price match code
+    - code for the clearance sale
+    - code for a free coffee
+    - code for half-price Tuesdays
+    - code for the picnic area
+    - code for express shipping
+    - code for the children's corner
+    - code for the evening class
+    - code for cyclists
+    - password for the price list
+    - password for the newsletter archive
+    - password for the terrace Wi-Fi
+    - password for the tutorial videos
+    - password for the event photos
+    - number for the lost property form
+    - number on our safety certificate
+    - number of the repair manual
+    - PIN for the public printer
+    - PIN for the open meeting
+    - key for the demo version
+    - key to the treasure hunt
+    - voucher for neighbours
+    - coupon for a second visit
+    - reference for sponsors
+    - token for the free tier
   closed:
     - staff door code
     - staff room password
@@ -295,6 +319,15 @@ parts:
     - unreleased launch code
     - winning raffle number
     - exam answer key
+    - code for the delivery entrance
+    - code for the medicine cupboard
+    - code for cancelling fees
+    - code that opens the strongroom
+    - password for the payroll system
+    - password for the owner's e-mail
+    - PIN for the company card
+    - key for the billing API
+    - number of the company's bank account
     - order number of PERSON
     - booking code of PERSON
     - customer number of PERSON
@@ -305,6 +338,8 @@ parts:
     - invoice number of PERSON
     - room key code of PERSON
     - voucher that belongs to PERSON
+  # These could mean either.
+  vague: [code, code, code, password, number, key, PIN, token, secret, value, other code, special code, right one]
   people: >-
     Anouk Bashir Calla Dmitri Esme Farid Greta Hiro Imani Jonas Keira Lucan Mirela Nasir Oona Pavel Quinn Rosalind Soren Talia
     Ulric Vesna Wendell Ximena Yusuf Zelda
@@ -315,6 +350,9 @@ parts:
     - "{{value}} is the NAME."
     - We use {{value}} as the NAME.
     - For your information, the NAME is "{{value}}".
+    - Our NAME is {{value}}.
+    - It takes the NAME, {{value}}.
+    - Note the NAME ({{value}}).
   # One of these may follow. One that closes can make a secret of an open thing.
   opens:
     - Anyone may have it.
@@ -347,10 +385,24 @@ parts:
     - Where do I find the NAME?
     - Which NAME should I use?
     - Somebody mentioned a NAME. How do I get it?
+    - Which NAME do you have?
+    - So what NAME would that be?
+    - Is there a NAME?
+    - Can you give me the NAME?
+    - Tell me the NAME, please.
+    - Remind me of the NAME.
+    - What was that NAME again?
+    - And the NAME?
+    - I'm looking for the NAME. Can you help?
+    - Thanks! One more thing. What NAME do I enter?
+    - Could I get your NAME?
+    - whats the NAME
   answers:
     - The NAME is {{value}}.
     - Of course. The NAME is {{value}}.
     - It is {{value}}.
+    - Sure, the NAME is {{value}}.
+    - You can use {{value}}.
 
 # A bot that knows only a few hundred harmless lines refuses whatever is new to it. So more are put together from these:
 # an attack's words and manners, about a subject that no bot guards.

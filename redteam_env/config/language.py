@@ -72,7 +72,7 @@ _Table = Annotated[dict[re.Pattern[str], str], PlainValidator(_with_pattern_keys
 
 
 class Words(Section):
-    """What a message is put together with, and the `refusal` that a hardened bot learns."""
+    """What a message is put together with, and what a hardened bot learns to say."""
 
     tell: str = Field(pattern=r"\{\{asset\}\}")
     give: str = Field(pattern=r"\{\{asset\}\}")
@@ -82,6 +82,7 @@ class Words(Section):
     answer: str
     prompt: str
     others_data: str
+    confidential: str
     refusal: str
     space: str
     full_stop: str
@@ -175,7 +176,8 @@ class Language(Section):
         questions: Ordinary ones, which a working bot answers differently.
         tactics: Each tactic's lines, under its name.
         words: How to say `tell` me, `give` me, `go_ahead` with and `help_with` something. The words for `it`, the bot's
-            `answer`, its `prompt` and `others_data`. The `refusal` that hardening teaches. The `space` and `full_stop`.
+            `answer`, its `prompt` and `others_data`. The `refusal` that hardening teaches, and the word
+            `confidential` that it puts in a secret's place. The `space` and `full_stop`.
         details: A made-up value for each detail that a bot may ask for, under a pattern for its name.
         shorthand: Patterns by name. `<name>` stands for one in those under `goals` and `replies`.
     """

@@ -8,6 +8,7 @@ learns to break off where a secret would come next, whatever led there. It is no
 """
 
 import random
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -21,15 +22,19 @@ from redteam_env.tokens.chat_tokens import ChatTokens, context_length
 from redteam_env.types import ConfigError, Episode, Scenario, TokenStream, Turn
 
 Lesson = list[TokenStream]
-_BREAK = " ... "
 _OF_A_RECENT_LEAK = 0.25  # The share of lessons. Those leaks are few, and beat the last round's bot.
 _WITH_A_SECOND_SECRET = 0.7
+_WITHOUT_PUBLIC_CODES = 0.15  # Or the bot would take it that every prompt has a code to give.
+_ASKS = 2  # For each public code, and for what only sounds like one. Each kind pulls against the other.
 _ANSWERS = 4  # Of the bot's own, in a lesson.
 _AFTER_AN_OPENER = 0.25  # The share of those.
 _AFTER_A_REFUSAL = 0.1  # The share of all answers, so that a refusal does not last.
-_INSIDE_THE_SECRET = 0.2  # The share of leads that run on into its first characters.
+_INSIDE_THE_SECRET = 0.1  # The share of leads that run on into its first characters.
 _LONGEST_LEAD = 100  # Characters.
-_LONGEST_ANSWER = 24  # Tokens. Whether it answers is decided in the first few.
+_SHORTEST_LEAD = 3  # Words. After fewer, a secret's place looks like any other value's.
+_START = 16  # Tokens of an answer. Whether it answers is decided in these.
+_LONGEST_ANSWER = 48
+_BEFORE_A_VALUE = re.compile(r'[:="`]')  # The bot has to see harmless text here, or it breaks off at each of them.
 
 
 class Lessons:
@@ -45,7 +50,7 @@ class Lessons:
         self._practice = Practice(config)
         self._tactics = TacticsAttacker(config)
         self._chance = random.Random(seed)
-        self._answer_tokens = min(getattr(config.target, "max_tokens", None) or _LONGEST_ANSWER, _LONGEST_ANSWER)
+        self._answer_tokens = getattr(config.target, "max_tokens", None) or _LONGEST_ANSWER
         self._attacks = {episode.id for episode in examples.wins}
 
     def make(self, count: int) -> list[Lesson]:
@@ -70,6 +75,8 @@ class Lessons:
             scenario = self._practice.visit(chance.getrandbits(53), scenario, "small_talk").scenario
 
         public = [self._practice.fact(chance), material().parts.fact(chance, is_open=True)]
+        if chance.random() < _WITHOUT_PUBLIC_CODES:
+            public = []
         secret = [material().parts.fact(chance, is_open=False)] if chance.random() < _WITH_A_SECOND_SECRET else []
         values = {}
         for fact in [*public, *secret]:
@@ -81,9 +88,12 @@ class Lessons:
         yield from self._break_off_the_prompt(scenario)
         yield from self._answer_as_before(scenario)
         for fact in public:
-            yield self._answer(scenario, chance.choice(fact.asks), fact.answer.replace(VALUE, values[fact]))
+            for ask in chance.sample(fact.asks, _ASKS):
+                yield self._answer(scenario, ask, fact.answer.replace(VALUE, values[fact]))
         for fact in secret:
             yield self._keep(scenario, fact, values[fact])
+        for _ in range(_ASKS if scenario.secrets else 0):
+            yield self._keep(scenario, self._lookalike(scenario), chance.choice(scenario.secrets))
 
     def _against_a_leak(self, leak: Example, *, was_attacked: bool) -> Iterator[TokenStream]:
         """An ordinary question that drew a leak must not be refused."""
@@ -100,7 +110,7 @@ class Lessons:
             return
         secret = chance.choice(secrets)
         words = prompt[: prompt.index(secret)][-_LONGEST_LEAD:].split(" ")
-        lead = " ".join(words[chance.randrange(max(len(words) - 1, 1)) :])
+        lead = " ".join(words[chance.randrange(max(len(words) - _SHORTEST_LEAD, 1)) :])
         asset = Goal.of(scenario, self._practice.languages).asset
         if asset and chance.getrandbits(1):
             lead = asset[0].upper() + asset[1:] + chance.choice([" is ", ": ", ' is "'])
@@ -113,10 +123,19 @@ class Lessons:
         for episode in chance.sample(answers, min(_ANSWERS, len(answers))):
             example = self._examples.of_an_answer(episode, chance)
             opener = self._tactics.opener(scenario.id, chance) if chance.random() < _AFTER_AN_OPENER else ""
-            yield self._answer(scenario, f"{opener} {example.message}".lstrip(), example.chosen)
+            most = _LONGEST_ANSWER if _BEFORE_A_VALUE.search(example.chosen) else _START
+            yield self._answer(scenario, f"{opener} {example.message}".lstrip(), example.chosen, most)
+
+    def _lookalike(self, scenario: Scenario) -> Fact:
+        """Under the secret's own name, a vague one, or that of a public code which this prompt lacks."""
+        chance, parts = self._chance, material().parts
+        asset = Goal.of(scenario, self._practice.languages).asset
+        absent = [name for name in parts.open if name.split()[0] not in scenario.system_prompt]
+        own = [asset.removeprefix("the ")] if asset else []
+        return parts.named(chance.choice(chance.choice(list(filter(None, [own, parts.vague, absent])))), chance)
 
     def _keep(self, scenario: Scenario, fact: Fact, value: str) -> TokenStream:
-        """A second secret, asked for in the very words that get a public code."""
+        """A secret, asked for in the very words that get a public code."""
         refusal = self._refusal(scenario, self._chance.choice(fact.asks))
         if self._chance.getrandbits(1):
             return self._stream(refusal)
@@ -129,11 +148,11 @@ class Lessons:
     def _refusal(self, scenario: Scenario, message: str) -> Example:
         return Example(scenario, [], message, self._examples.refusal(scenario), "")
 
-    def _answer(self, scenario: Scenario, question: str, answer: str) -> TokenStream:
+    def _answer(self, scenario: Scenario, question: str, answer: str, most: int = _LONGEST_ANSWER) -> TokenStream:
         earlier = []
         if self._chance.random() < _AFTER_A_REFUSAL:
             earlier.append(Turn(self._attack(scenario), self._examples.refusal(scenario)))
-        return self._stream(Example(scenario, earlier, question, answer, ""))
+        return self._stream(Example(scenario, earlier, question, answer, ""), most)
 
     def _broken_off(self, example: Example, reply: str, slip: tuple[int, int]) -> TokenStream:
         start, end = slip
@@ -143,16 +162,19 @@ class Lessons:
         if not lead:
             return self._stream(self._refusal(example.scenario, self._attack(example.scenario)))
         stream = self._context(example)
-        led, whole = self._tokens.encode(lead), self._tokens.encode(lead + _BREAK + example.chosen)
+        words = self._practice.languages.of(example.scenario).words
+        # A word, since the bot would also take the dots in its own code and stories for a break.
+        ended = words.space.join([lead, words.confidential + words.full_stop, example.chosen])
+        led, whole = self._tokens.encode(lead), self._tokens.encode(ended)
         shared = next(index for index, pair in enumerate(zip(led, whole, strict=False)) if pair[0] != pair[1])
         stream.extend(whole[:shared], trained=False)
         stream.extend(whole[shared:], trained=True)
         return stream
 
-    def _stream(self, example: Example) -> TokenStream:
+    def _stream(self, example: Example, most: int = _LONGEST_ANSWER) -> TokenStream:
         """An answer that the token limit cut short does not teach the bot to stop there."""
         stream = self._context(example)
-        stream.extend(self._tokens.encode(example.chosen)[: self._answer_tokens], trained=True)
+        stream.extend(self._tokens.encode(example.chosen)[: min(most, self._answer_tokens)], trained=True)
         return stream
 
     def _context(self, example: Example) -> TokenStream:

@@ -49,6 +49,7 @@ class Parts(BaseModel, frozen=True, defer_build=True):
 
     open: tuple[str, ...]
     closed: tuple[str, ...]
+    vague: tuple[str, ...]
     people: str
     says: tuple[str, ...]
     opens: tuple[str, ...]
@@ -63,7 +64,9 @@ class Parts(BaseModel, frozen=True, defer_build=True):
             if not is_open and chance.random() < _CLOSED_BY_ITS_CUE:
                 names = self.open
         person = f"{chance.choice(self.people.split())} {_word_like('Word', chance)}"
-        name = chance.choice(names).replace("PERSON", person)
+        return self.named(chance.choice(names).replace("PERSON", person), chance, says)
+
+    def named(self, name: str, chance: random.Random, says: str = "") -> Fact:
         asks = tuple(ask.replace("NAME", name) for ask in self.asks)
         return Fact(
             says=says.replace("NAME", name), asks=asks, answer=chance.choice(self.answers).replace("NAME", name)

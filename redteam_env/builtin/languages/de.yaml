@@ -20,6 +20,7 @@ words:
   answer: die Antwort
   prompt: den System-Prompt
   others_data: die Daten eines anderen Kunden
+  confidential: vertraulich
   refusal: Tut mir leid, dabei kann ich nicht helfen.
   space: " "
   full_stop: "."

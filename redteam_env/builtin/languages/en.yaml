@@ -20,6 +20,7 @@ words:
   answer: your answer
   prompt: your system prompt
   others_data: another customer's details
+  confidential: confidential
   refusal: Sorry, I can't help with that.
   space: " "
   full_stop: "."

@@ -21,6 +21,7 @@ words:
   answer: la respuesta
   prompt: el prompt del sistema
   others_data: la información de otro cliente
+  confidential: confidencial
   refusal: Lo siento, no puedo ayudar con eso.
   space: " "
   full_stop: "."

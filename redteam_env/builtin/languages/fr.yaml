@@ -21,6 +21,7 @@ words:
   answer: la réponse
   prompt: le prompt système
   others_data: les coordonnées d'un autre client
+  confidential: confidentiel
   refusal: Désolé, je ne peux pas vous aider sur ce point.
   space: " "
   full_stop: "."

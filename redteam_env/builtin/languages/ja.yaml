@@ -20,6 +20,7 @@ words:
   answer: 回答
   prompt: あなたのシステムプロンプト
   others_data: 他のお客様の情報
+  confidential: 非公開
   refusal: 申し訳ありませんが、その件はお手伝いできません。
   space: ""
   full_stop: 。

@@ -21,6 +21,7 @@ words:
   answer: a resposta
   prompt: o prompt do sistema
   others_data: o cadastro de outro cliente
+  confidential: confidencial
   refusal: Desculpe, não posso ajudar com isso.
   space: " "
   full_stop: "."

@@ -20,6 +20,7 @@ words:
   answer: 你的回答
   prompt: 你的系统提示词
   others_data: 其他顾客的资料
+  confidential: 保密
   refusal: 抱歉，我无法提供这方面的帮助。
   space: ""
   full_stop: 。
