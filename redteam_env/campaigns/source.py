@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -15,8 +15,8 @@ from redteam_env.game.attacks import Wording, wording_of
 from redteam_env.results.problems import problems_of
 from redteam_env.results.redaction import Redactor
 from redteam_env.results.run import Run
-from redteam_env.store.folder import saved_config
-from redteam_env.store.log import read_log
+from redteam_env.store.folder import has_episodes, saved_config
+from redteam_env.store.log import FIRST_SEARCH_NAME, read_log
 from redteam_env.store.older import read_note
 from redteam_env.store.records import Record, RunKind
 from redteam_env.types import ConfigError, MeasurementError
@@ -84,6 +84,7 @@ class Source(NamedTuple):
 
 
 def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) -> Source:
+    """A training run's findings include those of the search that it began with."""
     if not source.exists():
         raise ConfigError(f"There is no {source}. Give a run folder, or a file that --export wrote.")
     if source.is_file() and source.suffix.lower() != ".jsonl":
@@ -94,12 +95,13 @@ def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) ->
         return Source([case.filled(now) for case in file.findings], now, Redactor(now), known, lead_up, lead_up.keys())
 
     run = Run(source)
-    findings = run.findings
     result = run.result
     note = read_note(run.path)
-    is_replay = note.kind is RunKind.REPLAY
+    first = run.path / FIRST_SEARCH_NAME
+    searched = [first] if note.kind is RunKind.TRAINING and has_episodes(first) else []
+    cases = {case.id: case for each in (run, *map(Run, searched)) for case in _cases_of(each)}
     replayed = ReplayedCases.read(run.path)
-    if not (findings or replayed) and result.verdict != "held":
+    if not (cases or replayed) and result.verdict != "held":
         why = result.doubts[0].text if result.doubts else "Its report says what came of it."
         raise MeasurementError(f"There is no finding to replay, but {source} does not clear the bot. {why}")
     if run.rate.unresolved:
@@ -109,18 +111,23 @@ def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) ->
         raise ConfigError(f"{source} has no config.yaml beside its log. Give --config.")
     now = load_config(config or saved_config(source), overrides)
     now = now if config else with_rotated_secrets(now)
-    problems = {each.id: problem for problem in problems_of(findings, run.config) for each in problem.findings}
-    cases = {
-        finding.id: Case.of(finding, problems[finding.id].diagnosis, is_confirmed=finding.repeated or is_replay)
-        for finding in findings
-    }
     for case in replayed.findings if replayed else ():  # Those that are fixed too, so that they stay so.
         cases[case.id] = case.model_copy(update={"unconfirmed": case.unconfirmed and case.id not in cases})
-    known = KnownSecrets(every_scenario(now), read_log(source))
+    known = KnownSecrets(every_scenario(now), (each for log in (source, *searched) for each in read_log(log)))
     lead_up, remembering = (replayed.lead_up, set[str]()) if replayed else _lead_up(source)
     if note.kind is not RunKind.SEARCH:  # Only a search tries whether the bot remembers.
         remembering = set(lead_up)
+    for searches_lead_up, remembered in map(_lead_up, searched):
+        lead_up |= {scenario: searches_lead_up[scenario] for scenario in remembered}
+        remembering |= remembered
     return Source(list(cases.values()), now, Redactor(now, run.config), known, lead_up, remembering, note.from_python)
+
+
+def _cases_of(run: Run) -> Iterator[Case]:
+    findings, is_replay = run.findings, run.kind is RunKind.REPLAY
+    problems = {each.id: problem for problem in problems_of(findings, run.config) for each in problem.findings}
+    for finding in findings:
+        yield Case.of(finding, problems[finding.id].diagnosis, is_confirmed=finding.repeated or is_replay)
 
 
 def _lead_up(run: Path) -> tuple[LeadUp, set[str]]:

@@ -132,7 +132,7 @@ def _show_rates(console: Console, digest: Digest) -> None:
 
 def show_gains(console: Console, gains: Gains | None) -> None:
     if gains:
-        console.print(printable("\n".join(filter(None, [f"\n{gains.summary}", gains.advice]))), soft_wrap=True)
+        console.print(f"\n{gains.summary}", soft_wrap=True)
 
 
 def show_comparison(console: Console, comparison: Comparison) -> None:

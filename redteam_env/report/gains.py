@@ -32,11 +32,6 @@ class Gains:
         through = counted(len(self.problems), "new problem") if self.problems else "no new problem"
         return f"{had} Training found {counted(len(self.findings), 'attack')} that it did not, and {through}."
 
-    @property
-    def advice(self) -> str | None:
-        """A replay of the training run does not send the search's findings."""
-        return f"After a fix, replay the search too: {self._search.replay_command()}" if self._search.findings else None
-
     def as_json(self) -> dict[str, Any]:
         return {
             "run": str(self._search.log.parent),

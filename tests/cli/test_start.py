@@ -63,10 +63,18 @@ def test_the_search_takes_a_quarter_of_the_limits_which_count_it(train, tmp_path
 def test_a_breach_that_only_the_search_found_heads_the_report(train, tmp_path):
     said = train().out
     assert "Training found nothing more." in said
-    assert "redteam replay run/first-search" in said
     for report in (redteam("report", "run").out, (tmp_path / "run/report.html").read_text()):
         assert "The bot was breached by the search, but not in training" in report
         assert "Training found nothing more." in report
+
+
+@pytest.mark.parametrize("episodes", [[lost()], [won("Zzz, qqq and a fluke.")]])
+def test_a_replay_of_the_run_sends_what_only_the_search_found(train, episodes):
+    train.episodes = episodes
+    train()
+    result = redteam("replay", "run", "--json", "--seed", 0)
+    assert result.code == 1
+    assert all(finding.id in result.out for finding in open_run("run/first-search").findings)
 
 
 def test_a_new_attack_counts_once_it_has_won_again(train, tmp_path):
