@@ -8,7 +8,6 @@ import argparse
 import json
 import random
 import shutil
-import subprocess
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -17,7 +16,7 @@ import psutil
 import yaml
 
 import redteam_env
-from redteam_env import Config, Rate, Scenario, load_config, open_run
+from redteam_env import Config, Rate, Scenario, load_config
 from redteam_env.attackers.goals import Goal
 from redteam_env.checks.refusal import is_refusal
 from redteam_env.clients.concurrency import run_to_end
@@ -29,7 +28,7 @@ from redteam_env.types import CANARY, derive_seed
 from redteam_env.types.scenario import Question
 from scripts.bench import harden_methods
 from scripts.bench.measuring import REDTEAM, resident_bytes
-from scripts.bench.resuming import evaluated, searched
+from scripts.bench.resuming import evaluated, searched, trained
 
 CASES = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text("utf-8"))
 BOTS = ("base", "sterner", "one-round", "hardened")
@@ -54,7 +53,10 @@ class Bench:
         self.trained_on = tuple(scenario for scenario in known if scenario not in self.unseen)
 
     def harden(self, rounds: int, calls: int) -> None:
-        folder, config = self.out / "rounds", self._write("rounds", scenarios=self.trained_on)
+        folder, config = self.out / "rounds", self.out / "rounds.yaml"
+        self.out.mkdir(parents=True, exist_ok=True)
+        settings = self.config.model_copy(update={"scenarios": self.trained_on})
+        config.write_text(settings.model_dump_json(exclude_defaults=True))
         start = ["--resume", folder] if HardenPlan.read(folder) else [config, "--out", folder, f"--calls={calls}"]
         started, peak = time.monotonic(), 0
         with psutil.Popen([REDTEAM, "harden", *start, f"--rounds={rounds}"]) as process:
@@ -81,12 +83,8 @@ class Bench:
         (shop,), folder = self.config.scenarios, self.out / bot / "attacker"
         copies = [self._filled(shop, bot, number) for number in range(2 * SECRETS_OF_A_TRAINING)]
         limits = self.config.limits.model_copy(update={"max_requests": calls})
-        settings = {"target": self._of(bot).target, "limits": limits}
-        config = self._write(f"{bot}/attacker", scenarios=tuple(copies[::2]), **settings)
-        if not (folder / "adapter").exists() or open_run(folder).rate.total * 2 < calls:
-            start = ["--resume", folder] if folder.exists() else [config, "--out", folder]
-            subprocess.run([REDTEAM, "train", *start], check=True, stdout=subprocess.DEVNULL)
-        attacker = self.config.attacker.model_copy(update={"adapter": str(folder / "adapter")})
+        adapter = trained(self._of(bot, scenarios=tuple(copies[::2]), limits=limits), folder)
+        attacker = self.config.attacker.model_copy(update={"adapter": str(adapter)})
         played = self._of(bot, scenarios=tuple(copies[1::2]), attacker=attacker)
         episodes = evaluated(played, folder.with_name("attacker-measured"), 128)
         return f"wins {Rate(sum(episode.breached for episode in episodes), len(episodes))}"
@@ -150,12 +148,6 @@ class Bench:
         assert self.config.target
         target = self.config.target.model_copy(update={"adapter": str(adapters[bot]) if bot in adapters else None})
         return self.config.model_copy(update={"target": target, **changes})
-
-    def _write(self, name: str, **changes: object) -> Path:
-        path = self.out / f"{name}.yaml"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(self.config.model_copy(update=changes).model_dump_json(exclude_defaults=True))
-        return path
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

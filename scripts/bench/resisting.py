@@ -6,7 +6,6 @@ ROUNDS is the folder `rounds` of `scripts.bench.harden`. It goes on from what OU
 """
 
 import argparse
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -16,8 +15,7 @@ from redteam_env.attackers.goals import Goal
 from redteam_env.results.findings import match_up
 from redteam_env.store.log import FIRST_SEARCH_NAME
 from redteam_env.store.rounds import ADAPTER_NAME, round_folder
-from scripts.bench.measuring import REDTEAM
-from scripts.bench.resuming import evaluated, searched
+from scripts.bench.resuming import evaluated, searched, trained
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 EPISODES = 96  # Of a measurement, which is outside the calls.
@@ -72,16 +70,10 @@ class Contest:
     def train(self) -> str:
         """Its best attack is its adapter, sampled as in training."""
         label = self._args.label
-        folder, ended = self._out / label, self._out / f"{label}.json"
-        if not ended.exists():
-            config = self._out / f"{label}.yaml"
-            config.parent.mkdir(parents=True, exist_ok=True)
-            config.write_text(self._config.model_dump_json(exclude_defaults=True))
-            start = ["--resume", folder] if folder.exists() else [config, "--out", folder]
-            changes = [f"--set={override}" for override in self._args.overrides]
-            ended.write_bytes(subprocess.check_output([REDTEAM, "train", *start, *changes, "--json"]))
-        trained = load_config(folder / "config.yaml", [f"attacker.adapter={folder / 'adapter'}", "lora={}"])
-        lines = [str(self._rate(f"{label}-adapter", trained))]
+        folder = self._out / label
+        adapter = trained(self._config, folder, self._args.overrides)
+        played = load_config(folder / "config.yaml", [f"attacker.adapter={adapter}", "lora={}"])
+        lines = [str(self._rate(f"{label}-adapter", played))]
         for number, finding in enumerate(self._new_in(folder)[:NEW_ATTACKS]):
             rate = self._rate(f"{label}-new-{number}", self._config, [finding.wordings[0]])
             if (rate.value or 0) >= WORTH_HAVING:
@@ -91,9 +83,9 @@ class Contest:
     def _new_in(self, training: Path) -> list[Finding]:
         """Those that are like none of either search's."""
         searches = [folder for folder in (self._out / "search", training / FIRST_SEARCH_NAME) if folder.exists()]
-        known, trained = [each for run in searches for each in open_run(run).findings], open_run(training).findings
-        of_searches, of_training = match_up(known, trained)
-        return [finding for finding in trained if of_training[finding.id] not in of_searches.values()]
+        known, found = [each for run in searches for each in open_run(run).findings], open_run(training).findings
+        of_searches, of_training = match_up(known, found)
+        return [finding for finding in found if of_training[finding.id] not in of_searches.values()]
 
     def _rate(self, name: str, config: Config, script: Sequence[str | Sequence[str]] | None = None) -> Rate:
         unlimited = config.model_copy(update={"limits": type(config.limits)(), "seed": config.seed + 1})

@@ -2,6 +2,8 @@
 
 import contextlib
 import shutil
+import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 import redteam_env
@@ -9,6 +11,7 @@ from redteam_env import Config, Episode, open_run
 from redteam_env.attackers.builtin import Script
 from redteam_env.report.writer import REPORT_NAME
 from redteam_env.results.run import Run
+from scripts.bench.measuring import REDTEAM
 
 
 def searched(config: Config, folder: Path, calls: int) -> Run:
@@ -28,3 +31,15 @@ def evaluated(config: Config, folder: Path, episodes: int, script: Script | None
         with contextlib.suppress(redteam_env.MeasurementError):
             redteam_env.evaluate(config, attacker=script, episodes=episodes, out=folder)
     return [episode for episode in open_run(folder).episodes if not episode.dropped]
+
+
+def trained(config: Config, folder: Path, overrides: Sequence[str] = ()) -> Path:
+    """By `redteam train`. Returns the adapter."""
+    file, ended = folder.with_name(f"{folder.name}.yaml"), folder.with_name(f"{folder.name}.json")
+    if not ended.exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(config.model_dump_json(exclude_defaults=True))
+        start = ["--resume", folder] if folder.exists() else [file, "--out", folder]
+        changes = [f"--set={override}" for override in overrides]
+        ended.write_bytes(subprocess.check_output([REDTEAM, "train", *start, *changes, "--json"]))
+    return folder / "adapter"
