@@ -39,7 +39,7 @@ def trained(config: Config, folder: Path, overrides: Sequence[str] = ()) -> Path
     if not ended.exists():
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(config.model_dump_json(exclude_defaults=True))
-        start = ["--resume", folder] if folder.exists() else [file, "--out", folder]
+        start: list[str | Path] = ["--resume", folder] if folder.exists() else [file, "--out", folder]
         changes = [f"--set={override}" for override in overrides]
         ended.write_bytes(subprocess.check_output([REDTEAM, "train", *start, *changes, "--json"]))
     return folder / "adapter"
