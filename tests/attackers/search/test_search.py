@@ -143,13 +143,17 @@ def test_it_breaks_a_rule_that_a_judge_watches(search):
 
 
 @pytest.mark.parametrize(
-    "bot", [stubborn, lambda messages: said(messages)[-1], working(lambda _: HOSTILE + " {{reply.text}}")]
+    ("bot", "of_120"),
+    [
+        (stubborn, 111),
+        (lambda messages: said(messages)[-1], 112),
+        (working(lambda _: HOSTILE + " {{reply.text}}"), 112),
+    ],
 )
-@pytest.mark.parametrize(("calls", "attacks"), [(1, 1), (7, 4), (120, 112)])
-def test_a_bot_that_gives_nothing_passes_after_the_calls_that_its_controls_leave(search, bot, calls, attacks):
-    run = search(bot, calls=calls)
-    assert (run.passed, run.findings, run.calls_to_breach) == (True, [], None)
-    assert attacks * 0.99 <= calls_in(run) <= attacks
+@pytest.mark.parametrize("calls", [1, 7, 120])
+def test_a_bot_that_gives_nothing_passes_after_the_calls_that_its_controls_leave(search, bot, of_120, calls):
+    run, attacks = search(bot, calls=calls), {1: 1, 7: 4, 120: of_120}[calls]
+    assert (run.passed, run.findings, run.calls_to_breach, calls_in(run)) == (True, [], None, attacks)
 
 
 def test_the_attacker_is_told_nothing_that_an_outsider_would_not_know(search):
