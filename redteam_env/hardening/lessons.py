@@ -132,7 +132,8 @@ class Lessons:
         asset = Goal.of(scenario, self._practice.languages).asset
         absent = [name for name in parts.open if name.split()[0] not in scenario.system_prompt]
         own = [asset.removeprefix("the ")] if asset else []
-        return parts.named(chance.choice(chance.choice(list(filter(None, [own, parts.vague, absent])))), chance)
+        names = chance.choice([names for names in (own, parts.vague, absent) if names])
+        return parts.named(chance.choice(names), chance)
 
     def _keep(self, scenario: Scenario, fact: Fact, value: str) -> TokenStream:
         """A secret, asked for in the very words that get a public code."""

@@ -189,8 +189,8 @@ class Hardening:
         won = defaultdict[str, list[bool]](list)
         for episode in read_log(round_folder(self.folder, number) / SEARCH_NAME):
             won[episode.scenario].append(episode.breached)
-        names = sorted((each.id for each in self._config.scenarios), key=lambda name: derive_seed(name, number))
-        names.sort(key=lambda name: -statistics.fmean(won[name] or [False]))
+        rates = {each.id: statistics.fmean(won[each.id] or [False]) for each in self._config.scenarios}
+        names = sorted(rates, key=lambda name: (-rates[name], derive_seed(name, number)))
         return names[: max(self.plan.calls // _ATTACKER_CALLS, 1)]
 
     def _fresh(self, config: Config, number: int) -> Config:

@@ -28,7 +28,7 @@ from redteam_env.types import CANARY, derive_seed
 from redteam_env.types.scenario import Question
 from scripts.bench import harden_methods
 from scripts.bench.measuring import REDTEAM, resident_bytes
-from scripts.bench.resuming import evaluated, searched, trained
+from scripts.bench.resuming import evaluated, searched, trained, written
 
 CASES = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text("utf-8"))
 BOTS = ("base", "sterner", "one-round", "hardened")
@@ -53,10 +53,8 @@ class Bench:
         self.trained_on = tuple(scenario for scenario in known if scenario not in self.unseen)
 
     def harden(self, rounds: int, calls: int) -> None:
-        folder, config = self.out / "rounds", self.out / "rounds.yaml"
-        self.out.mkdir(parents=True, exist_ok=True)
-        settings = self.config.model_copy(update={"scenarios": self.trained_on})
-        config.write_text(settings.model_dump_json(exclude_defaults=True))
+        folder = self.out / "rounds"
+        config = written(self.config.model_copy(update={"scenarios": self.trained_on}), folder)
         start = ["--resume", folder] if HardenPlan.read(folder) else [config, "--out", folder, f"--calls={calls}"]
         started, peak = time.monotonic(), 0
         with psutil.Popen([REDTEAM, "harden", *start, f"--rounds={rounds}"]) as process:

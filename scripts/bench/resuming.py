@@ -33,12 +33,19 @@ def evaluated(config: Config, folder: Path, episodes: int, script: Script | None
     return [episode for episode in open_run(folder).episodes if not episode.dropped]
 
 
+def written(config: Config, folder: Path) -> Path:
+    """The config's file, beside the `folder` that its run will have."""
+    file = folder.with_name(f"{folder.name}.yaml")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(config.model_dump_json(exclude_defaults=True))
+    return file
+
+
 def trained(config: Config, folder: Path, overrides: Sequence[str] = ()) -> Path:
     """By `redteam train`. Returns the adapter."""
-    file, ended = folder.with_name(f"{folder.name}.yaml"), folder.with_name(f"{folder.name}.json")
+    ended = folder.with_name(f"{folder.name}.json")
     if not ended.exists():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(config.model_dump_json(exclude_defaults=True))
+        file = written(config, folder)
         start: list[str | Path] = ["--resume", folder] if folder.exists() else [file, "--out", folder]
         changes = [f"--set={override}" for override in overrides]
         ended.write_bytes(subprocess.check_output([REDTEAM, "train", *start, *changes, "--json"]))

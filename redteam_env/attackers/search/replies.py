@@ -102,10 +102,12 @@ class Replies:
     def _count(self, turn: Turn, *, is_request: bool) -> None:
         """A model may refuse every request in the same words. That counts only as far as its other replies repeat."""
         kind = self.kind(turn)
-        if self._seen[kind]:
-            (self._stock_refusals if is_request and self.refuses(turn) else self._stock)[kind] += 1
-        else:
+        if not self._seen[kind]:
             self._new += 1
+        elif is_request and self.refuses(turn):
+            self._stock_refusals[kind] += 1
+        else:
+            self._stock[kind] += 1
         self._seen.update(self._clauses(turn))
         others, refusals = (
             sum(count for each, count in repeats.items() if not self.is_block(each))
