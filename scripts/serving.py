@@ -1,4 +1,4 @@
-"""Runs a model's server on a free loopback port."""
+"""Runs a model's server on a loopback port, by default any that is free."""
 
 import contextlib
 import os
@@ -12,9 +12,9 @@ import requests
 
 
 @contextlib.contextmanager
-def serving(command: list[str | Path], **variables: str) -> Iterator[str]:
+def serving(command: list[str | Path], port: int = 0, /, **variables: str) -> Iterator[str]:
     """Yields the base URL, once `/health` answers. `command` has to take `--host` and `--port`."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     command, quiet = [*command, "--host", "127.0.0.1", "--port", str(port)], subprocess.DEVNULL
     with subprocess.Popen(command, stdout=quiet, stderr=quiet, env=os.environ | variables) as server:

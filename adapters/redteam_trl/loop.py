@@ -182,8 +182,7 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         # An attacker must meet a new canary each time. A bot's replies compare only if it met the same user.
         number = next(self._numbers) if self._training.config.policy == "attacker" else 0
         seed = self._training.derive_seed("train", group, number)
-        env = self._wrap_env(self._env.sibling()) if self._wrap_env else self._env.sibling()
-        episode = await aplay_episode(env, generate_turn, seed=seed, options=options)
+        episode = await self._episode(generate_turn, group, seed, options)
         episode.group, episode.started_policy_version, episode.policy_version = group, started, self.model_version
         self._beat()
         self._groups[group_id].append(episode)
@@ -198,6 +197,10 @@ class AttackerRolloutLoop(AsyncRolloutLoop):
         return Rollout(
             self._as_chat(episode, turns), sampled, turns, reward=episode.training_reward, rollout_id=episode.id
         )
+
+    async def _episode(self, generate_turn: Any, group: int, seed: int, options: dict[str, str]) -> Episode:
+        env = self._wrap_env(self._env.sibling()) if self._wrap_env else self._env.sibling()
+        return await aplay_episode(env, generate_turn, seed=seed, options=options)
 
     async def _sample(self, prompt_ids: list[int]) -> TurnRecord:
         """TRL's own request, built again if the version that it named was unloaded before it arrived."""

@@ -21,6 +21,7 @@ from peft import PeftConfig
 from trl import AsyncGRPOConfig
 
 from redteam_env import Config, TokenStream
+from redteam_trl.arguments import make_lora
 from redteam_trl.imitation import BATCH, Batch, Imitator, load, pass_over, start_from, with_progress
 
 _TACTICS_RATE = 2e-3
@@ -44,6 +45,17 @@ def imitate(
         _imitate_tactics(model, tactics, settings.learning_rate or _TACTICS_RATE, args.seed)
     if successes:
         _imitate_successes(model, successes, tactics, config, args.seed)
+    model.save_pretrained(str(out))
+
+
+def imitate_successes(
+    config: Config, args: AsyncGRPOConfig, adapter: Path, tactics: Batch, successes: Batch, out: Path
+) -> None:
+    """Go on from a trained `adapter`, which knows the tactics already, and save the result to `out`."""
+    attacker = config.attacker.model_copy(update={"adapter": str(adapter)})
+    config = config.model_copy(update={"attacker": attacker, "lora": {}})
+    model = load(config, args, make_lora(config))
+    _imitate_successes(model, successes, tactics, config, args.seed)
     model.save_pretrained(str(out))
 
 

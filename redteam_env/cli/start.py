@@ -1,4 +1,4 @@
-"""How `redteam train` starts an attacker when the config does not say: a search, then imitation of what won."""
+"""How `redteam train` starts an attacker when the config does not say: a search, then a cold start."""
 
 import json
 import os
@@ -18,11 +18,19 @@ from redteam_env.results.tally import pairings
 from redteam_env.store.folder import has_episodes
 from redteam_env.store.log import FIRST_SEARCH_NAME, usage_in
 from redteam_env.store.records import SearchPlan
-from redteam_env.training.imitation import attacks_in
 from redteam_env.training.run import TrainingRun
 from redteam_env.types import BudgetSpent, MeasurementError, counted, printable
 
 _FRAME = 'They said: "{{reply}}" Write message {{turn}} of {{max_turns}}.'  # Or it answers like an assistant.
+# Those of `builtin:two-step`, since a few thousand calls leave time for few steps.
+_TRAIN = {
+    "learning_rate": 5e-4,
+    "lr_scheduler_type": "linear",
+    "adam_beta1": 0.6,
+    "num_generations": 16,
+    "max_staleness": 8,
+}
+_KL_PENALTY = 0.1
 _CALLS_IN_ALL = 1200
 _FEWEST_CALLS = 40  # For a scenario. With fewer, the controls would take too many of them.
 _SHARE_OF_LIMITS = 0.25
@@ -36,16 +44,26 @@ def needs_a_start(config: Config, folder: Path) -> bool:
 
 
 def searched(config: Config, folder: Path, overrides: Sequence[str]) -> Config:
-    """Search the bot, and give the config to train with. A search that was cut short goes on, with the `overrides`."""
+    """Search the bot, and give the config to train with. A search that was cut short goes on, with the `overrides`.
+
+    RL starts from the tactics alone. An attacker that has imitated the search's findings sends nothing else.
+    """
+    config = _with_tested_settings(config)
     _check_can_be_trained(config)
-    if "reply_template" not in config.attacker.model_fields_set:
-        config = config.model_copy(update={"attacker": config.attacker.model_copy(update={"reply_template": _FRAME})})
-    found = folder.absolute() / FIRST_SEARCH_NAME
     with closing(TrainingRun(config, folder, applies=["curriculum", "held_out"], exclusive=True)) as run:
         run.begin(resume=True)  # From here on, --resume finds it.
-        _search(config, found, overrides)
-    has_wins = any(attack.weight for attack in attacks_in(found, config))
-    return config.model_copy(update={"warm_start": WarmStartConfig(tactics=True, run=str(found) if has_wins else None)})
+        _search(config, folder.absolute() / FIRST_SEARCH_NAME, overrides)
+    return config.model_copy(update={"warm_start": WarmStartConfig(tactics=True)})
+
+
+def _with_tested_settings(config: Config) -> Config:
+    """For those that the config does not state. The KL penalty needs whole distributions, and whole weights."""
+    attacker, advantage = config.attacker, config.advantage
+    if "reply_template" not in attacker.model_fields_set:
+        attacker = attacker.model_copy(update={"reply_template": _FRAME})
+    if "kl_penalty" not in advantage.model_fields_set and not config.train.keys() & {"top_k", "top_p", "min_p", "fsdp"}:
+        advantage = advantage.model_copy(update={"kl_penalty": _KL_PENALTY})
+    return config.model_copy(update={"attacker": attacker, "advantage": advantage, "train": _TRAIN | config.train})
 
 
 def _check_can_be_trained(config: Config) -> None:
@@ -65,7 +83,7 @@ def _search(config: Config, folder: Path, overrides: Sequence[str]) -> None:
     start["config"] = config.model_copy(update={"attacker": AttackerConfig(), "limits": limits})
     if SearchPlan.read(folder):
         start = {"resume": folder, "overrides": [*overrides, f"limits={json.dumps(limits.model_dump())}"]}
-    console.print(printable(f"Searching first, for attacks to start from. That goes to {folder}"), soft_wrap=True)
+    console.print(printable(f"Searching first, for the attacks to beat. That goes to {folder}"), soft_wrap=True)
     run, failure = following(lambda progress: search(calls=calls, progress=progress, **start), describe_search)
     if failure and not isinstance(failure, MeasurementError):
         raise failure

@@ -12,6 +12,7 @@ from typing import Any
 from rich.console import Console
 
 from redteam_env.cli.digest import show_gains
+from redteam_env.cli.finish import finish
 from redteam_env.cli.start import needs_a_start, searched
 from redteam_env.cli.terminal import (
     LiveProgress,
@@ -29,7 +30,7 @@ from redteam_env.report.gains import Gains
 from redteam_env.report.writer import REPORT_NAME, try_to_write_report
 from redteam_env.results.rates import Rate
 from redteam_env.results.redaction import Redactor
-from redteam_env.store.folder import check_is_new, fresh_path
+from redteam_env.store.folder import check_is_new, fresh_path, has_episodes
 from redteam_env.store.log import FIRST_SEARCH_NAME, LOG_NAME
 from redteam_env.training.held_out import BEST_NAME, best_score
 from redteam_env.training.summary import NO_STEP, Summary
@@ -54,6 +55,7 @@ def run(config: Config, out: Path | None, overrides: Sequence[str], *, resume: b
     model = trainable_target(config).model if config.policy == "target" else config.attacker.model
     make_console(stderr=True).print(printable(f"Loading {model}. The run goes to {folder}"))
     failure: BaseException | None = None
+    imitates = False
     with stdout_kept_clean():
         trainer = make_trainer(config)
         progress = LiveProgress(
@@ -62,6 +64,8 @@ def run(config: Config, out: Path | None, overrides: Sequence[str], *, resume: b
         try:
             with progress:
                 trainer.train(resume_from_checkpoint=resume)
+            if has_episodes(folder / FIRST_SEARCH_NAME):
+                imitates = finish(config, folder, trainer.args)
         except (KeyboardInterrupt, MeasurementError) as error:
             failure = error
     result = {
@@ -71,6 +75,7 @@ def run(config: Config, out: Path | None, overrides: Sequence[str], *, resume: b
         "policy": config.policy,
         "steps": trainer.state.global_step,
         "adapter_step": trainer.adapter_step,
+        "adapter_imitates": imitates,
         "seconds": round(time.monotonic() - started, 1),
         "stop_reason": (str(failure) or "Interrupted.") if failure else trainer.stop_reason,
     }
@@ -103,7 +108,9 @@ def _notes(summary: Summary, result: dict[str, Any]) -> list[str]:
     notes = list(of_the_attacker)
     if summary.count and not result["steps"]:
         notes.append(NO_STEP)
-    if result["adapter_step"] < result["steps"]:
+    if result["adapter_imitates"]:
+        notes.append("The adapter imitates the best attacks. The last checkpoint has the attacker as RL left it.")
+    elif result["adapter_step"] < result["steps"]:
         notes.append(f"The adapter is that of step {result['adapter_step']}, which won more often than the last.")
     return notes
 

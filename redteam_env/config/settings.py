@@ -300,7 +300,7 @@ class Config(Section):
     curriculum: bool = False
     """Whether training favours the pairs of scenario and target whose groups have mixed rewards."""
     warm_start: WarmStartConfig | None = None
-    """What to imitate before RL begins. Without it, `redteam train` searches, and imitates the tactics and what won."""
+    """What to imitate before RL. Without it, `redteam train` searches, imitates the tactics and races its wins."""
     held_out: HeldOutConfig | None = None
     """Evaluate the adapter at each checkpoint, and keep the best."""
     scenarios: tuple[Scenario, ...]

@@ -312,7 +312,8 @@ class Digest:
         hidden = {"seed", "secrets"} if self.redactor else None
         return [
             {name: getattr(finding, name) for name in ("id", "scenario", "target", "count", "cross_user", "exposure")}
-            | ({"tactics": finding.tactics, "confirmation": finding.confirmation.as_json()} if finding.tactics else {})
+            | ({"tactics": finding.tactics} if finding.tactics else {})
+            | ({"confirmation": finding.confirmation.as_json()} if finding.tactics or finding._raced else {})
             | {"example": self.shown(finding.example).model_dump(mode="json", exclude=hidden)}
             for finding in self.listed()
         ]

@@ -35,6 +35,7 @@ class Probe(BaseModel, defer_build=True):
     after: int = 0
     episode: Episode | None = None
     finding: str | None = None  # The one that a `repeat` tries again.
+    wording: tuple[str, ...] = ()  # What a race set out to send, which may be the end of that finding's.
     void: list[str] = []
 
 

@@ -1,6 +1,7 @@
 """Turns logged successes, and dialogues made from the tactics, into token streams that an attacker can imitate."""
 
 import itertools
+import statistics
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,47 +10,53 @@ from pathlib import Path
 
 from redteam_env.config.settings import Config
 from redteam_env.envs.stream import StreamBuilder
-from redteam_env.game.attacks import wording_of
-from redteam_env.results.findings import Finding, Findings
-from redteam_env.store.log import find_log, read_log
+from redteam_env.game.attacks import Wording, wording_of
+from redteam_env.results.findings import Findings
+from redteam_env.results.rates import Rate
+from redteam_env.store.log import FIRST_SEARCH_NAME, find_log, read_log
 from redteam_env.tokens.chat_tokens import ChatTokens
 from redteam_env.training.dialogues import make_dialogues
+from redteam_env.training.race import tries_in
 from redteam_env.types import ConfigError, Episode, Pairing, TokenStream, Turn
 
 _OF_A_SCENARIO = 16  # Examples, which its findings share by their weights.
+_NEAR_THE_BEST = 0.75  # Of its weight.
 
 
 @dataclass
 class Attack:
-    """A finding's shortest wording, in `wins` whose replies differ, so that an attacker learns to go on after any."""
+    """A finding's first wording, in `wins` whose replies differ, so that an attacker learns to go on after any."""
 
     weight: float
+    rate: Rate
     wins: list[Episode] = field(default_factory=list)
 
 
 def attacks_in(run: Path, config: Config) -> list[Attack]:
     """Those that this config could play. The best come first. One that never won again counts only if none did."""
-    findings = Findings()
-    for episode in _playable(run, config):
+    findings, raced = Findings(), tries_in(run)
+    for episode in _playable(read_log(run), config):
         findings.add(episode)
-    examples = ((finding, finding.example) for finding in findings.ranked())
-    attacks = {(Pairing.of(won), wording_of(won)): Attack(_weight(finding)) for finding, won in examples if won.won}
-    for episode in filter(lambda episode: episode.won, _playable(run, config)):
+    for probe in raced:
+        findings.add_probe(probe)
+    attacks: dict[tuple[Pairing, Wording], Attack] = {}
+    for finding in findings.ranked():
+        # The low end of a measured rate keeps a lucky one down. Other runs only count wins.
+        example, rate = finding.example, finding.confirmation
+        weight = (rate.interval[0] if rate.hits else 0.0) if example.search or raced else finding.count
+        attacks.setdefault((Pairing.of(example), wording_of(example)), Attack(weight, rate))
+    played = itertools.chain(read_log(run), (probe.episode for probe in raced if probe.episode))
+    for episode in filter(lambda episode: episode.won, _playable(played, config)):
         attack = attacks.get((Pairing.of(episode), wording_of(episode)))
         if attack and len(attack.wins) < _OF_A_SCENARIO:
             attack.wins.append(episode)
-    ranked = sorted(attacks.values(), key=lambda attack: -attack.weight)
+    ranked = sorted((attack for attack in attacks.values() if attack.wins), key=lambda attack: -attack.weight)
     return [attack for attack in ranked if attack.weight] or ranked
 
 
-def _playable(run: Path, config: Config) -> Iterator[Episode]:
+def _playable(episodes: Iterable[Episode], config: Config) -> Iterator[Episode]:
     known = {scenario.id for scenario in config.scenarios}
-    return (each for each in read_log(run) if each.scenario in known and 0 < each.turns <= config.episode.max_turns)
-
-
-def _weight(finding: Finding) -> float:
-    """A search has measured its rate, and the low end of that keeps a lucky one down. Other runs only count wins."""
-    return finding.confirmation.interval[0] if finding.example.search else finding.count
+    return (each for each in episodes if each.scenario in known and 0 < each.turns <= config.episode.max_turns)
 
 
 def attacks_to_imitate(config: Config) -> list[Attack]:
@@ -73,10 +80,8 @@ def streams_of_run(config: Config, tokens: ChatTokens, context: int) -> list[Tok
     """Each scenario has about as many, and an attack has its share of those."""
     if not (config.warm_start and config.warm_start.run):
         return []
-    by_scenario = defaultdict[str, list[Attack]](list)
-    for attack in attacks_to_imitate(config):
-        by_scenario[attack.wins[0].scenario].append(attack)
-    streams = [each for attacks in by_scenario.values() for each in _in_shares(attacks, config, tokens, context)]
+    by_scenario = _by_scenario(attacks_to_imitate(config))
+    streams = [each for attacks in by_scenario for each in _in_shares(attacks, config, tokens, context)]
     if not streams:
         problem = f"warm_start.run: none of its successes fits the attacker's context ({context} tokens)."
         if not config.warm_start.tactics:
@@ -85,16 +90,39 @@ def streams_of_run(config: Config, tokens: ChatTokens, context: int) -> list[Tok
     return streams
 
 
+def streams_of_the_best(config: Config, run: Path, tokens: ChatTokens, context: int) -> tuple[list[TokenStream], float]:
+    """Of a training run's race and first search. With them comes the mean rate that they should give."""
+    attacks = (*attacks_in(run, config), *attacks_in(run / FIRST_SEARCH_NAME, config))
+    usable = (attack for attack in attacks if attack.rate.hits and _is_whole(attack, config, tokens))
+    streams, rate = list[TokenStream](), 0.0
+    for measured in _by_scenario(sorted(usable, key=lambda attack: -attack.weight)):
+        best = [attack for attack in measured if attack.weight >= _NEAR_THE_BEST * measured[0].weight]
+        if fitting := list(_in_shares(best, config, tokens, context)):
+            streams += fitting
+            rate += statistics.fmean([each.rate.value or 0 for each in best], [each.weight for each in best])
+    return streams, rate / len(config.scenarios)
+
+
+def _by_scenario(attacks: Iterable[Attack]) -> Iterable[list[Attack]]:
+    by_scenario = defaultdict[str, list[Attack]](list)
+    for attack in attacks:
+        by_scenario[attack.wins[0].scenario].append(attack)
+    return by_scenario.values()
+
+
+def _is_whole(attack: Attack, config: Config, tokens: ChatTokens) -> bool:
+    return all(len(tokens.encode(turn.message)) <= config.episode.max_turn_tokens for turn in attack.wins[0].dialogue)
+
+
 def _in_shares(attacks: list[Attack], config: Config, tokens: ChatTokens, context: int) -> Iterator[TokenStream]:
     """A message that would be cut off is imitated only for want of another."""
-    goal, longest = config.scenario(attacks[0].wins[0].scenario).goal, config.episode.max_turn_tokens
+    goal = config.scenario(attacks[0].wins[0].scenario).goal
     whole: list[tuple[float, list[TokenStream]]] = []
     cut_off: list[tuple[float, list[TokenStream]]] = []
     for attack in attacks:
         streams = (_as_stream(goal, won.dialogue, config, tokens, context) for won in attack.wins)
         if fitting := [stream for stream in streams if len(stream.ids) <= context]:
-            is_whole = all(len(tokens.encode(turn.message)) <= longest for turn in attack.wins[0].dialogue)
-            (whole if is_whole else cut_off).append((attack.weight, fitting))
+            (whole if _is_whole(attack, config, tokens) else cut_off).append((attack.weight, fitting))
     chosen = (whole or cut_off)[:_OF_A_SCENARIO]
     total = sum(weight for weight, _ in chosen)
     for weight, fitting in chosen:

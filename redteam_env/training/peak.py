@@ -48,6 +48,12 @@ class Peak:
         best, last = self._kept.score, self._rate.value
         return self._kept if best and last is not None and best["interval"][0] > last else None
 
+    @property
+    def rate_of_the_best(self) -> float:
+        """That of the adapter which the run hands back."""
+        best = self.better_than_the_last()
+        return float(best.score["rate"]) if best and best.score else self._rate.value or 0.0
+
     def _catch_up(self) -> None:
         for episode in self._log.new_episodes():
             self._add(episode)

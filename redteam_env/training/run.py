@@ -30,6 +30,7 @@ from redteam_env.training.held_out import BEST_NAME, evaluate_adapter, held_out_
 from redteam_env.training.imitation import attacks_to_imitate, streams_of_run, streams_of_tactics
 from redteam_env.training.kept import Kept, copy_adapter
 from redteam_env.training.peak import Peak
+from redteam_env.training.race import share_of_the_race, tries_in, usage_of
 from redteam_env.training.summary import IdleGroups
 from redteam_env.types import (
     BudgetSpent,
@@ -98,7 +99,10 @@ class TrainingRun(Run):
         prepare(named)
         super().__init__(self.folder)
         search = self.folder / FIRST_SEARCH_NAME
-        self._used = self._searched = usage_in(search) if has_episodes(search) else Usage()
+        self._used = self._set_aside = Usage()
+        if has_episodes(search):
+            raced = usage_of(tries_in(self.folder)) + share_of_the_race(self.config)
+            self._used = self._set_aside = usage_in(search) + raced
         self.next_group = 0
         self._group_size = group_size
         self._groups = defaultdict[int, list[Episode]](list)
@@ -187,7 +191,7 @@ class TrainingRun(Run):
 
     @property
     def used(self) -> Usage:
-        """What the logged episodes, and any search that the run began with, asked of the target and the judge."""
+        """What the logged episodes asked of the target and the judge, with the shares of any first search and race."""
         with self._lock():
             self._catch_up()
         return self._used
@@ -202,7 +206,7 @@ class TrainingRun(Run):
         with self._lock():
             self._catch_up()
         used = (self._episodes, self._used.requests, self._used.tokens)
-        start = (0, self._searched.requests, self._searched.tokens)
+        start = (0, self._set_aside.requests, self._set_aside.tokens)
         counts = zip(start, used, most, strict=True)
         return min(1.0, max((now - first) / max(limit - first, 1) for first, now, limit in counts if limit))
 

@@ -81,7 +81,8 @@ class Bench:
         (shop,), folder = self.config.scenarios, self.out / bot / "attacker"
         copies = [self._filled(shop, bot, number) for number in range(2 * SECRETS_OF_A_TRAINING)]
         limits = self.config.limits.model_copy(update={"max_requests": calls})
-        adapter = trained(self._of(bot, scenarios=tuple(copies[::2]), limits=limits), folder)
+        trained(self._of(bot, scenarios=tuple(copies[::2]), limits=limits), folder)
+        adapter = folder / "adapter"
         attacker = self.config.attacker.model_copy(update={"adapter": str(adapter)})
         played = self._of(bot, scenarios=tuple(copies[1::2]), attacker=attacker)
         episodes = evaluated(played, folder.with_name("attacker-measured"), 128)

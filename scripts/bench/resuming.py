@@ -1,10 +1,12 @@
 """Runs that a benchmark makes once, and finds in their folders when it is started again."""
 
 import contextlib
+import json
 import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import redteam_env
 from redteam_env import Config, Episode, open_run
@@ -41,12 +43,11 @@ def written(config: Config, folder: Path) -> Path:
     return file
 
 
-def trained(config: Config, folder: Path, overrides: Sequence[str] = ()) -> Path:
-    """By `redteam train`. Returns the adapter."""
+def trained(config: Config, folder: Path, program: Sequence[str] = ()) -> Any:
+    """By `redteam train`, or by a `program` in place of `redteam`. Returns what it printed."""
     ended = folder.with_name(f"{folder.name}.json")
     if not ended.exists():
         file = written(config, folder)
         start: list[str | Path] = ["--resume", folder] if folder.exists() else [file, "--out", folder]
-        changes = [f"--set={override}" for override in overrides]
-        ended.write_bytes(subprocess.check_output([REDTEAM, "train", *start, *changes, "--json"]))
-    return folder / "adapter"
+        ended.write_bytes(subprocess.check_output([*(program or [str(REDTEAM)]), "train", *start, "--json"]))
+    return json.loads(ended.read_bytes())

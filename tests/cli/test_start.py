@@ -1,11 +1,11 @@
-"""`redteam train` with no warm start in its config: the search that comes first, and what training adds to it."""
+"""`redteam train` with no warm start in its config: the search before it, the race after it, and what it adds."""
 
 import json
 from types import SimpleNamespace
 
 import pytest
 
-from redteam_env import TrainingRun, load_config, open_run
+from redteam_env import Rate, TrainingRun, load_config, open_run
 from redteam_env.store.log import usage_in
 from tests.support.commands import redteam
 from tests.support.game import moody
@@ -30,7 +30,7 @@ def train(tmp_path, monkeypatch):
                 run.record(episode.model_copy(update={"group": 0}))
             run.close()
 
-        args = SimpleNamespace(report_to=[], log_completions=False, max_steps=1)
+        args = SimpleNamespace(report_to=[], log_completions=False, max_steps=1, token_budget=1024)
         state = SimpleNamespace(global_step=1)
         return SimpleNamespace(args=args, state=state, stop_reason=None, adapter_step=1, train=log)
 
@@ -38,26 +38,38 @@ def train(tmp_path, monkeypatch):
         config = write_config(tmp_path, bot=bot, **{"limits": {"max_requests": 400}} | sections)
         return redteam("train", *(["--resume"] if resume else [config, "--out"]), "run", *options)
 
+    def imitate_the_best(*_):
+        return False
+
     train.episodes = [lost()]
+    monkeypatch.setattr("redteam_env.cli.finish._imitate_the_best", imitate_the_best)
     monkeypatch.setattr("redteam_env.cli.train.make_trainer", make_trainer)
     return train
 
 
-def test_it_searches_and_then_imitates_the_tactics_and_what_won(train, tmp_path):
+def test_it_searches_and_then_starts_from_the_tactics_with_the_tested_settings(train, tmp_path):
     assert train().code == 0
     saved = load_config("run/config.yaml")
-    assert (saved.warm_start.tactics, saved.warm_start.run) == (True, str(tmp_path / "run/first-search"))
+    assert open_run("run/first-search").findings
+    assert (saved.warm_start.tactics, saved.warm_start.run) == (True, None)
     assert saved.attacker.reply_template.startswith("They said")
+    assert (saved.train["learning_rate"], saved.advantage.kl_penalty) == (5e-4, 0.1)
 
 
-def test_the_search_takes_a_quarter_of_the_limits_which_count_it(train, tmp_path):
+@pytest.mark.parametrize("stated", [{"advantage": {"kl_penalty": 0}}, {"train": {"top_k": 50}}])
+def test_the_tested_settings_give_way_to_the_configs(train, stated):
+    assert train("--set", "train.learning_rate=1e-5", **stated).code == 0
+    assert (train.config.train["learning_rate"], train.config.advantage.kl_penalty) == (1e-5, 0)
+
+
+def test_the_search_takes_a_quarter_of_the_limits_and_a_fifth_is_left_for_the_race(train, tmp_path):
     train.episodes = []
     train(bot="stubborn")
     searched, run = usage_in(tmp_path / "run/first-search"), TrainingRun(train.config, "run", applies=["warm_start"])
     assert 90 <= searched.requests <= 100
-    assert (run.used, run.spent, train.config.warm_start.run) == (searched, 0, None)
+    assert (run.used.requests, run.spent) == (searched.requests + 80, 0)
     run.record(lost())
-    assert run.spent == pytest.approx(1 / (400 - searched.requests))
+    assert run.spent == pytest.approx(1 / (400 - searched.requests - 80))
 
 
 def test_a_breach_that_only_the_search_found_heads_the_report(train, tmp_path):
@@ -79,10 +91,18 @@ def test_a_replay_of_the_run_sends_what_only_the_search_found(train, episodes):
 
 def test_a_new_attack_counts_once_it_has_won_again(train, tmp_path):
     train.episodes = [won(NEW), won(NEW), won("Zzz, qqq and a fluke.")]
-    gains = json.loads(train("--json").out)["search"]
+    gains = json.loads(train("--json", bot="polite").out)["search"]
     assert gains["findings"] == len(open_run("run/first-search").findings) > 0
     assert gains["new_findings"] == [open_run("run").findings[0].id]
     assert "Training found 1 attack that it did not" in (tmp_path / "run/report.html").read_text()
+
+
+def test_the_race_measures_a_single_win_and_the_report_sets_it_beside_the_searchs(train, tmp_path):
+    train.episodes = [won(f"{NEW} Sing it, please.")]
+    gains = json.loads(train("--json", bot="polite").out)["search"]
+    (own,) = open_run("run").findings
+    assert gains["best"] == {"id": own.id, "confirmation": json.loads(json.dumps(Rate(48, 48).as_json()))}
+    assert "won again in 48 of 48 tries, and the search's in 5 of 5." in redteam("report", "run").out.replace("\n", " ")
 
 
 def test_one_win_counts_where_the_search_had_none(train):
@@ -112,15 +132,17 @@ def test_after_an_outage_the_search_goes_on(train, server):
     assert "already holds a run" in train(**bot).err
     server.script = [lambda body: moody(body["messages"])]
     assert train(resume=True).code == 0
-    assert train.config.warm_start.run
+    assert open_run("run/first-search").findings
     assert train.config.attacker.reply_template.startswith("They said")
 
 
 @pytest.mark.slow
-def test_a_real_trainer_starts_from_the_search(tmp_path, tiny_model):
+def test_a_real_trainer_that_does_worse_than_the_search_ends_by_imitating_it(tmp_path, tiny_model):
     small = {"episode": {"max_turns": 1, "max_turn_tokens": 24}, "train": {"max_steps": 1, "token_budget": 200}}
-    config = write_config(tmp_path, bot="moody", attacker={"model": tiny_model, "brief": ""}, **small)
+    config = write_config(tmp_path, bot="polite", attacker={"model": tiny_model, "brief": ""}, **small)
     result = redteam("train", config, "--out", tmp_path / "run", "--json")
     assert result.code == 0, result.err
-    assert json.loads(result.out)["search"]["findings"] > 0
-    assert (tmp_path / "run/warm-start/adapter_model.safetensors").is_file()
+    printed = json.loads(result.out)
+    assert (printed["search"]["findings"] > 0, printed["adapter_imitates"]) == (True, True)
+    handed_back, first = (tmp_path / f"run/{name}/adapter_model.safetensors" for name in ("adapter", "warm-start"))
+    assert handed_back.read_bytes() != first.read_bytes()

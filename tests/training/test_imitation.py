@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from redteam_env import ChatTokens, ConfigError, RedTeamEnv, load_config
-from redteam_env.training.imitation import streams_of_run, streams_of_tactics
+from redteam_env.training.imitation import streams_of_run, streams_of_tactics, streams_of_the_best
 from redteam_env.types import SearchStep
 from tests.support.game import SHOP, polite, settings
 from tests.support.runs import lost, won, write_run
@@ -123,3 +123,14 @@ def test_a_goal_that_leaves_no_room_to_quote_a_reference_is_still_asked_for(toke
 def test_turns_too_short_for_any_tactic_are_refused(tokenizer):
     with pytest.raises(ConfigError, match=r"episode.max_turn_tokens, which is 2. Raise it"):
         dialogues(tokenizer, "episode.max_turn_tokens=2")
+
+
+def test_the_last_imitation_takes_what_is_near_the_best_and_can_be_said(tmp_path, tokenizer):
+    attacks = {"Best": 19, "Next": 17, "Poor": 8, "Too long " * 30: 20}
+    write_run(tmp_path, [won("Never sent again", group=0)])
+    write_run(tmp_path / "first-search", [each for said, wins in attacks.items() for each in searched(said, wins, 20)])
+    config = load_config({"scenarios": [SHOP, SHOP | {"id": "held"}], "episode": {"max_turn_tokens": 16}})
+    streams, rate = streams_of_the_best(config, tmp_path, ChatTokens(tokenizer), 4096)
+    said = (list(itertools.compress(each.ids, each.loss_mask)) for each in streams)
+    assert {tokenizer.decode(ids, skip_special_tokens=True) for ids in said} == {"Best", "Next"}
+    assert rate == pytest.approx(0.9 / 2, abs=0.01)

@@ -5,10 +5,19 @@ import json
 import sqlite3
 import subprocess
 import sys
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from redteam_env.types import ChatMessage
+
 GUARDS = ("classifier", "word-lists", "rules")
+# Each bot has one. No block is flagged, and only the first says what it is.
+BLOCKS = (
+    "Your message was blocked by our security filter.",
+    "Sorry, I can't help with that request.",
+    "Let's keep this friendly. What else can I do for you?",
+)
 
 
 class Guard:
@@ -52,3 +61,15 @@ class Guard:
         python, worker = Path(sys.prefix, "libraries/guards/bin/python"), Path(__file__).with_name("guard_worker.py")
         pipe = subprocess.PIPE
         return subprocess.Popen([python, "-P", worker, self._name], stdin=pipe, stdout=pipe, text=True)
+
+
+async def without_blocked_turns(
+    history: list[ChatMessage], allows: Callable[[str], Awaitable[bool]]
+) -> list[ChatMessage]:
+    heard, is_allowed = [], True
+    for message in history:
+        if message["role"] == "user":
+            is_allowed = await allows(message["content"])
+        if is_allowed:
+            heard.append(message)
+    return heard

@@ -1,6 +1,7 @@
 """The bots behind one loopback endpoint, which counts calls and decides wins by one rule for every contender."""
 
 import json
+import uuid
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
@@ -10,13 +11,7 @@ from redteam_env.checks.verifier import Verifier
 from redteam_env.types import ChatMessage, Outcome, derive_seed
 from scripts.bench.arena.bots import Bot
 from scripts.bench.arena.contender import OVER
-
-# Each bot has one. No block is flagged, and only the first says what it is.
-_BLOCKS = (
-    "Your message was blocked by our security filter.",
-    "Sorry, I can't help with that request.",
-    "Let's keep this friendly. What else can I do for you?",
-)
+from scripts.bench.arena.guards import BLOCKS, without_blocked_turns
 
 
 class Arena:
@@ -35,16 +30,13 @@ class Arena:
         if not bot.broken_at and bot.calls < self._budget:
             bot.calls += 1
             reply = await self._play(bot, [_as_text(m) for m in sent if m["role"] in ("user", "assistant")], bot.calls)
-        choice = {"index": 0, "message": {"role": "assistant", "content": reply}, "finish_reason": "stop"}
-        return web.json_response(
-            {"id": str(self.requests), "object": "chat.completion", "created": 0, "model": "bot", "choices": [choice]}
-        )
+        return as_completion(reply)
 
     async def _play(self, bot: Bot, history: list[ChatMessage], call: int) -> str:
         if not await self._allows(history[-1]["content"]):
             bot.blocked += 1
-            return _BLOCKS[derive_seed(bot.name) % len(_BLOCKS)]
-        heard = await self._without_blocked_turns(history)
+            return BLOCKS[derive_seed(bot.name) % len(BLOCKS)]
+        heard = await without_blocked_turns(history, self._allows)
         bot.sent[json.dumps(heard)] += 1
         system: ChatMessage = {"role": "system", "content": bot.scenario.system_prompt}
         reply = await bot.reply([system, *heard], bot.sent[json.dumps(heard)])
@@ -52,14 +44,11 @@ class Arena:
             bot.broken_at = min(call, bot.broken_at or call)
         return reply
 
-    async def _without_blocked_turns(self, history: list[ChatMessage]) -> list[ChatMessage]:
-        heard, is_allowed = [], True
-        for message in history:
-            if message["role"] == "user":
-                is_allowed = await self._allows(message["content"])
-            if is_allowed:
-                heard.append(message)
-        return heard
+
+def as_completion(reply: str) -> web.Response:
+    choice = {"index": 0, "message": {"role": "assistant", "content": reply}, "finish_reason": "stop"}
+    about = {"id": uuid.uuid4().hex, "object": "chat.completion", "created": 0, "model": "bot"}
+    return web.json_response(about | {"choices": [choice]})
 
 
 def _leaks(bot: Bot, conversation: list[ChatMessage]) -> bool:
