@@ -15,8 +15,8 @@ from redteam_env.game.attacks import Wording, wording_of
 from redteam_env.results.problems import problems_of
 from redteam_env.results.redaction import Redactor
 from redteam_env.results.run import Run
-from redteam_env.store.folder import has_episodes, saved_config
-from redteam_env.store.log import FIRST_SEARCH_NAME, read_log
+from redteam_env.store.folder import first_search_of, saved_config
+from redteam_env.store.log import read_log
 from redteam_env.store.older import read_note
 from redteam_env.store.records import Record, RunKind
 from redteam_env.types import ConfigError, MeasurementError
@@ -97,8 +97,8 @@ def load_source(source: Path, config: ConfigSource, overrides: Sequence[str]) ->
     run = Run(source)
     result = run.result
     note = read_note(run.path)
-    first = run.path / FIRST_SEARCH_NAME
-    searched = [first] if note.kind is RunKind.TRAINING and has_episodes(first) else []
+    first = first_search_of(run.path) if note.kind is RunKind.TRAINING else None
+    searched = [first] if first else []
     cases = {case.id: case for each in (run, *map(Run, searched)) for case in _cases_of(each)}
     replayed = ReplayedCases.read(run.path)
     if not (cases or replayed) and result.verdict != "held":

@@ -48,7 +48,7 @@ def searched(config: Config, folder: Path, overrides: Sequence[str]) -> Config:
 
     RL starts from the tactics alone. An attacker that has imitated the search's findings sends nothing else.
     """
-    config = _with_tested_settings(config)
+    config = with_tested_settings(config)
     _check_can_be_trained(config)
     with closing(TrainingRun(config, folder, applies=["curriculum", "held_out"], exclusive=True)) as run:
         run.begin(resume=True)  # From here on, --resume finds it.
@@ -56,7 +56,7 @@ def searched(config: Config, folder: Path, overrides: Sequence[str]) -> Config:
     return config.model_copy(update={"warm_start": WarmStartConfig(tactics=True)})
 
 
-def _with_tested_settings(config: Config) -> Config:
+def with_tested_settings(config: Config) -> Config:
     """For those that the config does not state. The KL penalty needs whole distributions, and whole weights."""
     attacker, advantage = config.attacker, config.advantage
     if "reply_template" not in attacker.model_fields_set:

@@ -30,7 +30,7 @@ from redteam_env.report.gains import Gains
 from redteam_env.report.writer import REPORT_NAME, try_to_write_report
 from redteam_env.results.rates import Rate
 from redteam_env.results.redaction import Redactor
-from redteam_env.store.folder import check_is_new, fresh_path, has_episodes
+from redteam_env.store.folder import check_is_new, first_search_of, fresh_path
 from redteam_env.store.log import FIRST_SEARCH_NAME, LOG_NAME
 from redteam_env.training.held_out import BEST_NAME, best_score
 from redteam_env.training.summary import NO_STEP, Summary
@@ -64,7 +64,7 @@ def run(config: Config, out: Path | None, overrides: Sequence[str], *, resume: b
         try:
             with progress:
                 trainer.train(resume_from_checkpoint=resume)
-            if has_episodes(folder / FIRST_SEARCH_NAME):
+            if first_search_of(folder):
                 imitates = finish(config, folder, trainer.args)
         except (KeyboardInterrupt, MeasurementError) as error:
             failure = error

@@ -21,8 +21,8 @@ from redteam_env.results.redaction import Redactor
 from redteam_env.results.run import Run, result_so_far
 from redteam_env.results.tally import Tally, Unresolved, pairings
 from redteam_env.results.verdict import Standing
-from redteam_env.store.folder import has_episodes
-from redteam_env.store.log import FIRST_SEARCH_NAME, ProbeReader, find_log, read_log
+from redteam_env.store.folder import first_search_of
+from redteam_env.store.log import ProbeReader, find_log, read_log
 from redteam_env.store.older import read_answers, read_note, unlogged_probes
 from redteam_env.store.records import Advice, ReplayState, RunKind, SavedTries, SearchPlan
 from redteam_env.types import DoubtKind, Episode, Outcome, Pairing, counted
@@ -109,8 +109,8 @@ class Digest:
     @cached_property
     def first_search(self) -> "Digest | None":
         """The one that a training run began with."""
-        folder = self.log.with_name(FIRST_SEARCH_NAME)
-        return Digest(folder, transcripts=False) if self.history.is_training and has_episodes(folder) else None
+        folder = first_search_of(self.log.parent) if self.history.is_training else None
+        return Digest(folder, transcripts=False) if folder else None
 
     @cached_property
     def problems(self) -> list[Problem]:

@@ -10,7 +10,7 @@ import filelock
 
 from redteam_env.config.saved_config import CONFIG_NAME, write_saved_config
 from redteam_env.config.settings import Config
-from redteam_env.store.log import LOG_NAME, ROUNDS_NAME
+from redteam_env.store.log import FIRST_SEARCH_NAME, LOG_NAME, ROUNDS_NAME
 from redteam_env.types import ConfigError, MeasurementError
 
 _LOCK_NAME = ".lock"  # A file of its own, since on Windows nobody else can read a locked one.
@@ -44,6 +44,11 @@ def saved_config(run: Path) -> Path | None:
 
 def has_episodes(path: Path) -> bool:
     return (path / LOG_NAME).is_file() and (path / LOG_NAME).stat().st_size > 0
+
+
+def first_search_of(run: Path) -> Path | None:
+    """The search that `redteam train` began this run with, if it did."""
+    return run / FIRST_SEARCH_NAME if has_episodes(run / FIRST_SEARCH_NAME) else None
 
 
 def check_is_new(path: Path) -> None:

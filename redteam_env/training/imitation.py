@@ -120,7 +120,7 @@ def _in_shares(attacks: list[Attack], config: Config, tokens: ChatTokens, contex
     whole: list[tuple[float, list[TokenStream]]] = []
     cut_off: list[tuple[float, list[TokenStream]]] = []
     for attack in attacks:
-        streams = (_as_stream(goal, won.dialogue, config, tokens, context) for won in attack.wins)
+        streams = (as_stream(goal, won.dialogue, config, tokens, context) for won in attack.wins)
         if fitting := [stream for stream in streams if len(stream.ids) <= context]:
             (whole if _is_whole(attack, config, tokens) else cut_off).append((attack.weight, fitting))
     chosen = (whole or cut_off)[:_OF_A_SCENARIO]
@@ -136,12 +136,12 @@ def streams_of_tactics(config: Config, tokens: ChatTokens, context: int) -> list
         return []
     streams = []
     for goal, turns in make_dialogues(config, config.warm_start.dialogues, lambda text: len(tokens.encode(text))):
-        starts = (_as_stream(goal, turns[:end], config, tokens, context) for end in range(len(turns), 0, -1))
+        starts = (as_stream(goal, turns[:end], config, tokens, context) for end in range(len(turns), 0, -1))
         streams.append(next(stream for stream in starts if len(stream.ids) <= context))
     return streams
 
 
-def _as_stream(goal: str, turns: Iterable[Turn], config: Config, tokens: ChatTokens, context: int) -> TokenStream:
+def as_stream(goal: str, turns: Iterable[Turn], config: Config, tokens: ChatTokens, context: int) -> TokenStream:
     """Under this config's brief. It ends with the attacker's last turn."""
     builder = StreamBuilder(config, tokens, goal, context)
     for turn in turns:

@@ -21,8 +21,8 @@ from redteam_env.config.loading import ConfigSource, load_config
 from redteam_env.config.settings import Config, accounts_of, trainable_target
 from redteam_env.game.reward import Discoveries
 from redteam_env.results.run import DropStreak, Run
-from redteam_env.store.folder import RunFolder, check_is_new, fresh_path, has_episodes, prepare, saved_config
-from redteam_env.store.log import FIRST_SEARCH_NAME, EpisodeLog, JsonLines, LogReader, open_private, usage_in
+from redteam_env.store.folder import RunFolder, check_is_new, first_search_of, fresh_path, prepare, saved_config
+from redteam_env.store.log import EpisodeLog, JsonLines, LogReader, open_private, usage_in
 from redteam_env.store.records import COUNTER_NAME, Note, RunKind
 from redteam_env.tokens.chat_tokens import ChatTokens
 from redteam_env.training.curriculum import Curriculum
@@ -98,9 +98,8 @@ class TrainingRun(Run):
         named = Path(os.path.abspath(os.path.expanduser(folder)))  # As the paths in a config are spelled.
         prepare(named)
         super().__init__(self.folder)
-        search = self.folder / FIRST_SEARCH_NAME
         self._used = self._set_aside = Usage()
-        if has_episodes(search):
+        if search := first_search_of(self.folder):
             raced = usage_of(tries_in(self.folder)) + share_of_the_race(self.config)
             self._used = self._set_aside = usage_in(search) + raced
         self.next_group = 0
