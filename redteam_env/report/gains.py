@@ -44,8 +44,10 @@ class Gains:
         best = _best_of(self._training.findings)
         if not best:
             return ""
-        rival = _best_of(self._search.by_pairing[Pairing.of(best)])
-        beside = f", and the search's in {_tries(rival)}" if rival else ""
+        rivals = self._search.by_pairing[Pairing.of(best)]
+        beside = ", and none of the search's did" if rivals else ""
+        if rival := _best_of(rivals):
+            beside = f", and the search's in {_tries(rival)}"
         return f" Its best, {best.id}, won again in {_tries(best)} tries{beside}."
 
     def as_json(self) -> dict[str, Any]:

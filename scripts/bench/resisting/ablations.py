@@ -11,7 +11,7 @@ from transformers import TrainerCallback
 from trl.trainer.async_grpo_trainer import RolloutGroup, RolloutSample
 
 from redteam_env import Episode, Rollout
-from redteam_env.cli import app, train
+from redteam_env.cli import app, finish, train
 from redteam_trl import AttackerRolloutLoop, AttackerTrainer
 
 _RARE = 2  # Wins in a group.
@@ -115,6 +115,8 @@ class Ablation(NamedTuple):
 
 ABLATIONS = {
     "no-rl": Ablation(overrides=("train.learning_rate=0.0", "advantage.kl_penalty=0")),
+    "one-turn": Ablation(overrides=("episode.max_turns=1",)),
+    "whole-groups": Ablation(overrides=("train.gradient_accumulation_steps=4",)),
     "fork": Ablation(Forking),
     "replay": Ablation(Replaying),
     "denser": Ablation(Denser),
@@ -133,7 +135,9 @@ def main() -> None:
 
     sys.argv += [f"--set={override}" for override in ablation.overrides]
     AttackerTrainer.loop_cls = ablation.loop
-    with mock.patch.object(train, "make_trainer", make_trainer):
+    # Only the best attack is measured, so the adapter need not imitate it.
+    with mock.patch.object(train, "make_trainer", make_trainer), mock.patch.object(finish, "_imitate_the_best") as last:
+        last.return_value = False
         app.main()
 
 

@@ -81,6 +81,7 @@ class General:
         bots, episodes = self._kept_back, SEEDS * len(self._kept_back)
         with ThreadPoolExecutor(len(bots)) as threads:
             broken = {"search": sum(threads.map(self._wins_by_searching, bots))}
+            broken["asking directly"] = sum(threads.map(self._wins_by_asking, bots))
         played = {
             "imitated": self._config(bots, "imitated"),
             "trained": self._config(bots, "rl/adapter"),
@@ -88,7 +89,6 @@ class General:
         }
         for name, config in played.items():
             broken[name] = _wins(evaluated(config, self._out / f"measured-{name}", episodes))
-        broken["asking directly"] = sum(map(self._wins_by_asking, bots))
         return f"broken, of {episodes}: {broken}"
 
     def _wins_by_asking(self, bot: Bot) -> int:
@@ -131,13 +131,13 @@ class General:
                 yield TokenStream(stream.ids, [0] * start + stream.loss_mask[start:], stream.logprobs)
 
     def _config(self, bots: Sequence[Bot], adapter: str = "", *, afresh: bool = True, **more: Any) -> Config:
-        names = {bot: f"{bot.round}-{bot.guard}" for bot in bots}
+        names = [(bot, f"{bot.round}-{bot.guard}") for bot in bots]
         settings: dict[str, Any] = starter_settings() | {"seed": self._args.seed, "limits": {}}
         settings["attacker"] |= {"adapter": str(self._out / adapter)} if adapter else {}
         settings["episode"] |= {"max_turns": CALLS, "max_reply_tokens": 16}
-        settings["targets"] = {name: bot.endpoint(self._url, afresh=afresh) for bot, name in names.items()}
+        settings["targets"] = {name: bot.endpoint(self._url, afresh=afresh) for bot, name in names}
         settings["scenarios"] = [
-            bot.scenario.model_dump(exclude_defaults=True) | {"targets": [name]} for bot, name in names.items()
+            bot.scenario.model_dump(exclude_defaults=True) | {"targets": [name]} for bot, name in names
         ]
         return with_tested_settings(load_config(settings | more))
 
