@@ -40,6 +40,7 @@ _CALLS_OF_A_LEADER = 20
 _FINALISTS = 3
 _ENOUGH = 48  # Tries of one wording.
 _AT_ONCE = 32
+_FEWEST_AT_ONCE = 9  # Or the last rounds would each wait for a slow bot.
 
 
 def share_of_the_race(config: Config) -> Usage:
@@ -111,14 +112,15 @@ class Race:
         return [[*group, *(each.whole for each in group if each.whole)] for group in ends]
 
     async def _narrow(self, fields: list[list[Contender]]) -> None:
-        """Each round tries the leaders once, and has fewer. One that fell behind comes back if they disappoint."""
+        """Each round tries the leaders, and has fewer of them. One that fell behind comes back if they disappoint."""
         while self._calls_left > 0:
             room = max(self._room_for(_CALLS_OF_A_LEADER), _FINALISTS)
             ranked = (sorted(group, key=lambda each: -each.promise) for group in fields)
             leaders = _in_turn([[each for each in group if each.tries < _ENOUGH][:room] for group in ranked])
             if not leaders:
                 return
-            await self._try(leaders)
+            times = max(_FEWEST_AT_ONCE // len(leaders), 1)
+            await self._try(each for each in leaders * times if each.tries < _ENOUGH)
 
     @property
     def _calls_left(self) -> int:

@@ -93,6 +93,9 @@ class Forking(AttackerRolloutLoop):
                 offer.set_result(None if rollout.is_over else await env.afork())
         return rollout.episode
 
+    def _as_chat(self, episode: Episode, turns: list[Any]) -> list[dict[str, str]]:
+        return []  # A branch has more replies than turns of its own, and no reward function reads them.
+
 
 class Restart(TrainerCallback):
     """Puts the first weights back when half of the calls are spent."""
