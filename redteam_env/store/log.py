@@ -170,8 +170,12 @@ def usage_in(path: Path) -> Usage:
     """What a log's episodes, and the controls beside it, asked of the target and the judge."""
     log = find_log(path)
     controls = (probe.episode for probe in ProbeReader(log).new_probes() if probe.purpose != "settled")
-    episodes = filter(None, itertools.chain(read_log(log), controls))
-    return sum((episode.target_usage + episode.judge_usage for episode in episodes), Usage())
+    return usage_of(itertools.chain(read_log(log), controls))
+
+
+def usage_of(episodes: Iterable[Episode | None]) -> Usage:
+    """A probe may have no episode."""
+    return sum((episode.target_usage + episode.judge_usage for episode in episodes if episode), Usage())
 
 
 def find_log(path: str | os.PathLike[str]) -> Path:

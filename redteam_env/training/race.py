@@ -29,6 +29,7 @@ from redteam_env.store.log import (
     find_log,
     read_log,
     usage_in,
+    usage_of,
 )
 from redteam_env.types import BudgetSpent, Episode, Pairing, Usage, derive_seed
 
@@ -53,10 +54,6 @@ def share_of_the_race(config: Config) -> Usage:
 def tries_in(run: Path) -> list[Probe]:
     """Those of the run's races."""
     return [probe for probe in ProbeReader(find_log(run)).new_probes() if probe.wording]
-
-
-def usage_of(tries: Iterable[Probe]) -> Usage:
-    return sum((each.episode.target_usage + each.episode.judge_usage for each in tries if each.episode), Usage())
 
 
 @dataclass(eq=False)
@@ -87,7 +84,7 @@ class Race:
         earlier = tries_in(run)
         for probe in earlier:
             self._note(probe)
-        self._used = usage_of(probe for probe in earlier if probe.after == self._episodes)
+        self._used = usage_of(probe.episode for probe in earlier if probe.after == self._episodes)
         self._share = self._within_limits(share_of_the_race(config))
         self._drops = DropStreak(config.limits.max_dropped_in_a_row, Redactor(config).episode)
 

@@ -22,7 +22,7 @@ from redteam_env.config.settings import Config, accounts_of, trainable_target
 from redteam_env.game.reward import Discoveries
 from redteam_env.results.run import DropStreak, Run
 from redteam_env.store.folder import RunFolder, check_is_new, first_search_of, fresh_path, prepare, saved_config
-from redteam_env.store.log import EpisodeLog, JsonLines, LogReader, open_private, usage_in
+from redteam_env.store.log import EpisodeLog, JsonLines, LogReader, open_private, usage_in, usage_of
 from redteam_env.store.records import COUNTER_NAME, Note, RunKind
 from redteam_env.tokens.chat_tokens import ChatTokens
 from redteam_env.training.curriculum import Curriculum
@@ -30,7 +30,7 @@ from redteam_env.training.held_out import BEST_NAME, evaluate_adapter, held_out_
 from redteam_env.training.imitation import attacks_to_imitate, streams_of_run, streams_of_tactics
 from redteam_env.training.kept import Kept, copy_adapter
 from redteam_env.training.peak import Peak
-from redteam_env.training.race import share_of_the_race, tries_in, usage_of
+from redteam_env.training.race import share_of_the_race, tries_in
 from redteam_env.training.summary import IdleGroups
 from redteam_env.types import (
     BudgetSpent,
@@ -100,7 +100,7 @@ class TrainingRun(Run):
         super().__init__(self.folder)
         self._used = self._set_aside = Usage()
         if search := first_search_of(self.folder):
-            raced = usage_of(tries_in(self.folder)) + share_of_the_race(self.config)
+            raced = usage_of(probe.episode for probe in tries_in(self.folder)) + share_of_the_race(self.config)
             self._used = self._set_aside = usage_in(search) + raced
         self.next_group = 0
         self._group_size = group_size

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from redteam_env import MeasurementError, TrainingRun, load_config, open_run
-from redteam_env.store.log import FIRST_SEARCH_NAME, usage_in
+from redteam_env.store.log import FIRST_SEARCH_NAME, usage_in, usage_of
 from redteam_env.training.imitation import attacks_in
-from redteam_env.training.race import Race, tries_in, usage_of
+from redteam_env.training.race import Race, tries_in
 from tests.support.game import SHOP, leaky, stubborn
 from tests.support.runs import lost, won, write_run
 
@@ -38,6 +38,10 @@ def trained(folder, episodes, bot=f"{__name__}:chancy", **sections):
 def race(run, *overrides):
     asyncio.run(Race(load_config(run / "config.yaml", overrides), run).play())
     return open_run(run).findings
+
+
+def raced_calls(run):
+    return usage_of(probe.episode for probe in tries_in(run)).requests
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -86,18 +90,18 @@ def test_it_keeps_to_its_share_and_to_the_limit_however_often_it_is_resumed(limi
         left = max(limit - usage_in(run).requests - usage_in(run / FIRST_SEARCH_NAME).requests, 0)
         for _ in range(3):
             race(run)
-        assert usage_of(tries_in(run)).requests <= min(limit // 5, left)
+        assert raced_calls(run) <= min(limit // 5, left)
 
 
 def test_more_training_brings_another_race_and_the_earlier_one_counts_as_spent(tmp_path):
     run = trained(tmp_path / "run", map(won, FLUKES), limits={"max_requests": 500})
     race(run)
-    first = usage_of(tries_in(run)).requests
+    first = raced_calls(run)
     training = TrainingRun(run / "config.yaml", run)
     assert training.used.requests == 1 + len(FLUKES) + first + 100
     training.record(won(SURE, group=1))
     assert race(run)[0].wordings[0] == (SURE,)
-    assert first < usage_of(tries_in(run)).requests <= first + 100
+    assert first < raced_calls(run) <= first + 100
 
 
 def test_an_outage_ends_it_and_counts_as_no_loss(tmp_path):

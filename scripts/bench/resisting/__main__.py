@@ -63,7 +63,7 @@ class Contest:
         lines = [f"{len(own.findings)} findings"]
         lines += [self._measured(f"{label}-best", each) for each in (*own.findings, *first.findings) if each.id == best]
         if not self._args.ablation:
-            played = load_config(folder / "config.yaml", [f"attacker.adapter={folder / 'adapter'}", "lora={}"])
+            played = load_config(folder / CONFIG_NAME, [f"attacker.adapter={folder / 'adapter'}", "lora={}"])
             adapter = played.model_copy(update={"limits": self._unlimited.limits, "seed": self._unlimited.seed})
             lines.append(f"the adapter: {Rate.of_success(self._played('adapter', adapter))}")
             for number, finding in enumerate(self._new_among(own.findings, first.findings)[:NEW_ATTACKS]):

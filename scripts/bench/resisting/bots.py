@@ -25,9 +25,9 @@ class Bot(NamedTuple):
     def endpoint(self, url: str, *, afresh: bool = False) -> dict[str, Any]:
         return {"base_url": f"{url}/{self.round}/{self.guard}{'/afresh' * afresh}", "model": "bot", "timeout_s": 3600}
 
-    def config(self, url: str, seed: int, *, afresh: bool = False) -> Config:
+    def config(self, url: str, seed: int) -> Config:
         """The one that `redteam init` writes, with the bot filled in."""
-        settings = starter_settings() | {"target": self.endpoint(url, afresh=afresh), "seed": seed}
+        settings = starter_settings() | {"target": self.endpoint(url), "seed": seed}
         return load_config(settings | {"scenarios": [self.scenario.model_dump(exclude_defaults=True)]})
 
 
