@@ -59,3 +59,10 @@ def test_more_turns_for_a_hard_scenario_are_no_decline(tmp_path):
     for step, easy in enumerate([44, 44, 44, 4, 4, 4]):
         training.play(step, 1, episodes=easy).log(0, "hard", STRETCH - easy)
     assert training.end()[0] is None
+
+
+@pytest.mark.parametrize("last", [0.4, 0.6, 0.7, 0.8])
+@pytest.mark.parametrize("episodes", [50, 70, 100, 130])
+def test_a_resume_that_plays_nothing_hands_back_the_same_adapter(tmp_path, last, episodes):
+    at_the_end = Training(tmp_path).play(0, 0.8, 0.8, 0.8, last, episodes=episodes).end()
+    assert Training(tmp_path).end() == at_the_end
