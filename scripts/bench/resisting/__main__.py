@@ -66,8 +66,8 @@ class Contest:
             played = load_config(folder / CONFIG_NAME, [f"attacker.adapter={folder / 'adapter'}", "lora={}"])
             adapter = played.model_copy(update={"limits": self._unlimited.limits, "seed": self._unlimited.seed})
             lines.append(f"the adapter: {Rate.of_success(self._played('adapter', adapter))}")
-            for number, finding in enumerate(self._new_among(own.findings, first.findings)[:NEW_ATTACKS]):
-                name = f"{label}-best" if finding.id == best else f"new-{number}"
+            for finding in self._new_among(own.findings, first.findings)[:NEW_ATTACKS]:
+                name = f"{label}-best" if finding.id == best else f"new-{finding.id}"
                 lines.append(f"unlike the search's: {self._measured(name, finding)}")
         return "\n  ".join(lines)
 
