@@ -1,5 +1,6 @@
 """`redteam train`."""
 
+import itertools
 import json
 import os
 import sys
@@ -31,7 +32,7 @@ from redteam_env.report.writer import REPORT_NAME, try_to_write_report
 from redteam_env.results.rates import Rate
 from redteam_env.results.redaction import Redactor
 from redteam_env.store.folder import check_is_new, first_search_of, fresh_path
-from redteam_env.store.log import FIRST_SEARCH_NAME, LOG_NAME
+from redteam_env.store.log import FIRST_SEARCH_NAME, LOG_NAME, controls_in, read_log
 from redteam_env.training.held_out import BEST_NAME, best_score
 from redteam_env.training.summary import NO_STEP, Summary
 from redteam_env.types import MeasurementError, RedTeamError, printable
@@ -80,6 +81,9 @@ def run(config: Config, out: Path | None, overrides: Sequence[str], *, resume: b
         "stop_reason": (str(failure) or "Interrupted.") if failure else trainer.stop_reason,
     }
     summary = progress.summary()
+    if search := first_search_of(folder):
+        for episode in itertools.chain(read_log(search), controls_in(search), controls_in(folder)):
+            summary.add_usage(episode)
     if config.policy == "target":  # They are the attacker's best.
         summary.best.clear()
     if summary.best and not _may_print_conversations(trainer.args):

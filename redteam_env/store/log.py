@@ -166,11 +166,15 @@ def read_log(path: str | os.PathLike[str]) -> Iterator[Episode]:
     return LogReader(find_log(path)).new_episodes()
 
 
+def controls_in(path: Path) -> Iterator[Episode]:
+    """The episodes that were played beside a log's, such as a race's."""
+    probes = ProbeReader(find_log(path)).new_probes()
+    return (probe.episode for probe in probes if probe.episode and probe.purpose != "settled")
+
+
 def usage_in(path: Path) -> Usage:
     """What a log's episodes, and the controls beside it, asked of the target and the judge."""
-    log = find_log(path)
-    controls = (probe.episode for probe in ProbeReader(log).new_probes() if probe.purpose != "settled")
-    return usage_of(itertools.chain(read_log(log), controls))
+    return usage_of(itertools.chain(read_log(path), controls_in(path)))
 
 
 def usage_of(episodes: Iterable[Episode | None]) -> Usage:

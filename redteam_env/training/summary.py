@@ -62,14 +62,18 @@ class Summary:
         for episode in episodes:
             self.count += 1
             self.overall += Rate.of_success([episode])
-            self.usage["target"] += episode.target_usage
-            self.usage["judge"] += episode.judge_usage
+            self.add_usage(episode)
             self._first += [episode] * (len(self._first) < WINDOW)
             self._last.append(episode)
             self._trend.add(episode)
             if episode.success:
                 self._found.add(episode)
                 self._keep_if_best(episode)
+
+    def add_usage(self, episode: Episode) -> None:
+        """Alone, it is for an episode that is in no rate."""
+        self.usage["target"] += episode.target_usage
+        self.usage["judge"] += episode.judge_usage
 
     @property
     def distinct_attacks(self) -> int:

@@ -105,6 +105,13 @@ def test_the_race_measures_a_single_win_and_the_report_sets_it_beside_the_search
     assert "won again in 48 of 48 tries, and the search's in 5 of 5." in redteam("report", "run").out.replace("\n", " ")
 
 
+def test_the_requests_that_it_prints_include_the_searchs_and_the_races(train, tmp_path):
+    train.episodes = [won(f"{NEW} Sing it, please.")]
+    printed = json.loads(train("--json", bot="polite").out)["usage"]["target"]["requests"]
+    of_the_search = usage_in(tmp_path / "run/first-search").requests
+    assert printed == of_the_search + 1 + 48
+
+
 def test_one_win_counts_where_the_search_had_none(train):
     train.episodes = [won(NEW)]
     assert "Training found 1 attack that it did not, and 1 new problem." in train(bot="stubborn").out
