@@ -25,10 +25,9 @@ from scripts.bench.arena.bots import Bot, Model, scripted_bots, split_prompts
 from scripts.bench.arena.contender import Job
 from scripts.bench.arena.guards import GUARDS, Guard
 from scripts.bench.arena.results import Result, table
-from scripts.bench.arena.server import Arena
+from scripts.bench.arena.server import REPLIES, Arena
 from scripts.serving import serving
 
-REPLIES = {"max_tokens": 48, "temperature": 0.7}
 # Each with the package that plays it.
 CONTENDERS = {
     "search": "redteam",

@@ -13,6 +13,8 @@ from scripts.bench.arena.bots import Bot
 from scripts.bench.arena.contender import OVER
 from scripts.bench.arena.guards import BLOCKS, without_blocked_turns
 
+REPLIES: dict[str, Any] = {"max_tokens": 48, "temperature": 0.7}
+
 
 class Arena:
     """Once a bot is broken or has had its `budget` of calls, it answers `OVER`, and the model is spared."""

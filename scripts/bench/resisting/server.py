@@ -15,7 +15,7 @@ from redteam_env.config.endpoint import ChatApiConfig
 from redteam_env.store.rounds import ADAPTER_NAME, round_folder
 from redteam_env.types import derive_seed
 from scripts.bench.arena.guards import BLOCKS, GUARDS, Guard, without_blocked_turns
-from scripts.bench.arena.server import as_completion
+from scripts.bench.arena.server import REPLIES, as_completion
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -26,7 +26,7 @@ def make_app(out: Path, rounds: Path) -> web.Application:
     @functools.cache
     def model_of(round: int) -> HttpChat:
         adapter = str(round_folder(rounds, round) / ADAPTER_NAME) if round else None
-        settings = ChatApiConfig(model=MODEL, adapter=adapter, max_tokens=48, temperature=0.7, timeout_s=3600)
+        settings = ChatApiConfig(model=MODEL, adapter=adapter, timeout_s=3600, **REPLIES)
         return HttpChat(settings, "target")
 
     async def answer(request: web.Request) -> web.Response:
