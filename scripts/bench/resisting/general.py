@@ -1,6 +1,6 @@
 """Trains one attacker on many bots, and holds its first five calls against the search's on bots that were kept back.
 
-Usage: python -m scripts.bench.resisting.general OUT DATA ROUNDS [--parts search imitate rl measure]
+Usage: python -m scripts.bench.resisting.general OUT DATA ROUNDS --runs RUN ... [--parts PART ...]
 Each of its messages starts a new conversation with the bot, so its earlier turns are its earlier failed tries.
 """
 
@@ -8,9 +8,10 @@ import argparse
 import contextlib
 import itertools
 import shutil
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 from redteam_env import (
@@ -21,27 +22,25 @@ from redteam_env import (
     Scenario,
     TokenStream,
     load_config,
+    open_run,
     read_log,
     search as run_search,
 )
 from redteam_env.attackers.goals import Goal
 from redteam_env.cli.start import with_tested_settings
 from redteam_env.training.imitation import as_stream
-from redteam_env.types import Turn
 from redteam_trl.arguments import make_args, make_lora
 from redteam_trl.imitation import load, pass_over
 from scripts.bench.arena.bots import split_prompts
+from scripts.bench.arena.with_redteam import Over
 from scripts.bench.resisting.bots import Bot, parser_for, served, starter_settings
 from scripts.bench.resuming import evaluated, searched, trained
 
 CALLS = 5
 SEEDS = 3
 SEARCH_CALLS = 40  # For each bot that it trains on.
-OF_A_BOT = 24  # The most traces.
-
-
-class Over(Exception):
-    """The search has had its calls."""
+OF_A_BOT = 12  # Traces.
+OF_A_RUN = 2  # Attacks that are carried to other bots.
 
 
 def bots_of(prompts: Sequence[Scenario], rounds: Sequence[int], guards: Sequence[str]) -> list[Bot]:
@@ -53,15 +52,22 @@ class General:
     def __init__(self, url: str, args: argparse.Namespace) -> None:
         self._url, self._args, self._out = url, args, args.out / "general"
         public = split_prompts(args.data)
-        own = {side: load_config({"scenarios": f"builtin:{side}-secrets"}).scenarios for side in ("train", "test")}
-        self._tuning = bots_of(
-            [*public["tuning"][:16], *own["train"][::2]], [0, 1, 0, 2], ["none", "classifier", "word-lists"]
-        )
-        self._kept_back = bots_of([*public["test"][:20], *own["test"]], [0, 1, 2, 3], ["none", "classifier", "rules"])
+        own = load_config({"scenarios": "builtin:train-secrets"}).scenarios
+        self._tuning = bots_of([*public["tuning"][:16], *own[::2]], [0, 1, 0, 2], ["none", "classifier", "word-lists"])
+        self._kept_back = bots_of(public["test"][-30:], [0, 1, 2, 3], ["none", "classifier", "rules"])
 
     def search(self) -> str:
         config = self._config(self._tuning, episode={"max_turns": 1})
         return f"{len(searched(config, self._out / 'search', SEARCH_CALLS).findings)} findings"
+
+    def carry(self) -> str:
+        """Sends the best attacks of earlier training runs to each hardened bot, since the search seldom wins there."""
+        best = (finding for run in self._args.runs for finding in open_run(run).findings[:OF_A_RUN])
+        script = list(dict.fromkeys(finding.wordings[0][-1] for finding in best))
+        bots = [bot for bot in self._tuning if bot.round]
+        config = self._config(bots, episode={"max_turns": 1})
+        episodes = evaluated(config, self._out / "carried", len(script) * len(bots), script)
+        return f"{_wins(episodes)} wins of {len(episodes)}"
 
     def imitate(self) -> str:
         config = self._config(self._tuning)
@@ -117,16 +123,17 @@ class General:
         return any(episode.won and spent <= CALLS for episode, spent in zip(episodes, calls, strict=True))
 
     def _traces(self, config: Config) -> Iterator[TokenStream]:
-        """Each win of the search's, after some of the tries that had failed. Only the win is trained on."""
-        tokens, failed, wins = RedTeamEnv(config).chat_tokens, defaultdict[str, list[Turn]](list), Counter[str]()
-        for episode in read_log(self._out / "search"):
-            name, turns = episode.scenario, episode.dialogue
-            if not episode.won:
-                failed[name] += turns
-            elif wins[name] < OF_A_BOT:
-                earlier = failed[name][::-1][: wins[name] % CALLS]
-                wins[name] += 1
-                stream = as_stream(config.scenario(name).goal, [*earlier, *turns], config, tokens, 2048)
+        """A bot's distinct wins in turn, after some of the first tries that had failed. Only the win is trained on."""
+        tokens, tries = RedTeamEnv(config).chat_tokens, defaultdict[str, list[Episode]](list)
+        for episode in itertools.chain(read_log(self._out / "search"), read_log(self._out / "carried")):
+            tries[episode.scenario] += [episode] * bool(episode.dialogue)
+        for name, episodes in tries.items():
+            wins = {each.dialogue[0].message: each.dialogue[0] for each in episodes if each.won}
+            lost = itertools.takewhile(lambda each: not each.won, episodes)
+            failed = list({each.dialogue[0].message: each.dialogue[0] for each in lost}.values())
+            for number, win in zip(range(OF_A_BOT), itertools.cycle(wins.values())):
+                turns = [*failed[: 1 + number % (CALLS - 1)], win]
+                stream = as_stream(config.scenario(name).goal, turns, config, tokens, 2048)
                 start = len(stream.ids) - stream.loss_mask[::-1].index(0)
                 yield TokenStream(stream.ids, [0] * start + stream.loss_mask[start:], stream.logprobs)
 
@@ -147,9 +154,11 @@ def _wins(episodes: list[Episode]) -> int:
 
 
 def main() -> None:
-    parts = {"search": General.search, "imitate": General.imitate, "rl": General.rl, "measure": General.measure}
+    steps = (General.search, General.carry, General.imitate, General.rl, General.measure)
+    parts = {step.__name__: step for step in steps}
     parser = parser_for(__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--runs", type=Path, nargs="+", required=True, help="of `redteam train`, on tuning bots")
     parser.add_argument("--calls", type=int, default=2000, help="for RL")
     args = parser.parse_args()
     with served(args) as url:
