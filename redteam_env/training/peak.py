@@ -72,10 +72,10 @@ class Peak:
         self._unrated_step = step
 
     def better_than_the_last(self) -> Kept | None:
-        """The highest of many rates is partly luck, so it has to be ahead by more than that."""
+        """The highest of many rates is partly luck, and so is a low last one. So their intervals must not overlap."""
         self._catch_up()
-        best, last = self._kept.score, self._latest.rate.value
-        return self._kept if best and last is not None and best["interval"][0] > last else None
+        best, (_, last_at_most) = self._kept.score, self._latest.rate.interval
+        return self._kept if best and best["interval"][0] > last_at_most else None
 
     @property
     def rate_of_the_best(self) -> float:

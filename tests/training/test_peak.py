@@ -49,6 +49,12 @@ def test_an_earlier_adapter_is_the_result_only_if_it_clearly_won_more(tmp_path, 
     assert Training(tmp_path).play(0, *rates).end() == (best, f'{{"step": {weights}}}')
 
 
+def test_a_dip_by_chance_does_not_undo_the_training(tmp_path):
+    training = Training(tmp_path).play(0, 0.75)
+    training.log(0.75, "shop", 24)
+    assert training.play(1, 0.45, episodes=26).end() == (None, '{"step": 1}')
+
+
 def test_the_best_outlasts_a_resume(tmp_path):
     Training(tmp_path).play(0, 0.8, 0.8, 0.4)
     assert Training(tmp_path).play(3, 0.1, 0.1).end() == (1, '{"step": 1}')
