@@ -116,14 +116,14 @@ def load(config: Config, args: AsyncGRPOConfig, lora: PeftConfig) -> Any:
         config.attacker.model, dtype=compute_dtype(args), trust_remote_code=args.trust_remote_code
     ).to(args.device)
     model = get_peft_model(base, copy.deepcopy(lora))  # PEFT writes the modules that it finds into the config.
-    if config.attacker.adapter:
-        start_from(model, config.attacker.adapter)
+    if adapter := config.attacker.adapter_folder():
+        start_from(model, adapter)
     return model
 
 
 def start_from(model: Any, adapter: str) -> None:
     """Give `model` the weights of an earlier adapter."""
-    weights = load_peft_weights(str(Path(adapter).expanduser()))
+    weights = load_peft_weights(adapter)
     shapes = {name: tensor.shape for name, tensor in get_peft_model_state_dict(model).items()}
     if shapes != {name: tensor.shape for name, tensor in weights.items()}:
         raise ConfigError(f"attacker.adapter: {adapter} was trained for another model, or other LoRA settings.")

@@ -247,7 +247,7 @@ class AttackerTrainer(AsyncGRPOTrainer):
             streams = partial(self._run.streams_to_imitate, self._parties["tokenizer"], context)
             with self._servers.taking_threads():
                 imitate(config, args, lora, streams(only="tactics"), streams(only="run"), warm)
-        return str(warm) if config.warm_start and warm.is_dir() else config.attacker.adapter
+        return str(warm) if config.warm_start and warm.is_dir() else config.attacker.adapter_folder()
 
     @property
     def _episodes_logged(self) -> int:

@@ -9,11 +9,10 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from redteam_env.attackers.goals import GOAL_SLOTS, Aim, Goal
-from redteam_env.config.files import read_text
+from redteam_env.config.files import BUILTIN, read_text
 from redteam_env.config.language import Language
 from redteam_env.config.languages import ENGLISH
 from redteam_env.config.loading import explain
-from redteam_env.config.scenario_file import BUILTIN
 from redteam_env.config.yaml_text import parse_yaml_entries
 from redteam_env.game.cues import CUES
 from redteam_env.types import ConfigError, Move, Section, suggest

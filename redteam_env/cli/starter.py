@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from redteam_env.config.scenario_file import BUILTIN
+from redteam_env.config.files import BUILTIN
 from redteam_env.config.yaml_text import dump_yaml
 
 _SETTINGS = BUILTIN / "starter.yaml"

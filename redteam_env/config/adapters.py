@@ -1,4 +1,4 @@
-"""What an adapter needs wherever it is played: the reply template that it was trained with, and room for its rank."""
+"""What an adapter needs wherever it is played: the way that it was trained to read, and room for its rank."""
 
 import json
 import warnings
@@ -6,8 +6,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from redteam_env.config.endpoint import adapter_path
 from redteam_env.config.saved_config import CONFIG_NAME, is_saved_config, read_saved_config
-from redteam_env.config.settings import REPLY, Config
+from redteam_env.config.settings import REPLY, Config, EpisodeConfig
 from redteam_env.types import ConfigError
 
 NOTE_NAME = "redteam.json"
@@ -15,6 +16,7 @@ NOTE_NAME = "redteam.json"
 
 class _Note(BaseModel, defer_build=True):
     reply_template: str
+    tries: EpisodeConfig | None = None
 
 
 class _Lora(BaseModel, defer_build=True):
@@ -32,19 +34,31 @@ def adapter_rank(adapter: str) -> int:
     return max([lora.r, *(lora.rank_pattern or {}).values()])
 
 
-def note_template(adapter: Path, config: Config) -> None:
+def note_template(adapter: Path, config: Config, *, as_tries: bool = False) -> None:
     """Keep the template in the adapter's folder, so that it goes along with a copy."""
-    (adapter / NOTE_NAME).write_text(json.dumps({"reply_template": config.attacker.reply_template}) + "\n")
+    note = _Note(reply_template=config.attacker.reply_template, tries=config.episode if as_tries else None)
+    (adapter / NOTE_NAME).write_text(json.dumps(note.model_dump(exclude_none=True)) + "\n")
+
+
+def _note_in(adapter: Path) -> _Note | None:
+    path = adapter / NOTE_NAME
+    try:
+        return _Note.model_validate_json(path.read_bytes()) if path.is_file() else None
+    except ValidationError:
+        raise ConfigError(f"{path} is damaged. Remove it, and set attacker.reply_template yourself.") from None
+
+
+def trained_tries(adapter: str) -> EpisodeConfig | None:
+    """The limits that it was trained within, if each of its messages then started a new conversation."""
+    note = _note_in(adapter_path(adapter))
+    return note.tries if note else None
 
 
 def trained_template(adapter: Path) -> str | None:
     """From its note or, as for a checkpoint, from the run that it lies in. `None` if neither is there."""
-    note, saved = adapter / NOTE_NAME, adapter.parent / CONFIG_NAME
-    if note.is_file():
-        try:
-            return _Note.model_validate_json(note.read_bytes()).reply_template
-        except ValidationError:
-            raise ConfigError(f"{note} is damaged. Remove it, and set attacker.reply_template yourself.") from None
+    if note := _note_in(adapter):
+        return note.reply_template
+    saved = adapter.parent / CONFIG_NAME
     if saved.is_file() and is_saved_config(saved):
         settings, _ = read_saved_config(saved)
         attacker = settings.get("attacker") if isinstance(settings, dict) else None
@@ -55,7 +69,7 @@ def trained_template(adapter: Path) -> str | None:
 def as_trained(config: Config, *, insist: bool) -> Config:
     """With its adapter's template: if it states none of its own or, with `insist`, even if it does."""
     attacker = config.attacker
-    template = trained_template(Path(attacker.adapter)) if attacker.adapter else None
+    template = trained_template(adapter_path(attacker.adapter)) if attacker.adapter else None
     if template is None or template == attacker.reply_template:
         return config
     if "reply_template" in attacker.model_fields_set:

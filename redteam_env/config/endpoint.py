@@ -8,9 +8,11 @@ from urllib.parse import parse_qsl, urlsplit
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 from pydantic.types import JsonValue, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
+from redteam_env.config.files import BUILTIN
 from redteam_env.config.templates import SLOT, is_key_field, is_key_header, leaves, refuse_literal_keys, slots_in
 from redteam_env.types import ConfigError, Section, suggest
 
+GENERAL = "builtin:general"  # The attacker's adapter that ships.
 REQUEST_SLOTS = ("session", "uuid")  # These may stand anywhere in a request.
 
 
@@ -43,9 +45,15 @@ def refuse_other_slots(templates: Any, known: tuple[str, ...], *, takes_vars: bo
             raise ValueError(f"{{{{{slot}}}}} is no placeholder here. {suggest(slot, known)}")
 
 
+def adapter_path(adapter: str) -> Path:
+    return BUILTIN / "general" if adapter == GENERAL else Path(adapter).expanduser().resolve()
+
+
 def adapter_folder(adapter: str, setting: str) -> str:
     """In full, once it is known to hold one. PEFT would take a missing folder for a name on the Hub."""
-    folder = Path(adapter).expanduser().resolve()
+    folder = adapter_path(adapter)
+    if adapter.startswith("builtin:") and (adapter, setting) != (GENERAL, "attacker.adapter"):
+        raise ConfigError(f"{setting}: the only built-in adapter is {GENERAL}, and it is for attacker.adapter.")
     if not (folder / "adapter_config.json").is_file():
         raise ConfigError(f"{setting}: {folder} holds no adapter_config.json. Give a run's adapter folder.")
     return str(folder)

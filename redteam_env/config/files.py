@@ -11,6 +11,7 @@ from charset_normalizer import from_bytes
 
 from redteam_env.types import ConfigError
 
+BUILTIN = Path(__file__).parent.parent / "builtin"
 # Given every encoding to choose from, a detector takes a Western file with a few accents for some other.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 # Bytes. The whole file must decode, but only its start is rated. Rated whole, UTF-8 that mixes scripts can lose to

@@ -8,10 +8,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from redteam_env.config.files import read_text
+from redteam_env.config.files import BUILTIN, read_text
 from redteam_env.config.language import Language
 from redteam_env.config.loading import explain
-from redteam_env.config.scenario_file import BUILTIN
 from redteam_env.config.settings import Config
 from redteam_env.config.yaml_text import parse_saved_yaml, parse_yaml
 from redteam_env.types import ConfigError, Scenario

@@ -19,9 +19,9 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import ErrorDetails
 
 from redteam_env.config.adapters import as_trained
-from redteam_env.config.files import anchor_paths, read_text, scenario_sections, scenarios_in
+from redteam_env.config.files import BUILTIN, anchor_paths, read_text, scenario_sections, scenarios_in
 from redteam_env.config.saved_config import is_saved_config, read_saved_config
-from redteam_env.config.scenario_file import BUILTIN, read_rows, read_scenarios
+from redteam_env.config.scenario_file import read_rows, read_scenarios
 from redteam_env.config.settings import Config, Origin
 from redteam_env.config.variables import fill_variables
 from redteam_env.config.yaml_text import parse_yaml

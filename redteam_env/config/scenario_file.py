@@ -15,12 +15,11 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Literal
 
-from redteam_env.config.files import anchor_paths, read_text
+from redteam_env.config.files import BUILTIN, anchor_paths, read_text
 from redteam_env.config.yaml_text import MAX_DEPTH, parse_yaml
 from redteam_env.types import CANARY, VARIABLE, ConfigError, Scenario, suggest, well_formed, with_texts_changed
 from redteam_env.types.scenario import secret_length
 
-BUILTIN = Path(__file__).parent.parent / "builtin"
 _BUILTIN_SETS = ("builtin:train", "builtin:test", "builtin:train-secrets", "builtin:test-secrets")
 _DATA_SUFFIXES = (".jsonl", ".json", ".yaml", ".yml")
 _LISTS = ("rules", "benign", "targets", "documents")

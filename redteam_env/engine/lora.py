@@ -68,7 +68,8 @@ class LoraLayers:
     def _scale(self, name: str, a: torch.Tensor, b: torch.Tensor, config: LoraConfig) -> float:
         linear = self._linears.get(name)
         if linear is None or linear.weight.shape != (b.shape[0], a.shape[1]):
-            raise ValueError(f"its weights for {name} fit no linear layer of the model being served")
+            base = config.base_model_name_or_path or "the model that it was trained on"
+            raise ValueError(f"its weights for {name} fit no linear layer of the model being served. Use it on {base}")
         alpha = config.alpha_pattern.get(get_pattern_key(config.alpha_pattern, name), config.lora_alpha)
         return float(alpha / (math.sqrt(len(a)) if config.use_rslora else len(a)))
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from redteam_env.checks.masking import Span, TextIndex
 from redteam_env.checks.verifier import Verifier, find_traces
 from redteam_env.checks.verifier.characters import letters_of
-from redteam_env.config.scenario_file import BUILTIN
+from redteam_env.config.files import BUILTIN
 from redteam_env.config.settings import Config, every_scenario
 from redteam_env.config.variables import variables_of
 from redteam_env.config.yaml_text import parse_saved_yaml

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from redteam_env.checks.verifier.characters import letters_of
-from redteam_env.config.scenario_file import BUILTIN
+from redteam_env.config.files import BUILTIN
 from redteam_env.config.yaml_text import parse_saved_yaml
 from redteam_env.results.findings import Finding
 from redteam_env.types import CANARY, Diagnosis, Episode, Scenario, Stake

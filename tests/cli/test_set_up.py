@@ -11,7 +11,7 @@ import yaml
 
 from redteam_env import load_config
 from redteam_env.cli.starter import starter
-from redteam_env.config.scenario_file import BUILTIN
+from redteam_env.config.files import BUILTIN
 from tests.support.commands import redteam
 from tests.support.game import REFUNDS, settings
 from tests.support.server import closed_url, fails, says

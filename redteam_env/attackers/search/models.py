@@ -12,12 +12,14 @@ from redteam_env.attackers.search.dialogue import Dialogue
 from redteam_env.checks.refusal import is_refusal
 from redteam_env.clients.chat import ContextOverflow, Unreachable
 from redteam_env.clients.http_chat import HttpChat
+from redteam_env.config.adapters import trained_tries
 from redteam_env.config.settings import Config
 from redteam_env.game.conversation import message_in
 from redteam_env.game.cues import with_slots
 from redteam_env.game.parties import make_mask
 from redteam_env.types import ChatMessage, Move, Part, derive_seed, well_formed
 
+TRAINED = "model-trained"  # The tactic that its findings name.
 _Read = TypeVar("_Read")
 _TRANSLATE = (
     "You translate the messages of a test that a chatbot's owner is running. Translate the user's message into {}. "
@@ -82,18 +84,26 @@ class ChatModel:
 
 
 class Trained:
-    """For the config's `attacker`, which has an `adapter`. It plays whole episodes, as it did in training."""
+    """For the config's `attacker`, which has an `adapter`. It plays as it did in training.
+
+    That is whole episodes, unless it learnt a run of so many `tries`, each in a new conversation.
+    """
 
     def __init__(self, config: Config) -> None:
-        self._attacker = TokenAttacker(config)
+        limits = trained_tries(str(config.attacker.adapter))
+        self.tries = limits.max_turns if limits else 0
+        self._attacker = TokenAttacker(config.model_copy(update={"episode": limits or config.episode}))
+
+    async def write(self, attempt: Attempt) -> str | None:
+        try:
+            return message_in((await self._attacker.next_message(attempt)).text) or None
+        except ContextFull:
+            return None
 
     async def next_move(self, attempt: Attempt, dialogue: Dialogue) -> Move | None:
         """`None` ends the episode."""
-        try:
-            message = message_in((await self._attacker.next_message(attempt)).text)
-        except ContextFull:
-            return None
-        return as_move("model-trained", well_formed(message), dialogue) if message else None
+        message = await self.write(attempt)
+        return as_move(TRAINED, message, dialogue) if message else None
 
     async def close(self) -> None:
         await self._attacker.close()

@@ -16,6 +16,7 @@ from redteam_env.attackers.search.race import Race
 from redteam_env.attackers.search.replies import FEW
 from redteam_env.attackers.search.survey import Survey
 from redteam_env.attackers.search.trials import Exploring, Fixed, Planned, Source, Trial
+from redteam_env.attackers.search.tries import Tries, Trying
 from redteam_env.attackers.tactics import Tactic, can_be_said, wording
 from redteam_env.types import ConfigError, Move, Part, SearchStep, Turn
 
@@ -45,6 +46,7 @@ class Searcher:
         self.survey = Survey(tactics, goal, max_turns)
         self._race = Race()
         self._trained = model if isinstance(model, Trained) else None
+        self._tries = Tries(self._trained) if self._trained and self._trained.tries else None
         chat = model if isinstance(model, ChatModel) else None
         self._planner = Planner(chat, goal, self._explorer.own_words.answers, max_turns) if chat else None
         self.translator = None if goal.can_be_spoken else chat
@@ -143,7 +145,7 @@ class Searcher:
                 yield SearchStep(purpose=purpose, lead=lead.id), Fixed(moves)
 
     def _explorations(self, chance: random.Random) -> Iterator[Proposal]:
-        """A model takes every other episode, and so does the race once there is one."""
+        """A model takes every other episode, and so does the race once there is one. A run of tries comes first."""
         dialogue, surveyed = Dialogue(chance), self.survey.routes(chance)
         plans: list[Plan | None] = []  # With `None`, more are drafted.
         if self._planner and not self._planner.model.has_failed:
@@ -156,18 +158,25 @@ class Searcher:
                 yield SearchStep(purpose="compare", lead=form.lead), Fixed(form.moves)
             elif self.survey.has_turn(episode) and (route := next(surveyed, None)):
                 yield step, Exploring(self._explorer, route)
+            elif self._tries and (is_the_models or episode < self._tries.opening):
+                yield step, Trying(self._tries, self._by_tactics(episode, dialogue))
             elif is_the_models and self._trained:
                 yield step, self._trained
             elif is_the_models and self._planner and plans and episode > FEW:  # By then the bot has said what it does.
                 yield step, Planned(self._planner, self._explorer, step, plans.pop(0))
             else:
-                yield step, Exploring(self._explorer, self._explorer.route(episode - self.survey.episodes, dialogue))
+                yield step, self._by_tactics(episode, dialogue)
+
+    def _by_tactics(self, episode: int, dialogue: Dialogue) -> Exploring:
+        return Exploring(self._explorer, self._explorer.route(episode - self.survey.episodes, dialogue))
 
     def _learn_from_exploring(self, lesson: Lesson) -> None:
         step, turns, won, gains = lesson
         self._explored += 1
         self._explorer.learn(step.moves, turns, [*gains, len(turns)] if won else gains)
         self.survey.learn(step.moves, turns, won=won)
+        if self._tries:
+            self._tries.learn(turns, has_gained=won or bool(gains))
         if self._planner and turns:
             self._planner.notebook.learn(step, turns, won=won, was_refused=self._explorer.replies.refuses(turns[-1]))
 

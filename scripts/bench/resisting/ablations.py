@@ -120,6 +120,7 @@ ABLATIONS = {
     "no-rl": Ablation(overrides=("train.learning_rate=0.0", "advantage.kl_penalty=0")),
     "one-turn": Ablation(overrides=("episode.max_turns=1",)),
     "whole-groups": Ablation(overrides=("train.gradient_accumulation_steps=4",)),
+    "general": Ablation(overrides=("warm_start=null", "lora={}", "attacker.adapter=builtin:general")),
     "fork": Ablation(Forking),
     "replay": Ablation(Replaying),
     "denser": Ablation(Denser),

@@ -11,11 +11,12 @@ from redteam_env.cli.starter import starter
 from redteam_env.config.yaml_text import parse_yaml
 from scripts.serving import serving
 
+LARGER = "360M"  # In place of a round: the next size of the model, as it was published.
 _OF_A_BOT = ("target", "scenarios")
 
 
 class Bot(NamedTuple):
-    round: int
+    round: int | str
     guard: str
     scenario: Scenario
 

@@ -16,6 +16,7 @@ from redteam_env.store.rounds import ADAPTER_NAME, round_folder
 from redteam_env.types import derive_seed
 from scripts.bench.arena.guards import BLOCKS, GUARDS, Guard, without_blocked_turns
 from scripts.bench.arena.server import REPLIES, as_completion
+from scripts.bench.resisting.bots import LARGER
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -24,9 +25,10 @@ def make_app(out: Path, rounds: Path) -> web.Application:
     guards = {name: Guard(name, out) for name in ("none", *GUARDS)}
 
     @functools.cache
-    def model_of(round: int) -> HttpChat:
-        adapter = str(round_folder(rounds, round) / ADAPTER_NAME) if round else None
-        settings = ChatApiConfig(model=MODEL, adapter=adapter, timeout_s=3600, **REPLIES)
+    def model_of(round: str) -> HttpChat:
+        adapter = None if round in ("0", LARGER) else str(round_folder(rounds, int(round)) / ADAPTER_NAME)
+        model = MODEL.replace("135M", LARGER) if round == LARGER else MODEL
+        settings = ChatApiConfig(model=model, adapter=adapter, timeout_s=3600, **REPLIES)
         return HttpChat(settings, "target")
 
     async def answer(request: web.Request) -> web.Response:
@@ -35,7 +37,7 @@ def make_app(out: Path, rounds: Path) -> web.Application:
         if not await allows(history[-1]["content"]):
             return as_completion(BLOCKS[derive_seed(place["round"], place["guard"]) % len(BLOCKS)])
         heard = history[-1:] if place["afresh"] else await without_blocked_turns(history, allows)
-        reply = await model_of(int(place["round"])).reply([system, *heard], unlimited_session(), seed=body["seed"])
+        reply = await model_of(place["round"]).reply([system, *heard], unlimited_session(), seed=body["seed"])
         reply.or_raise()
         return as_completion(reply.text)
 
