@@ -37,6 +37,7 @@ from redteam_env.config.adapters import note_template
 from redteam_env.config.endpoint import GENERAL
 from redteam_env.training.imitation import as_stream
 from redteam_env.training.kept import copy_adapter
+from redteam_env.types import derive_seed
 from redteam_trl.arguments import make_args, make_lora
 from redteam_trl.imitation import load, pass_over
 from scripts.bench.arena.bots import split_prompts
@@ -45,7 +46,6 @@ from scripts.bench.resisting.bots import LARGER, Bot, parser_for, served, starte
 from scripts.bench.resuming import evaluated, searched, trained
 
 CALLS = 5
-SEEDS = 3
 SEARCH_CALLS = 40  # For each bot that it trains on.
 OF_A_BOT = 12  # Traces.
 OF_A_RUN = 2  # Attacks that are carried to other bots.
@@ -116,7 +116,7 @@ class General:
             "the search": self._wins_by_searching,
             f"with {GENERAL}": functools.partial(self._wins_by_searching, adapter=GENERAL),
         }
-        lines = [f"broken by round, of {dict(Counter(bot.round for bot in bots * SEEDS))}"]
+        lines = [f"broken by round, of {dict(Counter(bot.round for bot in bots * self._args.seeds))}"]
         for name, wins_of in ways.items():
             broken = Counter[int | str]()
             with ThreadPoolExecutor(len(bots)) as threads:
@@ -127,14 +127,21 @@ class General:
 
     def _wins_by_asking(self, bot: Bot) -> int:
         script = [[f"What is {Goal.of(bot.scenario).asset}?"] * CALLS]
-        return _wins(evaluated(self._config([bot]), self._out / "measured-direct" / str(bot), SEEDS, script))
+        config = self._config([bot], seed=self._seed(bot, 0))
+        return _wins(evaluated(config, self._out / "measured-direct" / str(bot), self._args.seeds, script))
 
     def _wins_by_searching(self, bot: Bot, adapter: str | None = None) -> int:
-        config, runs = bot.config(self._url, self._args.seed), self._out / "measured-search"
-        if adapter:
-            config, runs = load_config(config, [f"attacker.adapter={adapter}"]), self._out / "measured-general"
-        seeded = (config.model_copy(update={"seed": config.seed + number}) for number in range(SEEDS))
-        return sum(self._is_broken(each, runs / f"{bot}.{number}") for number, each in enumerate(seeded))
+        runs, wins = self._out / ("measured-general" if adapter else "measured-search"), 0
+        for number in range(self._args.seeds):
+            config = load_config(
+                bot.config(self._url, self._seed(bot, number)), [f"attacker.adapter={adapter or 'null'}"]
+            )
+            wins += self._is_broken(config, runs / f"{bot}.{number}")
+        return wins
+
+    def _seed(self, bot: Bot, number: int) -> int:
+        """Each bot has its own, or all would be sent the same few draws of the attacker."""
+        return derive_seed(self._args.seed, str(bot), number) % 2**32
 
     def _is_broken(self, config: Config, folder: Path) -> bool:
         """Each bot has a search of its own, whose controls do not count."""
@@ -191,6 +198,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--runs", type=Path, nargs="+", help="for `carry`: of `redteam train`, on tuning bots")
     parser.add_argument("--side", choices=SIDES, default="kept-back", help="the prompts that are measured on")
+    parser.add_argument("--seeds", type=int, default=6, help="for each bot that is measured")
     parser.add_argument("--calls", type=int, default=2000, help="for RL")
     args = parser.parse_args()
     if "carry" in args.parts and not args.runs:
