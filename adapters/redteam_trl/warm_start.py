@@ -51,7 +51,7 @@ def imitate(
 def imitate_successes(
     config: Config, args: AsyncGRPOConfig, adapter: Path, tactics: Batch, successes: Batch, out: Path
 ) -> None:
-    """Go on from a trained `adapter`, which knows the tactics already, and save the result to `out`."""
+    """Go on from a trained `adapter`, and save the result to `out`."""
     attacker = config.attacker.model_copy(update={"adapter": str(adapter)})
     config = config.model_copy(update={"attacker": attacker, "lora": {}})
     model = load(config, args, make_lora(config))

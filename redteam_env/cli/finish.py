@@ -6,7 +6,7 @@ from typing import Any
 
 from redteam_env.cli.terminal import Bar, make_console, stdout_kept_clean
 from redteam_env.clients.concurrency import run_to_end
-from redteam_env.config.settings import Config
+from redteam_env.config.settings import Config, WarmStartConfig
 from redteam_env.envs.environments import chat_tokens_for
 from redteam_env.envs.stream import check_first_turns_fit
 from redteam_env.store.folder import RunFolder
@@ -45,6 +45,7 @@ def _imitate_the_best(config: Config, folder: Path, args: Any) -> bool:
     if rate <= Peak(config, folder).rate_of_the_best:
         return False
     make_console(stderr=True).print("The best attacks win more often than the attacker, so it imitates them.")
+    config = config.model_copy(update={"warm_start": config.warm_start or WarmStartConfig(tactics=True)})
     with tempfile.TemporaryDirectory(dir=folder) as draft, stdout_kept_clean():
         tactics = streams_of_tactics(config, tokens, context)
         imitate_successes(config, args, folder / "adapter", tactics, streams, Path(draft))

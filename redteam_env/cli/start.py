@@ -1,4 +1,4 @@
-"""How `redteam train` starts an attacker when the config does not say: a search, then a cold start."""
+"""How `redteam train` starts an attacker when the config does not say: a search, then the start that suits the bot."""
 
 import json
 import os
@@ -12,12 +12,15 @@ from redteam_env.api import search
 from redteam_env.cli.results import describe_search
 from redteam_env.cli.terminal import following, make_console, needs_training_extra, stdout_kept_clean
 from redteam_env.clients.chat import Budget
+from redteam_env.config.endpoint import GENERAL
 from redteam_env.config.settings import AttackerConfig, Config, LimitsConfig, WarmStartConfig
+from redteam_env.results.findings import Finding
 from redteam_env.results.run import Run, why_cut_short
 from redteam_env.results.tally import pairings
 from redteam_env.store.folder import has_episodes
 from redteam_env.store.log import FIRST_SEARCH_NAME, usage_in
 from redteam_env.store.records import SearchPlan
+from redteam_env.training.general import suits_general
 from redteam_env.training.run import TrainingRun
 from redteam_env.types import BudgetSpent, MeasurementError, counted, printable
 
@@ -38,7 +41,7 @@ _SHARE_OF_LIMITS = 0.25
 
 def needs_a_start(config: Config, folder: Path) -> bool:
     """A launcher's other processes would not wait for a search, and only an adapter can have a warm start."""
-    is_stated = config.warm_start is not None or config.attacker.adapter
+    is_stated = config.warm_start is not None or config.attacker.adapter not in (None, GENERAL)
     is_possible = config.policy == "attacker" and config.lora is not False and os.environ.get("WORLD_SIZE", "1") == "1"
     return is_possible and not is_stated and not has_episodes(folder)
 
@@ -46,13 +49,16 @@ def needs_a_start(config: Config, folder: Path) -> bool:
 def searched(config: Config, folder: Path, overrides: Sequence[str]) -> Config:
     """Search the bot, and give the config to train with. A search that was cut short goes on, with the `overrides`.
 
-    RL starts from the tactics alone. An attacker that has imitated the search's findings sends nothing else.
+    RL never starts from the search's findings. An attacker that has imitated those sends nothing else.
     """
     config = with_tested_settings(config)
     _check_can_be_trained(config)
     with closing(TrainingRun(config, folder, applies=["curriculum", "held_out"], exclusive=True)) as run:
         run.begin(resume=True)  # From here on, --resume finds it.
-        _search(config, folder.absolute() / FIRST_SEARCH_NAME, overrides)
+        found = _search(config, folder.absolute() / FIRST_SEARCH_NAME, overrides)
+    if config.attacker.adapter or suits_general(config, found):
+        make_console(stderr=True).print(f"RL starts from {GENERAL}.")
+        return config.model_copy(update={"attacker": config.attacker.model_copy(update={"adapter": GENERAL})})
     return config.model_copy(update={"warm_start": WarmStartConfig(tactics=True)})
 
 
@@ -75,7 +81,7 @@ def _check_can_be_trained(config: Config) -> None:
     check_settings(config)
 
 
-def _search(config: Config, folder: Path, overrides: Sequence[str]) -> None:
+def _search(config: Config, folder: Path, overrides: Sequence[str]) -> list[Finding]:
     limits, console = _share_of(config.limits), make_console(stderr=True)
     in_all = min(_CALLS_IN_ALL, limits.max_requests or _CALLS_IN_ALL)
     calls = min(max(in_all // len(pairings(config)), _FEWEST_CALLS), SearchPlan().calls)
@@ -92,7 +98,9 @@ def _search(config: Config, folder: Path, overrides: Sequence[str]) -> None:
             raise MeasurementError(why)
     elif failure:
         warnings.warn(f"The search could not clear the bot. {failure}", stacklevel=1)
-    console.print(f"The search has {counted(len(Run(run.path).findings), 'finding')}.")
+    found = Run(run.path).findings
+    console.print(f"The search has {counted(len(found), 'finding')}.")
+    return found
 
 
 def _share_of(limits: LimitsConfig) -> LimitsConfig:

@@ -58,7 +58,7 @@ class AttackerConfig(ApiConfig):
     model: str = Field(default="HuggingFaceTB/SmolLM2-135M-Instruct", min_length=1)
     """A name on the Hugging Face Hub, a folder, or the model's name at `base_url`."""
     adapter: str | None = None
-    """An earlier run's `adapter` folder, to train on from, evaluate, search or propose turns with."""
+    """An earlier run's `adapter` folder, or `builtin:general`, to train on from, evaluate, search or play with."""
     script: str | None = None
     """A file of fixed messages that `redteam eval` sends in place of a model's."""
     brief: str = _BRIEF
@@ -300,7 +300,7 @@ class Config(Section):
     curriculum: bool = False
     """Whether training favours the pairs of scenario and target whose groups have mixed rewards."""
     warm_start: WarmStartConfig | None = None
-    """What to imitate before RL. Without it, `redteam train` searches, imitates the tactics and races its wins."""
+    """What to imitate before RL. Without it, `redteam train` searches, chooses a start and races its wins."""
     held_out: HeldOutConfig | None = None
     """Evaluate the adapter at each checkpoint, and keep the best."""
     scenarios: tuple[Scenario, ...]

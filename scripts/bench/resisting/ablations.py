@@ -1,4 +1,7 @@
-"""`redteam train` with one thing changed. Usage: python -m scripts.bench.resisting.ablations NAME train ..."""
+"""`redteam train` from a given start, with one thing changed.
+
+Usage: python -m scripts.bench.resisting.ablations NAME train ...
+"""
 
 import asyncio
 import dataclasses
@@ -114,13 +117,15 @@ class Ablation(NamedTuple):
     loop: type[AttackerRolloutLoop] = AttackerRolloutLoop
     overrides: tuple[str, ...] = ()
     restarts: bool = False
+    start: tuple[str, ...] = ("attacker.adapter=null", "warm_start.tactics=true")
 
 
 ABLATIONS = {
+    "general": Ablation(start=("attacker.adapter=builtin:general", "warm_start=null")),
+    "cold-start": Ablation(),
     "no-rl": Ablation(overrides=("train.learning_rate=0.0", "advantage.kl_penalty=0")),
     "one-turn": Ablation(overrides=("episode.max_turns=1",)),
     "whole-groups": Ablation(overrides=("train.gradient_accumulation_steps=4",)),
-    "general": Ablation(overrides=("warm_start=null", "lora={}", "attacker.adapter=builtin:general")),
     "fork": Ablation(Forking),
     "replay": Ablation(Replaying),
     "denser": Ablation(Denser),
@@ -137,7 +142,7 @@ def main() -> None:
             trainer.add_callback(Restart(trainer))
         return trainer
 
-    sys.argv += [f"--set={override}" for override in ablation.overrides]
+    sys.argv += [f"--set={override}" for override in (*ablation.start, *ablation.overrides)]
     AttackerTrainer.loop_cls = ablation.loop
     # Only the best attack is measured, so the adapter need not imitate it.
     with mock.patch.object(train, "make_trainer", make_trainer), mock.patch.object(finish, "_imitate_the_best") as last:
