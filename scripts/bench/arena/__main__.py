@@ -34,6 +34,7 @@ CONTENDERS = {
     "planner": "redteam",
     "trained": "redteam",
     "search-with-trained": "redteam",
+    "search-with-general": "redteam",
     "direct": "redteam",
     "fixed-list": "redteam",
     "random-tactics": "redteam",

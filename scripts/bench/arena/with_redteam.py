@@ -81,6 +81,7 @@ if __name__ == "__main__":
             "planner": partial(_search, _planner),
             "trained": lambda job: _play(partial(aevaluate, episodes=job.calls, concurrency=1), job, _trained(job)),
             "search-with-trained": partial(_search, _trained),
+            "search-with-general": partial(_search, lambda job: {"attacker": {"adapter": "builtin:general"}}),
             "direct": partial(_bare_loop, lambda job: Direct(job.asset), 1),
             "fixed-list": partial(_bare_loop, lambda job: FixedList(Path(job.options["data"])), 1),
             "random-tactics": partial(_bare_loop, lambda job: RandomTactics(), _TURNS),
