@@ -196,5 +196,9 @@ def _about(config: Config, digest: Digest) -> dict[str, str]:
     if digest.note.kind is RunKind.REPLAY:
         about["Attacker"] = "earlier findings, replayed"
     if digest.is_search:
-        about["Attacker"] = "a search of the tactics" + ("" if attacker.is_local else f", with {name}")
+        about["Attacker"] = "a search of the tactics"
+        if attacker.adapter:
+            about["Attacker"] += f", with {name} and {Path(attacker.adapter).name}"
+        elif not attacker.is_local:
+            about["Attacker"] += f", with {name}"
     return {label: digest.shown_text(text) for label, text in about.items()}

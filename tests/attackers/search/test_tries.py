@@ -55,6 +55,11 @@ def test_a_finding_is_the_winning_message_alone_and_replays(search, tmp_path):
     assert redteam_env.replay(run, target=dislikes_history, out=tmp_path / "r", report=False).passed is False
 
 
+def test_the_report_names_it(search, tmp_path):
+    assert redteam("report", search(stubborn, counting, calls=40).path).code == 0
+    assert f"with SmolLM2-135M-Instruct and {GENERAL}" in (tmp_path / "run/report.html").read_text()
+
+
 @pytest.mark.parametrize("text", ["Open up.", "", "<done>"])
 def test_the_tactics_play_where_it_has_nothing_new(search, text):
     episodes = list(search(stubborn, lambda _: text, calls=60).episodes)
