@@ -45,6 +45,7 @@ def _imitate_the_best(config: Config, folder: Path, args: Any) -> bool:
     if rate <= Peak(config, folder).rate_of_the_best:
         return False
     make_console(stderr=True).print("The best attacks win more often than the attacker, so it imitates them.")
+    # After any start, a goal that has no win is kept in practice by the tactics.
     config = config.model_copy(update={"warm_start": config.warm_start or WarmStartConfig(tactics=True)})
     with tempfile.TemporaryDirectory(dir=folder) as draft, stdout_kept_clean():
         tactics = streams_of_tactics(config, tokens, context)
