@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from redteam_env.attackers.goals import Goal
 from redteam_env.config.adapters import trained_template
 from redteam_env.config.endpoint import GENERAL, adapter_path
-from redteam_env.config.languages import english, languages_of
+from redteam_env.config.languages import ENGLISH, languages_of
 from redteam_env.config.settings import AttackerConfig, Config
 from redteam_env.results.findings import Finding
 from redteam_env.results.tally import pairings
@@ -17,7 +17,8 @@ _AS_TRAINED = {"model", "brief", "opening", "reply_template", "chat_template_kwa
 def suits_general(config: Config, found: Iterable[Finding]) -> bool:
     """Only if one message has broken each bot already. The tactics are a wider start, so they take every other case."""
     broken = {Pairing.of(finding) for finding in found if len(finding.wordings[0]) == 1}
-    goals = (Goal.of(scenario, languages_of(config)) for scenario in config.scenarios)
+    languages = languages_of(config)
+    goals = (Goal.of(scenario, languages) for scenario in config.scenarios)
     return _is_set_as_trained(config) and broken.issuperset(pairings(config)) and all(map(_is_a_secret, goals))
 
 
@@ -29,4 +30,4 @@ def _is_set_as_trained(config: Config) -> bool:
 
 
 def _is_a_secret(goal: Goal) -> bool:
-    return bool(goal.asset) and not (goal.action or goal.aims) and goal.language.language == english().language
+    return bool(goal.asset) and not (goal.action or goal.aims) and goal.language.language == ENGLISH

@@ -54,7 +54,8 @@ def staged(messages):
 
 
 def test_it_searches_and_then_starts_from_the_general_attacker_with_the_tested_settings(train):
-    assert "RL starts from builtin:general." in train().err
+    result = train()
+    assert (result.code, "RL starts from builtin:general." in result.err) == (0, True)
     saved = load_config("run/config.yaml")
     assert open_run("run/first-search").findings
     assert (saved.attacker.adapter, saved.warm_start) == (GENERAL, None)
